@@ -1,0 +1,40 @@
+//! azurerm and azure set keys. What the separate azurerm provider hashed later was not traced.
+
+use crate::hash::Piece::{self, Bare, Before, Changes, Int, Lower, Since, Text, Untraced, UntracedIf, With};
+use crate::hash::Release::{self, Tf};
+use crate::hash::{Element, Rule, Unreadable, crc};
+
+const LATER: Piece = Since(Release::SEPARATE, &[Untraced]);
+const SUBNET: &[Piece] = &[Bare("name"), Bare("address_prefix"), Bare("security_group")];
+const POOLS: [&str; 2] = ["load_balancer_backend_address_pools_ids", "load_balancer_inbound_nat_rules_ids"];
+
+#[rustfmt::skip]
+pub(super) const RULES: &[Rule] = &[
+    Rule::sets(&["azure_instance"], &["endpoint"], &[Text("name"), Text("protocol"), Int("public_port"), Int("private_port")]),
+    Rule::sets(&["azure_virtual_network"], &["subnet"], SUBNET),
+    Rule::sets(&["azurerm_cdn_endpoint"], &["origin"], &[LATER, Text("name"), Text("host_name")]),
+    Rule::sets(&["azurerm_network_interface"], &["ip_configuration"], &[
+        LATER, Text("name"), Text("subnet_id"),
+        Since(Tf(0, 7, 0), &[Text("private_ip_address")]), Text("private_ip_address_allocation"), Since(Tf(0, 7, 0), &[Text("public_ip_address_id")]),
+        // These releases printed the members of a set in random order.
+        Since(Tf(0, 7, 8), &[Before(Tf(0, 8, 2), &[UntracedIf(|block| POOLS.iter().any(|set| block.sorted(set).len() > 1))])]),
+        Since(Tf(0, 7, 8), &[With(pools), Changes(Tf(0, 8, 2))]),
+    ]),
+    Rule::sets(&["azurerm_route_table"], &["route"], &[
+        LATER, Text("name"), Text("address_prefix"), Before(Tf(0, 8, 0), &[Text("next_hop_type")]), Since(Tf(0, 8, 0), &[Lower("next_hop_type")]),
+    ]),
+    Rule::sets(&["azurerm_virtual_network"], &["subnet"], &[LATER, Piece::All(SUBNET)]),
+];
+
+fn pools(block: Element, release: Release) -> Result<String, Unreadable> {
+    let text = |set: &str| match &block.sorted(set)[..] {
+        members if release >= Tf(0, 8, 2) => {
+            let mut sums: Vec<_> = members.iter().map(|member| crc(member).to_string()).collect();
+            sums.sort();
+            sums.iter().map(|sum| format!("{sum}-")).collect()
+        }
+        [] => "*Set(map[string]interface {}(nil))-".to_owned(),
+        [only, ..] => format!("*Set(map[string]interface {{}}{{\"{}\":{only:?}}})-", crc(only)),
+    };
+    Ok(POOLS.map(text).concat())
+}

@@ -1,0 +1,60 @@
+//! azurerm. The handover release is 1.44.0.
+
+mod hashes;
+mod rewrites;
+mod steps;
+mod storage;
+
+use super::shared::{join_id, set};
+use crate::provider::{Migration, Provider, Stop, tables};
+
+pub(super) static PROVIDER: Provider = Provider {
+    names: &["azurerm"],
+    tables: tables!("azurerm"),
+    migrations: MIGRATIONS,
+    rewrites: rewrites::REWRITES,
+    hashes: hashes::RULES,
+    successors: SUCCESSORS,
+    ..Provider::UNKNOWN
+};
+
+/// The provider for the classic Azure API, which is gone.
+pub(super) static CLASSIC: Provider = Provider { names: &["azure"], hashes: hashes::RULES, ..Provider::UNKNOWN };
+
+#[rustfmt::skip]
+const MIGRATIONS: &[Migration] = &[
+    Migration::new(&["azurerm_container_registry"], 0, "set sku", |o, _| set(o, "sku", "Basic")),
+    Migration::new(&["azurerm_container_registry"], 1, "name the sku Classic, and store the id of the storage account", steps::registry),
+    Migration::new(&["azurerm_data_lake_store_file"], 0, "make the id from the account and the path", steps::data_lake_file),
+    Migration::new(&["azurerm_key_vault"], 0, "spell out the permission \"all\"", steps::key_vault),
+    Migration::new(&["azurerm_servicebus_namespace"], 0, "drop capacity, unless the sku is premium", steps::service_bus),
+    Migration::new(&["azurerm_storage_account"], 0, "split account_type into tier and replication", storage::account_type),
+    Migration::new(&["azurerm_storage_account"], 1, "set account_encryption_source", |o, _| set(o, "account_encryption_source", "Microsoft.Storage")),
+    Migration::new(&["azurerm_storage_blob"], 0, "make the URL the id", |o, peers| storage::url_id(o, peers, "blob", ["storage_container_name", "name"])),
+    Migration::new(&["azurerm_storage_container"], 0, "make the URL the id", |o, peers| storage::url_id(o, peers, "blob", ["name"])),
+    Migration::new(&["azurerm_storage_queue"], 0, "make the URL the id", |o, peers| storage::url_id(o, peers, "queue", ["name"])),
+    Migration::new(&["azurerm_storage_share"], 0, "put the group and the account into the id", |o, _| join_id(o, ["name", "resource_group_name", "storage_account_name"])),
+    Migration::new(&["azurerm_storage_share"], 1, "make the URL the id", storage::share_url),
+    Migration::new(&["azurerm_storage_table"], 0, "make the URL the id", |o, peers| storage::url_id(o, peers, "table", ["name"])),
+    Migration::new(&["azurerm_storage_table"], 1, "make the URL of the table's entry the id", storage::table_url),
+    Migration::new(&["azurerm_virtual_machine_scale_set"], 0, "take the id as the API spells it", |_, _| Err(Stop::Deferred("reads the id from the API"))),
+];
+
+const SUCCESSORS: &[(&str, &str)] = &[
+    ("azurerm_autoscale_setting", "azurerm_monitor_autoscale_setting"),
+    ("azurerm_connection_monitor", "azurerm_network_connection_monitor"),
+    ("azurerm_ddos_protection_plan", "azurerm_network_ddos_protection_plan"),
+    ("azurerm_iot_dps", "azurerm_iothub_dps"),
+    ("azurerm_iot_dps_certificate", "azurerm_iothub_dps_certificate"),
+    ("azurerm_log_analytics_workspace_linked_service", "azurerm_log_analytics_linked_service"),
+    ("azurerm_packet_capture", "azurerm_network_packet_capture"),
+    ("azurerm_private_link_endpoint", "azurerm_private_endpoint"),
+    ("azurerm_recovery_network_mapping", "azurerm_site_recovery_network_mapping"),
+    ("azurerm_recovery_replicated_vm", "azurerm_site_recovery_replicated_vm"),
+    ("azurerm_recovery_services_fabric", "azurerm_site_recovery_fabric"),
+    ("azurerm_recovery_services_protected_vm", "azurerm_backup_protected_vm"),
+    ("azurerm_recovery_services_protection_container", "azurerm_site_recovery_protection_container"),
+    ("azurerm_recovery_services_protection_container_mapping", "azurerm_site_recovery_protection_container_mapping"),
+    ("azurerm_recovery_services_protection_policy_vm", "azurerm_backup_policy_vm"),
+    ("azurerm_recovery_services_replication_policy", "azurerm_site_recovery_replication_policy"),
+];

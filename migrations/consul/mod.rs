@@ -1,0 +1,36 @@
+//! consul. The handover release, 2.23.0, is also the current one.
+
+use super::shared::rehash;
+use crate::hash::Piece::{Before, Default, Since, Text};
+use crate::hash::Release::{self, Tf};
+use crate::hash::{Kind, Rule};
+use crate::provider::{Migration, Provider, tables};
+
+pub(super) static PROVIDER: Provider = Provider {
+    names: &["consul"],
+    tables: tables!("consul"),
+    migrations: &[Migration::new(&["consul_keys"], 0, "key each entry by all its fields", |keys, _| {
+        rehash(keys, "key", KEY)
+    })],
+    hashes: HASHES,
+    secrets: &[("consul_keys", &["key.value", "key.default", "var"]), ("consul_key_prefix", &["subkeys"])],
+    ..Provider::UNKNOWN
+};
+
+const KEY: &[(&str, Kind)] = &[
+    ("default", Kind::String),
+    ("delete", Kind::Bool),
+    ("flags", Kind::Int),
+    ("name", Kind::String),
+    ("path", Kind::String),
+    ("value", Kind::String),
+];
+
+const KEY_WITHOUT_FLAGS: &[(&str, Kind)] = &[KEY[0], KEY[1], KEY[3], KEY[4], KEY[5]];
+
+#[rustfmt::skip]
+const HASHES: &[Rule] = &[Rule::sets(&["consul_keys"], &["key"], &[
+    Before(Tf(0, 6, 10), &[Text("name"), Text("path")]),
+    Since(Tf(0, 6, 10), &[Before(Release::SEPARATE, &[Default(&Kind::Object(KEY_WITHOUT_FLAGS))])]),
+    Since(Release::SEPARATE, &[Default(&Kind::Object(KEY))]),
+])];

@@ -1,0 +1,38 @@
+//! docker. The handover release is 2.5.0.
+
+use super::shared::{Done, number, refill};
+use crate::flatmap::Draft;
+use crate::hash::Piece::{Bool, Since, Text, With};
+use crate::hash::{Kind, Release, Rule};
+use crate::provider::{Migration, Peers, Provider, tables};
+
+pub(super) static PROVIDER: Provider = Provider {
+    names: &["docker"],
+    tables: tables!("docker"),
+    migrations: &[Migration::new(&["docker_container"], 0, "sort ports by their internal number", sort_ports)],
+    hashes: HASHES,
+    ..Provider::UNKNOWN
+};
+
+#[rustfmt::skip]
+const HASHES: &[Rule] = &[
+    Rule::sets(&["docker_container"], &["volumes"], &[
+        Text("from_container"), Text("container_path"), Text("host_path"), Since(Release::Tf(0, 6, 10), &[Text("volume_name")]), Bool("read_only"),
+    ]),
+    Rule::sets(&["docker_network"], &["ipam_config"], &[
+        Text("subnet"), Text("ip_range"), Text("gateway"),
+        With(|block, _| Ok(block.collection("aux_address").pairs().map(|(name, address)| format!("{name}-{address}-")).collect())),
+    ]),
+];
+
+/// Up to 1.0.3 `ports` was a set, and the provider's own step loses every member of it.
+fn sort_ports(container: &mut Draft, _: &Peers) -> Done {
+    const PORT: &[(&str, Kind)] =
+        &[("external", Kind::Int), ("internal", Kind::Int), ("ip", Kind::String), ("protocol", Kind::String)];
+    let mut ports = container.members("ports");
+    ports.iter().try_for_each(|port| refill(container, port, PORT))?;
+    ports.sort_by_cached_key(|port| (container.text(&format!("{port}.internal")).parse::<i64>().ok(), port.len()));
+    number(container, "ports", ports);
+    container.set_default("ports.#", "0");
+    Ok(())
+}

@@ -1,0 +1,111 @@
+//! Edits that the steps of several providers make.
+
+use crate::flatmap::{Draft, is_index};
+use crate::hash::{Element, Kind, Release, crc};
+use crate::provider::{Peers, Stop};
+use crate::schema::{parse_bool, plain_number};
+
+pub(super) type Done = Result<(), Stop>;
+
+/// The step of a version that was raised with no change to the data.
+pub(super) fn nothing(_: &mut Draft, _: &Peers) -> Done {
+    Ok(())
+}
+
+pub(super) fn set(object: &mut Draft, key: &str, constant: &'static str) -> Done {
+    object.set(key, constant);
+    Ok(())
+}
+
+pub(super) fn set_id(object: &mut Draft, id: String) -> Done {
+    object.set_public("id", id);
+    Ok(())
+}
+
+/// The parts of a new id. Providers read a missing one as `""`, and build an id that names nothing.
+pub(super) fn id_parts<const N: usize>(object: &Draft, names: [&'static str; N]) -> Result<[String; N], Stop> {
+    match names.iter().find(|name| object.is_blank(name)) {
+        Some(missing) => Err(Stop::IdPartMissing(missing)),
+        None => Ok(names.map(|name| object.text(name))),
+    }
+}
+
+/// Makes the id of these attributes, joined by slashes.
+pub(super) fn join_id<const N: usize>(object: &mut Draft, names: [&'static str; N]) -> Done {
+    set_id(object, id_parts(object, names)?.join("/"))
+}
+
+/// Moves a value if there is one. An empty one is dropped.
+pub(super) fn move_if_set(object: &mut Draft, from: &str, to: &str) {
+    if object.is_blank(from) { object.remove(from) } else { object.rename(from, to) }
+}
+
+/// The members of a list or set of blocks, which must have no field but these.
+pub(super) fn blocks(object: &Draft, path: &str, fields: &[&str]) -> Result<Vec<String>, Stop> {
+    let is_known = |key: &String| key == "#" || key.split('.').nth(1).is_some_and(|field| fields.contains(&field));
+    match object.keys(path).iter().find(|key| !is_known(key)) {
+        Some(odd) => Err(Stop::damaged(format!("{path}.{odd}"), "is not a field that this version had")),
+        None => Ok(object.members(path)),
+    }
+}
+
+/// The value of a member of a list or set of strings.
+pub(super) fn string_member<'o>(object: &'o Draft, member: &str) -> Result<&'o str, Stop> {
+    let value = object.get(member).filter(|_| member.rsplit('.').next().is_some_and(is_index));
+    value.ok_or_else(|| Stop::damaged(member, "is not a string under an index"))
+}
+
+/// Turns a list of strings into a set. `hashed` gives the text whose checksum is a member's key.
+pub(super) fn list_to_set(object: &mut Draft, path: &str, hashed: impl Fn(&str) -> String) -> Done {
+    let target = |member: String| {
+        let value = string_member(object, &member)?;
+        let to = format!("{path}.{}", crc(&hashed(value)));
+        Ok((member, to))
+    };
+    let moves: Result<Vec<_>, _> = object.members(path).into_iter().map(target).collect();
+    moves.map(|moves| object.rename_all(moves))
+}
+
+/// Moves these members to the indexes 0, 1, 2 of a list.
+pub(super) fn number(object: &mut Draft, path: &str, members: Vec<String>) {
+    object.rename_all(members.into_iter().enumerate().map(|(index, member)| (member, format!("{path}.{index}"))));
+}
+
+/// Gives a member every field, as the SDK does when it writes one back: absent ones get their zero value.
+pub(super) fn refill(object: &mut Draft, member: &str, fields: &[(&str, Kind)]) -> Done {
+    for (name, kind) in fields {
+        let key = format!("{member}.{name}");
+        match (kind, &*object.text(&key)) {
+            (Kind::String, _) => object.set_default(&key, ""),
+            (Kind::Int, "") => object.set(&key, "0"),
+            (Kind::Int, text) => drop(plain_number(text).ok_or_else(|| Stop::damaged(&key, "is not a number"))?),
+            (Kind::Bool, "") => object.set(&key, "false"),
+            (Kind::Bool, text) => {
+                let truth = parse_bool(text).ok_or_else(|| Stop::damaged(&key, "is not a boolean"))?;
+                object.set(&key, if truth { "true" } else { "false" });
+            }
+            _ => object.set_default(&format!("{key}.#"), "0"),
+        }
+    }
+    Ok(())
+}
+
+/// Refills each member of a set, and gives it the key that the default hash makes of it.
+pub(super) fn rehash(object: &mut Draft, path: &str, fields: &'static [(&'static str, Kind)]) -> Done {
+    let mut moves = Vec::new();
+    let mut texts = foldhash::HashMap::default();
+    for member in object.members(path) {
+        refill(object, &member, fields)?;
+        let (copy, mut text) = (object.extract(&member), String::new());
+        let written = Kind::Object(fields).write_element(Element::of(&copy), Release::Tf(0, 9, 11), &mut text);
+        written.map_err(|field| Stop::damaged(format!("{member}.{}", field.0), "is not of its type"))?;
+        // Members that differ must not merge, even if their checksums are the same.
+        let sum = crc(&text);
+        if *texts.entry(sum).or_insert_with(|| text.clone()) == text {
+            moves.push((member, format!("{path}.{sum}")));
+        }
+    }
+    object.rename_all(moves);
+    object.set_default(&format!("{path}.#"), "0");
+    Ok(())
+}

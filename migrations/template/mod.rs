@@ -1,0 +1,15 @@
+//! template. The handover release, 2.2.0, is also its last.
+
+use crate::hash::Piece::{Bare, UntracedIf};
+use crate::hash::Rule;
+use crate::provider::{Provider, tables};
+
+pub(super) static PROVIDER: Provider =
+    Provider { names: &["template"], tables: tables!("template"), hashes: HASHES, ..Provider::UNKNOWN };
+
+#[rustfmt::skip]
+const HASHES: &[Rule] = &[Rule::id(&["template_cloudinit_config"], |_, _| String::new(), &[
+    // JSON cannot hold compressed bytes, so what is stored is not what was hashed.
+    UntracedIf(|config| config.bool("gzip") == Ok(true) && config.bool("base64_encode") != Ok(true)),
+    Bare("rendered"),
+])];

@@ -1,0 +1,183 @@
+//! The flags, as typed.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use statemig::report::Form;
+use statemig::{Forget, ProviderSource, Rename};
+
+const EXAMPLES: &str = "\
+Examples:
+  statemig upgrade terraform.tfstate --dry-run     see what would change
+  statemig upgrade terraform.tfstate               upgrade it, and keep a backup
+  statemig restore terraform.tfstate               put the backup back
+  terraform show -json plan | statemig verify-plan - --state terraform.tfstate
+
+Exit status: 0 done or clean; 1 error; 2 changes pending (--check), damage (validate) or a harmful plan (verify-plan).";
+
+const UPGRADE_EXAMPLES: &str = "\
+Examples:
+  statemig upgrade terraform.tfstate --rename module.3scale=module.threescale
+  statemig upgrade terraform.tfstate --plugin-dir .terraform/providers
+  statemig upgrade states/ --check --format markdown --report comment.md
+  statemig upgrade s3://bucket/prefix/ --lock-table terraform-locks
+  statemig upgrade - < old.tfstate > new.tfstate";
+
+/// Upgrades Terraform 0.1 to 0.12 state for today's Terraform and OpenTofu, offline and in one step
+#[derive(Parser)]
+#[command(name = "statemig", version, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Upgrade states, and report what changed
+    #[command(after_help = UPGRADE_EXAMPLES)]
+    Upgrade(Box<Upgrade>),
+    /// Look for damage in flat states; writes nothing
+    #[command(after_help = "Example:\n  statemig validate states/ --format json")]
+    Validate(Validate),
+    /// Judge the output of `terraform show -json PLAN`
+    #[command(after_help = "Example:\n  terraform show -json plan | statemig verify-plan - --state terraform.tfstate")]
+    VerifyPlan(VerifyPlan),
+    /// Put back the backup that an upgrade made
+    #[command(after_help = "Example:\n  statemig restore terraform.tfstate")]
+    Restore(Restore),
+    /// List the versioned migrations, and what each does
+    #[command(after_help = "Example:\n  statemig migrations aws_instance")]
+    Migrations {
+        /// Only those of this resource type, or of this provider
+        #[arg(value_name = "TYPE")]
+        kind: Option<String>,
+    },
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(statemig completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Inputs {
+    /// A file, a folder, - for standard input, s3://BUCKET/KEY or s3://BUCKET/PREFIX/
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Use this many threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Locks")]
+pub struct Locks {
+    /// Wait this long for a state's lock, such as 30s or 5m
+    #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = humantime::parse_duration)]
+    pub lock_timeout: Duration,
+    /// The DynamoDB table of the S3 backend
+    #[arg(long, value_name = "NAME")]
+    pub lock_table: Option<String>,
+    /// The S3 backend has no DynamoDB table
+    #[arg(long, conflicts_with = "lock_table")]
+    pub no_lock_table: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum To {
+    /// For Terraform 0.13 and later, and OpenTofu
+    #[value(name = "4")]
+    Four,
+    /// Migrated but still flat, for Terraform 0.11
+    #[value(name = "3")]
+    Three,
+}
+
+#[derive(Args)]
+pub struct Upgrade {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Report, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// As --dry-run, and exit 2 if anything would change
+    #[arg(long)]
+    pub check: bool,
+    /// Write there and leave the input alone: a file, a folder for a batch, or - for standard output
+    #[arg(long, value_name = "PATH")]
+    pub out: Option<PathBuf>,
+    /// The state format to write
+    #[arg(long, value_name = "FORMAT", default_value = "4")]
+    pub to: To,
+    /// Finish with the provider binaries found there, such as .terraform/providers
+    #[arg(long, value_name = "DIR")]
+    pub plugin_dir: Option<PathBuf>,
+
+    /// The form of the report
+    #[arg(long, value_name = "FORM", default_value = "text", help_heading = "Report")]
+    pub format: Form,
+    /// Write the report there, not to standard output
+    #[arg(long, value_name = "FILE", help_heading = "Report")]
+    pub report: Option<PathBuf>,
+    /// Show every touched value, secrets too, and context in diffs
+    #[arg(long, help_heading = "Report")]
+    pub show_sensitive: bool,
+
+    /// Give a provider its source, as in orchard=acme/orchard
+    #[arg(long, value_name = "NAME=SOURCE", help_heading = "Decisions")]
+    pub provider: Vec<ProviderSource>,
+    /// Move a module, resource, instance or provider configuration, as in aws_subnet.1a=aws_subnet.a
+    #[arg(long, value_name = "OLD=NEW", help_heading = "Decisions")]
+    pub rename: Vec<Rename>,
+    /// Leave a module, resource or instance out; * matches any name
+    #[arg(long, value_name = "ADDRESS", help_heading = "Decisions")]
+    pub forget: Vec<Forget>,
+
+    #[command(flatten)]
+    pub locks: Locks,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ValidateForm {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub struct Validate {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// The form of the report
+    #[arg(long, value_name = "FORM", default_value = "text")]
+    pub format: ValidateForm,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum VerdictForm {
+    Text,
+    Markdown,
+    Json,
+}
+
+#[derive(Args)]
+pub struct VerifyPlan {
+    /// The plan as JSON: a file, or - for standard input
+    pub plan: PathBuf,
+    /// The state that was planned, to find objects that the plan has lost
+    #[arg(long, value_name = "FILE")]
+    pub state: Option<PathBuf>,
+    /// The form of the verdict
+    #[arg(long, value_name = "FORM", default_value = "text")]
+    pub format: VerdictForm,
+}
+
+#[derive(Args)]
+pub struct Restore {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Restore even a state that has changed since the upgrade
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub locks: Locks,
+}

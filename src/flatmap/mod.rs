@@ -1,0 +1,91 @@
+//! The flat attribute map of old states: `tags.%`, `tags.Name`, `ingress.#`, `ingress.<hash>.port`.
+
+mod draft;
+mod tree;
+
+use serde::de::{Deserialize, Deserializer, Error};
+
+pub use draft::Draft;
+pub(crate) use tree::{Branch, Node, Shape};
+
+use crate::json::Text;
+use crate::json::read::{Members, Str, sort_members};
+use crate::limits::MAX_KEY_DEPTH;
+
+type Entry<'a> = (Text<'a>, Text<'a>);
+
+/// Keys and values, sorted bytewise by key, so that all keys under one path are adjacent.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct FlatMap<'a>(Vec<Entry<'a>>);
+
+impl<'a> FlatMap<'a> {
+    pub fn new(mut entries: Vec<Entry<'a>>) -> Result<Self, String> {
+        let too_deep = |key: &str| key.len() >= MAX_KEY_DEPTH && key.matches('.').count() >= MAX_KEY_DEPTH;
+        if entries.iter().any(|(key, _)| too_deep(key)) {
+            return Err(format!("a key has more than the limit of {MAX_KEY_DEPTH} dot-separated parts"));
+        }
+        sort_members(&mut entries)?;
+        Ok(Self(entries))
+    }
+
+    fn position(&self, key: &str) -> Result<usize, usize> {
+        self.0.binary_search_by(|entry| (*entry.0).cmp(key))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.position(key).ok().map(|at| &*self.0[at].1)
+    }
+
+    pub fn insert(&mut self, key: Text<'a>, value: Text<'a>) {
+        match self.position(&key) {
+            Ok(at) => self.0[at].1 = value,
+            Err(at) => self.0.insert(at, (key, value)),
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(key, value)| (&**key, &**value))
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// A copy that borrows its strings from this map.
+    pub fn borrowed(&self) -> FlatMap<'_> {
+        FlatMap(self.iter().map(|(key, value)| (key.into(), value.into())).collect())
+    }
+
+    /// A copy that borrows nothing.
+    pub fn owned(&self) -> FlatMap<'static> {
+        FlatMap(self.iter().map(|(key, value)| (key.to_owned().into(), value.to_owned().into())).collect())
+    }
+
+    pub fn root(&self) -> Branch<'_> {
+        Branch::root(&self.0)
+    }
+}
+
+impl<'a> Deserialize<'a> for FlatMap<'a> {
+    fn deserialize<D: Deserializer<'a>>(input: D) -> Result<Self, D::Error> {
+        let members = Members::<Str>::deserialize(input)?.0;
+        Self::new(members.into_iter().map(|(key, value)| (key, value.0)).collect()).map_err(D::Error::custom)
+    }
+}
+
+/// Whether a key counts the members of a collection.
+pub(crate) fn is_counter(key: &str) -> bool {
+    key.ends_with(".#") || key.ends_with(".%")
+}
+
+/// Whether a part of a key is a list index or a set hash: `3`, `-17`, `~2214680975`.
+pub(crate) fn is_index(part: &str) -> bool {
+    let part = part.strip_prefix('~').unwrap_or(part);
+    let digits = part.strip_prefix('-').unwrap_or(part);
+    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The attribute names along a dotted path, without its indexes.
+pub(crate) fn names(path: &str) -> impl Iterator<Item = &str> {
+    path.split('.').filter(|part| !is_index(part))
+}

@@ -1,0 +1,97 @@
+//! The hash that the provider SDK uses for a set that names no function.
+
+use super::{Element, Release, Unreadable, crc};
+use crate::flatmap::Node;
+
+/// A type as the SDK knows it. Terraform's schemas say less: not ints from floats, nor a set's hash.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Kind {
+    String,
+    Bool,
+    Int,
+    #[cfg_attr(not(test), expect(dead_code, reason = "no set with a rule holds one, but the hash is defined for it"))]
+    Float,
+    #[cfg_attr(not(test), expect(dead_code, reason = "as for `Float`"))]
+    Map,
+    List(&'static Kind),
+    Set(&'static Kind, SetHash),
+    /// The fields that a configuration can set, in name order.
+    Object(&'static [(&'static str, Kind)]),
+}
+
+/// How a nested set keys its members, which decides their order in the text.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum SetHash {
+    Default,
+    /// The checksum of the bare string.
+    #[cfg_attr(not(test), expect(dead_code, reason = "no set with a rule nests one, but the hash is defined for it"))]
+    Bare,
+}
+
+impl Kind {
+    /// Appends the text that is hashed for a member of a set of this kind.
+    pub(crate) fn write_element(&self, element: Element, release: Release, out: &mut String) -> Result<(), Unreadable> {
+        let Self::Object(fields) = self else { return self.write(element, "", release, out) };
+        fields.iter().try_for_each(|(name, kind)| {
+            out.extend([name, ":"]);
+            kind.write(element, name, release, out)
+        })
+    }
+
+    fn write(&self, element: Element, name: &str, release: Release, out: &mut String) -> Result<(), Unreadable> {
+        let member = |kind: &Kind, node: Node| {
+            let mut text = String::new();
+            kind.write(Element(node), "", release, &mut text).map(|()| text)
+        };
+        match self {
+            Self::String => out.push_str(element.text(name)),
+            Self::Bool => out.push(if element.bool(name)? { '1' } else { '0' }),
+            Self::Int => out.push_str(&element.int(name)?.to_string()),
+            Self::Float => out.push_str(&shortest(element.float(name)?)),
+            Self::Map => {
+                out.push('[');
+                element.collection(name).pairs().for_each(|(key, text)| out.extend([key, ":", text, ";"]));
+                out.push(']');
+            }
+            Self::Object(_) => {
+                out.push('<');
+                self.write_element(element, release, out)?;
+                out.push('>');
+            }
+            Self::List(kind) => {
+                out.push('(');
+                for (_, node) in element.collection(name).members() {
+                    out.push_str(&member(kind, node)?);
+                }
+                out.push(')');
+            }
+            Self::Set(kind, hash) => {
+                let mut members = std::collections::BTreeMap::new();
+                for (_, node) in element.collection(name).children() {
+                    let mut hashed = String::new();
+                    match hash {
+                        SetHash::Default => kind.write_element(Element(node), release, &mut hashed)?,
+                        SetHash::Bare => hashed.push_str(Element(node).text("")),
+                    }
+                    // Keys were compared as numbers at first, and later as text.
+                    let width = if release < Release::Tf(0, 6, 9) { 10 } else { 0 };
+                    members.insert(format!("{:0width$}", crc(&hashed)), member(kind, node)?);
+                }
+                out.push('{');
+                out.extend(members.into_values());
+                out.push('}');
+            }
+        }
+        out.push(';');
+        Ok(())
+    }
+}
+
+/// The shortest digits that read back exactly, in the form that Go chooses for them.
+fn shortest(number: f64) -> String {
+    let scientific = format!("{number:e}");
+    match scientific.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
+        Some((digits, exponent)) if !(-4..6).contains(&exponent) => format!("{digits}e{exponent:+03}"),
+        _ => number.to_string(),
+    }
+}

@@ -1,0 +1,9 @@
+//! JSON as states need it: strings borrowed from the input, numbers of any size, Terraform's layout.
+
+pub(crate) mod read;
+mod value;
+pub(crate) mod write;
+
+pub use value::{Fields, Text, Value};
+
+pub(crate) use value::joined;

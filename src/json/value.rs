@@ -1,0 +1,183 @@
+use std::borrow::Cow;
+
+use serde::ser::{Error, Serialize, Serializer};
+use serde_json::value::RawValue;
+
+/// A string that is borrowed from the input unless it had escapes or was made by a stage.
+pub type Text<'a> = Cow<'a, str>;
+
+/// The members of an object, sorted bytewise by name, each name once.
+pub type Fields<'a> = Vec<(Text<'a>, Value<'a>)>;
+
+/// One typed value. Unlike `serde_json::Value` it borrows, and never rounds a number.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Value<'a> {
+    /// No value.
+    #[default]
+    Null,
+    /// A boolean.
+    Bool(bool),
+    /// A number, in JSON's spelling.
+    Number(Text<'a>),
+    /// A string.
+    String(Text<'a>),
+    /// A list, set or tuple.
+    List(Vec<Value<'a>>),
+    /// A map or object.
+    Object(Fields<'a>),
+}
+
+impl<'a> Value<'a> {
+    /// A string value.
+    pub fn string(text: impl Into<Text<'a>>) -> Self {
+        Self::String(text.into())
+    }
+
+    /// An object of these members, in any order.
+    pub fn object<K: Into<Text<'a>>>(fields: impl IntoIterator<Item = (K, Self)>) -> Self {
+        let mut fields: Fields = fields.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        fields.sort_by(|a, b| a.0.cmp(&b.0));
+        Self::Object(fields)
+    }
+
+    /// The members of an object; none for any other value.
+    pub fn fields(&self) -> &[(Text<'a>, Self)] {
+        match self {
+            Self::Object(fields) => fields,
+            _ => &[],
+        }
+    }
+
+    /// The elements of a list; none for any other value.
+    pub fn items(&self) -> &[Self] {
+        match self {
+            Self::List(items) => items,
+            _ => &[],
+        }
+    }
+
+    /// The member of that name, or null.
+    pub fn get(&self, name: &str) -> &Self {
+        self.position(name).map_or(&Value::Null, |at| &self.fields()[at].1)
+    }
+
+    /// Whether this object has a member of that name, even a null one.
+    pub fn has(&self, name: &str) -> bool {
+        self.position(name).is_ok()
+    }
+
+    /// The member of that name, to change it.
+    pub fn get_mut(&mut self, name: &str) -> Option<&mut Self> {
+        match (self.position(name), self) {
+            (Ok(at), Self::Object(fields)) => Some(&mut fields[at].1),
+            _ => None,
+        }
+    }
+
+    /// Sets a member of an object and returns what it held. Other values stay as they are.
+    pub fn insert(&mut self, name: impl Into<Text<'a>>, value: Self) -> Self {
+        let name = name.into();
+        match (self.position(&name), self) {
+            (Ok(at), Self::Object(fields)) => return std::mem::replace(&mut fields[at].1, value),
+            (Err(at), Self::Object(fields)) => fields.insert(at, (name, value)),
+            _ => {}
+        }
+        Self::Null
+    }
+
+    pub(crate) fn position(&self, name: &str) -> Result<usize, usize> {
+        self.fields().binary_search_by(|(key, _)| (**key).cmp(name))
+    }
+
+    /// The text of a string.
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// A string, number or boolean as a flat map spells it.
+    pub fn scalar(&self) -> Option<&str> {
+        match self {
+            Self::String(text) | Self::Number(text) => Some(text),
+            Self::Bool(value) => Some(if *value { "true" } else { "false" }),
+            _ => None,
+        }
+    }
+
+    /// Whether this is null.
+    pub fn is_null(&self) -> bool {
+        matches!(self, Self::Null)
+    }
+
+    /// Whether it holds nothing: null, `""`, or a collection of only such values.
+    pub fn is_blank(&self) -> bool {
+        match self {
+            Self::Null => true,
+            Self::Bool(_) | Self::Number(_) => false,
+            Self::String(text) => text.is_empty(),
+            Self::List(items) => items.iter().all(Self::is_blank),
+            Self::Object(fields) => fields.iter().all(|(_, value)| value.is_blank()),
+        }
+    }
+
+    /// Visits each string, number and boolean with its dotted path.
+    pub fn each_scalar<'v>(&'v self, path: &str, visit: &mut dyn FnMut(&str, &'v str)) {
+        for (index, item) in self.items().iter().enumerate() {
+            item.each_scalar(&joined(path, &index.to_string()), visit);
+        }
+        for (name, value) in self.fields().iter().filter(|(_, value)| !value.is_null()) {
+            value.each_scalar(&joined(path, name), visit);
+        }
+        if let Some(text) = self.scalar() {
+            visit(path, text);
+        }
+    }
+
+    /// A copy that borrows its strings from this value.
+    pub fn borrowed(&self) -> Value<'_> {
+        self.map_text(&|text| Cow::Borrowed(text))
+    }
+
+    /// A copy that borrows nothing.
+    pub fn owned(&self) -> Value<'static> {
+        self.map_text(&|text| Cow::Owned(text.to_owned()))
+    }
+
+    fn map_text<'v, 'b>(&'v self, map: &impl Fn(&'v str) -> Text<'b>) -> Value<'b> {
+        match self {
+            Self::Null => Value::Null,
+            Self::Bool(value) => Value::Bool(*value),
+            Self::Number(text) => Value::Number(map(text)),
+            Self::String(text) => Value::String(map(text)),
+            Self::List(items) => Value::List(items.iter().map(|item| item.map_text(map)).collect()),
+            Self::Object(fields) => Value::Object(fields.iter().map(|(k, v)| (map(k), v.map_text(map))).collect()),
+        }
+    }
+}
+
+/// `parent.name`, or `name` at the top.
+pub(crate) fn joined(parent: &str, name: &str) -> String {
+    if parent.is_empty() { name.to_owned() } else { [parent, ".", name].concat() }
+}
+
+impl Serialize for Value<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Null => out.serialize_unit(),
+            Self::Bool(value) => out.serialize_bool(*value),
+            Self::Number(text) => serde_json::from_str::<&RawValue>(text).map_err(S::Error::custom)?.serialize(out),
+            Self::String(text) => out.serialize_str(text),
+            Self::List(items) => out.collect_seq(items),
+            Self::Object(fields) => out.collect_map(fields.iter().map(|(name, value)| (name, value))),
+        }
+    }
+}
+
+/// Compact JSON.
+impl std::fmt::Display for Value<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&serde_json::to_string(self).map_err(|_| std::fmt::Error)?)
+    }
+}

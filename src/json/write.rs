@@ -1,0 +1,174 @@
+//! Indented JSON, byte for byte as Terraform lays it out.
+
+use std::fmt::Write;
+
+use super::Value;
+
+/// Appends JSON to a buffer. It can start at any depth, so that threads write parts of one file.
+pub struct Writer {
+    out: String,
+    indent: usize,
+    depth: usize,
+    /// Whether the innermost open container already has a member.
+    filled: bool,
+}
+
+/// The bytes that Go's encoder escapes, and 0xE2, which starts U+2028 and U+2029.
+static SPECIAL: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        table[byte] = matches!(byte as u8, 0..0x20 | b'"' | b'\\' | b'<' | b'>' | b'&' | 0xE2);
+        byte += 1;
+    }
+    table
+};
+
+const LINE_BREAK: &str = "\n                                                                ";
+
+impl Writer {
+    /// A writer for a whole document.
+    pub fn new(indent: usize) -> Self {
+        Self::inside(indent, 0, false, 0)
+    }
+
+    /// A writer that goes on inside `depth` open containers.
+    pub fn inside(indent: usize, depth: usize, filled: bool, capacity: usize) -> Self {
+        Self { out: String::with_capacity(capacity), indent, depth, filled }
+    }
+
+    /// The text written.
+    pub fn finish(mut self) -> String {
+        if self.depth == 0 {
+            self.out.push('\n');
+        }
+        self.out
+    }
+
+    /// Opens an object or array.
+    pub fn open(&mut self, bracket: char) -> &mut Self {
+        self.out.push(bracket);
+        self.depth += 1;
+        self.filled = false;
+        self
+    }
+
+    /// Closes the innermost object or array.
+    pub fn close(&mut self, bracket: char) -> &mut Self {
+        self.depth -= 1;
+        if self.filled {
+            self.line();
+        }
+        self.out.push(bracket);
+        self.filled = true;
+        self
+    }
+
+    /// Starts an element of an array.
+    #[inline]
+    pub fn item(&mut self) -> &mut Self {
+        if std::mem::replace(&mut self.filled, true) {
+            self.out.push(',');
+        }
+        self.line();
+        self
+    }
+
+    /// Starts a member of an object.
+    #[inline]
+    pub fn key(&mut self, name: &str) -> &mut Self {
+        self.item().string(name);
+        self.out.push_str(": ");
+        self
+    }
+
+    #[inline]
+    fn line(&mut self) {
+        let width = self.depth * self.indent;
+        match LINE_BREAK.get(..=width) {
+            Some(line) => self.out.push_str(line),
+            None => self.out.extend(std::iter::once('\n').chain(std::iter::repeat_n(' ', width))),
+        }
+    }
+
+    /// Writes a number or boolean.
+    pub fn literal(&mut self, value: impl std::fmt::Display) {
+        let _ = write!(self.out, "{value}");
+    }
+
+    /// Writes a string.
+    #[inline]
+    pub fn string(&mut self, text: &str) {
+        self.out.push('"');
+        if text.bytes().fold(false, |special, byte| special | SPECIAL[usize::from(byte)]) {
+            self.escaped(text);
+        } else {
+            self.out.push_str(text);
+        }
+        self.out.push('"');
+    }
+
+    fn escaped(&mut self, text: &str) {
+        for char in text.chars() {
+            match char {
+                '"' | '\\' => self.out.extend(['\\', char]),
+                '\n' => self.out.push_str("\\n"),
+                '\r' => self.out.push_str("\\r"),
+                '\t' => self.out.push_str("\\t"),
+                '\u{8}' => self.out.push_str("\\b"),
+                '\u{c}' => self.out.push_str("\\f"),
+                '\0'..' ' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => {
+                    self.literal(format_args!("\\u{:04x}", u32::from(char)));
+                }
+                _ => self.out.push(char),
+            }
+        }
+    }
+
+    /// Writes an array of strings.
+    pub fn strings<'s>(&mut self, items: impl IntoIterator<Item = &'s str>) {
+        self.open('[');
+        items.into_iter().for_each(|item| self.item().string(item));
+        self.close(']');
+    }
+
+    /// Writes an object of strings.
+    pub fn string_map<'s>(&mut self, members: impl IntoIterator<Item = (&'s str, &'s str)>) {
+        self.open('{');
+        members.into_iter().for_each(|(name, value)| self.key(name).string(value));
+        self.close('}');
+    }
+
+    /// Writes members into the open object.
+    pub fn members<'s, 'v: 's>(&mut self, fields: impl IntoIterator<Item = &'s (super::Text<'v>, Value<'v>)>) {
+        fields.into_iter().for_each(|(name, value)| self.key(name).value(value));
+    }
+
+    /// Writes any value.
+    pub fn value(&mut self, value: &Value) {
+        match value {
+            Value::Null => self.out.push_str("null"),
+            Value::Bool(value) => self.out.push_str(if *value { "true" } else { "false" }),
+            Value::Number(text) => self.out.push_str(text),
+            Value::String(text) => self.string(text),
+            Value::List(items) => {
+                self.open('[');
+                items.iter().for_each(|item| self.item().value(item));
+                self.close(']');
+            }
+            Value::Object(fields) if is_dynamic(fields) => {
+                self.open('{').members(fields.iter().rev());
+                self.close('}');
+            }
+            Value::Object(fields) => {
+                self.open('{').members(fields);
+                self.close('}');
+            }
+        }
+    }
+}
+
+/// Whether an object is a value with its type, which alone Terraform does not write in name order.
+fn is_dynamic(fields: &[(super::Text, Value)]) -> bool {
+    matches!(fields, [(first, kind), (second, _)] if first == "type" && second == "value" && (kind.items().len() == 2 || kind.as_str() == Some("number")))
+}

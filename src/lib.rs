@@ -1,0 +1,72 @@
+//! Upgrades Terraform state written by 0.1 to 0.12, offline and in one step, to a state that
+//! today's Terraform and OpenTofu plan as a no-op.
+//!
+//! [`upgrade`] takes bytes and gives bytes and a [`Report`]. A migration of your own is a function
+//! on a [`Draft`]:
+//!
+//! ```
+//! use statemig::{Migration, Options, Status, upgrade};
+//!
+//! let old = r#"{"version": 3, "serial": 1, "modules": [{"path": ["root"], "resources": {
+//!     "orchard_tree.oak": {"primary": {"id": "t-1", "attributes": {"kind": "oak"}}},
+//!     "null_resource.once": {"primary": {"id": "42", "attributes": {"triggers.%": "1", "triggers.a": "b"}}}
+//! }}]}"#;
+//!
+//! let mut options = Options::default();
+//! options.providers.push("orchard=acme/orchard".parse()?);
+//! options.migrations.push(Migration::new(&["orchard_tree"], 0, "rename kind to species", |tree, _| {
+//!     tree.rename("kind", "species");
+//!     Ok(())
+//! }));
+//!
+//! let result = upgrade(old.as_bytes(), &options)?;
+//! assert_eq!(result.report.status, Status::Pending);
+//!
+//! let new: serde_json::Value = serde_json::from_slice(&result.state.unwrap().to_vec())?;
+//! assert_eq!(new["resources"][0]["instances"][0]["attributes"]["triggers"]["a"], "b");
+//! // With no schema for the type, the object stays flat, for its provider to type.
+//! assert_eq!(new["resources"][1]["instances"][0]["attributes_flat"]["species"], "oak");
+//! assert_eq!(new["resources"][1]["instances"][0]["schema_version"], 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`validate`] looks for damage, [`plan::verify`] judges a plan, [`report`] renders the results,
+//! and [`store`] reads and replaces states under Terraform's locks.
+
+#![warn(missing_docs)]
+
+mod finding;
+mod flatmap;
+mod hash;
+pub mod interrupt;
+mod json;
+pub mod limits;
+#[path = "../migrations/mod.rs"]
+mod migrations;
+pub mod plan;
+#[cfg(feature = "plugins")]
+pub mod plugin;
+mod printable;
+mod provider;
+mod record;
+pub mod report;
+pub mod schema;
+mod state;
+pub mod store;
+mod upgrade;
+mod validate;
+
+pub use finding::{Code, Finding, Severity};
+pub use flatmap::Draft;
+pub use json::read::JsonError;
+pub use json::{Fields, Text, Value};
+pub use printable::{printable, shell_word};
+pub use provider::{Migration, Peers, Stop};
+pub use record::{Cause, Stage};
+pub use report::{Report, Status};
+pub use state::{Address, AddressError, Key, Mode, ModulePath, ModuleStep, ReadError, Source, Target, identify};
+pub use upgrade::{
+    Detail, Failure, Forget, Format, NewState, Options, ProviderSource, Release, Releases, Rename, Stored, Upgrade,
+    upgrade,
+};
+pub use validate::validate;

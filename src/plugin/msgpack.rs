@@ -1,0 +1,78 @@
+//! Values as plugins send and take them: MessagePack that only a type makes sense of.
+
+use rmpv::Value as Packed;
+
+use super::messages::DynamicValue;
+use crate::json::Value;
+use crate::schema::{Type, plain_number};
+
+/// Stands in a [`Value`] for what a plan does not know yet.
+pub const UNKNOWN: Value<'static> = Value::String(std::borrow::Cow::Borrowed(crate::state::UNKNOWN));
+
+pub(super) fn decode(sent: &DynamicValue, kind: &Type) -> Option<Value<'static>> {
+    match (&sent.msgpack[..], &*sent.json) {
+        ([], "") => Some(Value::Null),
+        ([], json) => Value::parse(json).ok().map(|value| value.owned()),
+        (mut packed, _) => unpack(&rmpv::decode::read_value(&mut packed).ok()?, kind),
+    }
+}
+
+fn unpack(packed: &Packed, kind: &Type) -> Option<Value<'static>> {
+    let number = |text: &str| plain_number(text).map(|number| Value::Number(number.into_owned().into()));
+    match (packed, kind) {
+        (Packed::Nil, _) => Some(Value::Null),
+        (Packed::Ext(..), _) => Some(UNKNOWN),
+        (Packed::Array(pair), Type::Dynamic) => {
+            let expression = Value::parse(str::from_utf8(pair.first()?.as_slice()?).ok()?).ok()?;
+            let value = unpack(pair.get(1)?, &Type::from_expression(&expression).unwrap_or(Type::String))?;
+            Some(Value::object([("type", expression.owned()), ("value", value)]))
+        }
+        (Packed::Boolean(truth), _) => Some(Value::Bool(*truth)),
+        // A number that fits neither an integer nor a float comes as a string.
+        (Packed::String(text), Type::Number) => number(text.as_str()?),
+        (Packed::String(text), _) => Some(Value::string(text.as_str()?.to_owned())),
+        (Packed::Integer(_) | Packed::F32(_) | Packed::F64(_), _) => number(&packed.to_string()),
+        (Packed::Array(items), _) => items
+            .iter()
+            .map(|item| unpack(item, kind.element().unwrap_or(kind)))
+            .collect::<Option<_>>()
+            .map(Value::List),
+        (Packed::Map(members), _) => {
+            let member = |(name, value): &(Packed, Packed)| {
+                let name = name.as_str()?;
+                let inner = kind.element().or_else(|| kind.field(name).map(|field| &field.kind)).unwrap_or(kind);
+                Some((name.to_owned(), unpack(value, inner)?))
+            };
+            members.iter().map(member).collect::<Option<Vec<_>>>().map(Value::object)
+        }
+        (Packed::Binary(_), _) => None,
+    }
+}
+
+/// Fields that the value lacks are sent as absent. Values of dynamic type can only be null.
+pub(super) fn encode(value: &Value, kind: &Type) -> DynamicValue {
+    let mut msgpack = Vec::new();
+    let _ = rmpv::encode::write_value(&mut msgpack, &pack(value, kind));
+    DynamicValue { msgpack, json: String::new() }
+}
+
+fn pack(value: &Value, kind: &Type) -> Packed {
+    let element = kind.element().unwrap_or(kind);
+    match (value, kind) {
+        _ if *value == UNKNOWN => Packed::Ext(0, vec![0]),
+        (Value::Null, _) | (_, Type::Dynamic) => Packed::Nil,
+        (Value::Bool(truth), _) => (*truth).into(),
+        (Value::Number(text) | Value::String(text), _) => (**text).into(),
+        (Value::List(items), _) => Packed::Array(items.iter().map(|item| pack(item, element)).collect()),
+        (Value::Object(_), Type::Object(fields)) => {
+            let member = |field: &crate::schema::Field| match value.get(&field.name) {
+                Value::Null => ((*field.name).into(), pack(&field.absent(), &field.kind)),
+                present => ((*field.name).into(), pack(present, &field.kind)),
+            };
+            Packed::Map(fields.iter().map(member).collect())
+        }
+        (Value::Object(entries), _) => {
+            Packed::Map(entries.iter().map(|(key, value)| ((**key).into(), pack(value, element))).collect())
+        }
+    }
+}

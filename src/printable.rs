@@ -1,0 +1,37 @@
+//! Keeps text from a state from acting on a terminal or a shell.
+
+use std::borrow::Cow;
+
+/// Whether a character moves the cursor, starts an escape sequence, reorders text or is invisible.
+pub(crate) fn is_hidden(char: char) -> bool {
+    char.is_control()
+        || matches!(char, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+}
+
+/// The text on one line, with control and invisible characters spelled out.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) || !text.contains(is_hidden) {
+        return Cow::Borrowed(text);
+    }
+    let spell = |char: char| if is_hidden(char) { format!("\\u{:04x}", u32::from(char)) } else { char.into() };
+    Cow::Owned(text.chars().map(spell).collect())
+}
+
+/// The text as one word of a POSIX shell command.
+pub fn shell_word(text: &str) -> String {
+    let text = printable(text);
+    if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./=:@+,".contains(&byte)) {
+        return text.into_owned();
+    }
+    // Always single quotes, in which no shell expands `$`, `!` or `*`.
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// A digest in lower-case hexadecimal.
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    bytes
+        .iter()
+        .flat_map(|byte| [byte >> 4, byte & 15])
+        .filter_map(|digit| char::from_digit(digit.into(), 16))
+        .collect()
+}

@@ -1,0 +1,77 @@
+//! Answers that lie elsewhere in the same state.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+
+use sha1::{Digest, Sha1};
+
+use crate::printable::hex;
+use crate::state::{Object, UNKNOWN};
+
+/// A key maps to `None` where objects disagree about it.
+type Index = foldhash::HashMap<String, Option<String>>;
+
+/// The other objects of a state, as they were stored.
+///
+/// An answer is given only if every object that has one agrees. Each kind of question is indexed
+/// when it is first asked.
+pub struct Peers<'s> {
+    objects: &'s [Object<'s>],
+    indexes: RwLock<BTreeMap<[&'static str; 3], Arc<OnceLock<Index>>>>,
+}
+
+impl<'s> Peers<'s> {
+    pub(crate) fn new(objects: &'s [Object<'s>]) -> Self {
+        Self { objects, indexes: RwLock::default() }
+    }
+
+    /// The attribute `wanted` of the objects of type `kind` whose attribute `by` is `value`, in any case.
+    pub fn find(&self, kind: &'static str, by: &'static str, value: &str, wanted: &'static str) -> Option<String> {
+        self.agreed([kind, by, wanted], &value.to_lowercase(), |object, tell| {
+            if object.address.kind == kind {
+                tell(&object.attributes.top(by).to_lowercase(), object.attributes.top(wanted));
+            }
+        })
+    }
+
+    /// The stored PEM or JSON text that has this SHA-1, as it is or without white space around it.
+    pub(crate) fn with_digest(&self, digest: &str) -> Option<String> {
+        self.agreed(["", "", "digest"], digest, |object, tell| {
+            object.attributes.each_scalar(&mut |_, text| {
+                if text.trim_start().starts_with(['-', '[']) {
+                    tell(&hex(&Sha1::digest(text)), text);
+                    tell(&hex(&Sha1::digest(text.trim())), text);
+                }
+            });
+        })
+    }
+
+    /// What all objects tell about `key`. `question` names the index that `ask` builds.
+    pub(crate) fn agreed(
+        &self,
+        question: [&'static str; 3],
+        key: &str,
+        ask: impl Fn(&Object, &mut dyn FnMut(&str, &str)),
+    ) -> Option<String> {
+        let known = self.indexes.read().unwrap_or_else(PoisonError::into_inner).get(&question).cloned();
+        let cell = known.unwrap_or_else(|| {
+            self.indexes.write().unwrap_or_else(PoisonError::into_inner).entry(question).or_default().clone()
+        });
+        let build = || {
+            let mut index = Index::default();
+            let mut tell = |key: &str, answer: &str| match index.get_mut(key) {
+                _ if key.is_empty() || answer.is_empty() || answer == UNKNOWN => {}
+                Some(earlier) => drop(earlier.take_if(|earlier| earlier != answer)),
+                None => drop(index.insert(key.to_owned(), Some(answer.to_owned()))),
+            };
+            self.objects.iter().for_each(|object| ask(object, &mut tell));
+            index
+        };
+        cell.get_or_init(build).get(key).cloned().flatten()
+    }
+}
+
+/// Whether a text looks like the digest that old providers stored in place of long values.
+pub(crate) fn is_sha1(text: &str) -> bool {
+    text.len() == 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}

@@ -1,0 +1,239 @@
+//! The plan form: an upgrade in the shape of `terraform show -json`, format 1.2, one line for each state.
+
+use std::collections::BTreeMap;
+
+use serde::{Serialize, Serializer};
+
+use super::{FileReport, ObjectReport, Outcome, OutputReport, Part, Status, View, to_json};
+use crate::json::Value;
+use crate::state::{Mode, ModulePath};
+
+/// A part as its value, or as the mirror that marks what is sensitive in it.
+#[derive(Clone, Copy)]
+enum Side<'r> {
+    Values(&'r Part),
+    Marks(&'r Part),
+}
+
+impl Serialize for Side<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        use Side::{Marks, Values};
+        let is_unmarked = |part: &Part| {
+            matches!(part, Part::Absent) || matches!(part, Part::Value(v) if v.is_null() || v.scalar().is_some())
+        };
+        match *self {
+            Values(Part::Absent | Part::Hidden) => out.serialize_unit(),
+            Values(Part::Value(value) | Part::Sensitive(value)) => value.serialize(out),
+            Values(Part::List(items)) => out.collect_seq(items.iter().map(Values)),
+            Values(Part::Object(members)) => out.collect_map(members.iter().map(|(name, part)| (name, Values(part)))),
+            Marks(Part::Hidden | Part::Sensitive(_)) => out.serialize_bool(true),
+            Marks(Part::Value(empty @ (Value::List(_) | Value::Object(_)))) => empty.serialize(out),
+            Marks(Part::Absent | Part::Value(_)) => out.serialize_bool(false),
+            Marks(Part::List(items)) => out.collect_seq(items.iter().map(Marks)),
+            Marks(Part::Object(members)) => out.collect_map(
+                members.iter().filter(|(_, part)| !is_unmarked(part)).map(|(name, part)| (name, Marks(part))),
+            ),
+        }
+    }
+}
+
+static NO_MEMBERS: Part = Part::Object(Vec::new());
+
+/// An object with nothing to show is still an object.
+fn attributes(part: &Part) -> &Part {
+    if *part == Part::Absent { &NO_MEMBERS } else { part }
+}
+
+#[derive(Serialize)]
+struct Plan<'r> {
+    format_version: &'static str,
+    terraform_version: &'r str,
+    planned_values: PlannedValues<'r>,
+    resource_changes: Vec<ResourceChange<'r>>,
+    output_changes: BTreeMap<&'r str, Change<'r>>,
+    configuration: BTreeMap<&'static str, Module<'r>>,
+    applyable: bool,
+    complete: bool,
+    errored: bool,
+    /// Ours, to tell the states of a batch apart.
+    state_path: &'r str,
+}
+
+#[derive(Serialize)]
+struct PlannedValues<'r> {
+    outputs: BTreeMap<&'r str, PlannedOutput<'r>>,
+    root_module: Module<'r>,
+}
+
+#[derive(Serialize)]
+struct PlannedOutput<'r> {
+    sensitive: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<Side<'r>>,
+}
+
+#[derive(Default, Serialize)]
+struct Module<'r> {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    resources: Vec<Planned<'r>>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    address: String,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty", serialize_with = "values")]
+    child_modules: BTreeMap<ModulePath, Module<'r>>,
+}
+
+fn values<S: Serializer>(modules: &BTreeMap<ModulePath, Module>, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(modules.values())
+}
+
+#[derive(Serialize)]
+struct Identity<'r> {
+    address: String,
+    mode: Mode,
+    #[serde(rename = "type")]
+    kind: &'r str,
+    name: &'r str,
+    #[serde(skip_serializing_if = "Value::is_null")]
+    index: Value<'r>,
+    provider_name: &'r str,
+}
+
+#[derive(Serialize)]
+struct Planned<'r> {
+    #[serde(flatten)]
+    identity: Identity<'r>,
+    schema_version: u64,
+    values: Side<'r>,
+    sensitive_values: Side<'r>,
+}
+
+#[derive(Serialize)]
+struct ResourceChange<'r> {
+    #[serde(flatten)]
+    identity: Identity<'r>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    previous_address: Option<String>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    module_address: &'r str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deposed: Option<&'r str>,
+    change: Change<'r>,
+}
+
+#[derive(Serialize)]
+struct Change<'r> {
+    actions: [&'static str; 1],
+    before: Side<'r>,
+    after: Side<'r>,
+    after_unknown: Side<'r>,
+    before_sensitive: Side<'r>,
+    after_sensitive: Side<'r>,
+}
+
+fn change<'r>(action: &'static str, before: &'r Part, after: &'r Part, unknown: &'r Part) -> Change<'r> {
+    Change {
+        actions: [action],
+        before: Side::Values(before),
+        after: Side::Values(after),
+        after_unknown: Side::Marks(unknown),
+        before_sensitive: Side::Marks(before),
+        after_sensitive: Side::Marks(after),
+    }
+}
+
+fn identity(object: &ObjectReport) -> Identity<'_> {
+    let address = &object.address;
+    Identity {
+        address: address.to_string(),
+        mode: address.mode,
+        kind: &address.kind,
+        name: &address.name,
+        index: address.key.to_value(),
+        provider_name: &object.provider,
+    }
+}
+
+fn resource_change(object: &ObjectReport) -> ResourceChange<'_> {
+    let View { before, after } = &object.view;
+    let (action, after) = match object.outcome {
+        Outcome::Forgotten => ("forget", &Part::Absent),
+        _ if before == after && object.steps.iter().all(|(_, changes)| changes.is_empty()) => {
+            ("no-op", attributes(after))
+        }
+        _ => ("update", attributes(after)),
+    };
+    ResourceChange {
+        identity: identity(object),
+        previous_address: object.previous_address.as_ref().map(ToString::to_string),
+        module_address: object.address.module.as_str(),
+        deposed: object.deposed.as_deref(),
+        change: change(action, attributes(before), after, &NO_MEMBERS),
+    }
+}
+
+fn output_change(output: &OutputReport) -> (&str, Change<'_>) {
+    let action = if output.removed {
+        "delete"
+    } else if output.changed {
+        "update"
+    } else {
+        "no-op"
+    };
+    let mut change = change(action, &output.view.before, &output.view.after, &Part::Absent);
+    if output.sensitive {
+        (change.before_sensitive, change.after_sensitive) = (Side::Marks(&Part::Hidden), Side::Marks(&Part::Hidden));
+    }
+    (&output.name, change)
+}
+
+fn planned_output(output: &OutputReport) -> (&str, PlannedOutput<'_>) {
+    let value = Some(&output.view.after).filter(|part| !matches!(part, Part::Absent | Part::Hidden));
+    (&output.name, PlannedOutput { sensitive: output.sensitive, value: value.map(Side::Values) })
+}
+
+fn root_module(objects: &[ObjectReport]) -> Module<'_> {
+    let mut root = Module::default();
+    for run in objects.chunk_by(|a, b| a.address.module == b.address.module) {
+        let mut present =
+            run.iter().filter(|object| object.outcome != Outcome::Forgotten && object.deposed.is_none()).peekable();
+        let Some(path) = present.peek().map(|object| &object.address.module) else { continue };
+        let module = (1..=path.steps().len()).map(|depth| path.ancestor(depth)).fold(&mut root, |parent, path| {
+            let address = path.as_str().to_owned();
+            parent.child_modules.entry(path).or_insert_with(|| Module { address, ..Module::default() })
+        });
+        for object in present {
+            let after = attributes(&object.view.after);
+            let (values, sensitive_values) = (Side::Values(after), Side::Marks(after));
+            module.resources.push(Planned {
+                identity: identity(object),
+                schema_version: object.versions.1,
+                values,
+                sensitive_values,
+            });
+        }
+    }
+    root
+}
+
+pub(super) fn render(files: &[FileReport]) -> String {
+    let line = |FileReport { path, report, .. }: &FileReport| {
+        let errored = report.status == Status::Refused;
+        let outputs = report.outputs.iter().filter(|output| !output.removed).map(planned_output).collect();
+        let plan = Plan {
+            format_version: "1.2",
+            terraform_version: Some(&*report.terraform_version)
+                .filter(|version| !version.is_empty())
+                .unwrap_or("0.13.0"),
+            planned_values: PlannedValues { outputs, root_module: root_module(&report.objects) },
+            resource_changes: report.objects.iter().map(resource_change).collect(),
+            output_changes: report.outputs.iter().map(output_change).collect(),
+            configuration: [("root_module", Module::default())].into(),
+            applyable: matches!(report.status, Status::Pending | Status::Upgraded),
+            complete: !errored,
+            errored,
+            state_path: path,
+        };
+        to_json(&plan, false)
+    };
+    files.iter().map(line).collect()
+}

@@ -1,0 +1,90 @@
+//! Typed values against the schema of another release.
+
+use super::{Type, parse_bool, plain_number};
+use crate::json::{Text, Value};
+
+/// Whether a provider reads this value as this type. It coerces scalars, and passes over unknown fields.
+pub fn fits(value: &Value, kind: &Type) -> bool {
+    match (value, kind) {
+        (Value::Null, _) => true,
+        (_, Type::Dynamic) => value.has("type"),
+        (Value::List(items), Type::List(element) | Type::Set(element)) => items.iter().all(|item| fits(item, element)),
+        (Value::Object(entries), Type::Map(element)) => entries.iter().all(|(_, value)| fits(value, element)),
+        (Value::Object(_), Type::Object(fields)) => {
+            fields.iter().all(|field| fits(value.get(&field.name), &field.kind))
+        }
+        _ => scalar(value, kind).is_some(),
+    }
+}
+
+/// As [`fits`], for the outermost level of a type that is given in words.
+pub(crate) fn is_shaped_like(value: &Value, words: &str) -> bool {
+    let (outer, inner) = words.split_once(' ').unwrap_or((words, ""));
+    match (value, outer) {
+        (Value::List(items), "list" | "set") => items.iter().all(|item| is_shaped_like(item, inner)),
+        (Value::Object(entries), "map") => entries.iter().all(|(_, value)| is_shaped_like(value, inner)),
+        (Value::Object(_), "object") | (Value::Null, _) => true,
+        _ => Type::named(outer, None).is_some_and(|kind| fits(value, &kind)),
+    }
+}
+
+fn scalar<'v>(value: &Value<'v>, kind: &Type) -> Option<Value<'v>> {
+    let text = value.scalar()?;
+    match kind {
+        Type::String => Some(Value::string(text.to_owned())),
+        Type::Number => plain_number(text).map(|number| Value::Number(number.into_owned().into())),
+        Type::Bool if ["true", "false", "0", "1"].contains(&text) => parse_bool(text).map(Value::Bool),
+        _ => None,
+    }
+}
+
+/// The same information in another type, if there is only one way to put it there.
+pub(crate) fn convert<'v>(value: &Value<'v>, kind: &Type) -> Option<Value<'v>> {
+    let each = |entries: &[(Text<'v>, Value<'v>)], kind_of: &dyn Fn(&str) -> Option<Type>| {
+        let entry = |(name, value): &(Text<'v>, Value<'v>)| {
+            Some((name.clone(), kind_of(name).map_or(Some(value.clone()), |kind| convert(value, &kind))?))
+        };
+        entries.iter().map(entry).collect::<Option<_>>().map(Value::Object)
+    };
+    match (value, kind) {
+        _ if value.is_blank() && !fits(value, kind) => Some(Value::Null),
+        (Value::Null, _) => Some(Value::Null),
+        (Value::List(items), Type::List(element) | Type::Set(element)) => {
+            items.iter().map(|item| convert(item, element)).collect::<Option<_>>().map(Value::List)
+        }
+        // A map is one block only if the block has a field for each of its keys.
+        (Value::Object(entries), _)
+            if kind.is_sequence() && entries.iter().any(|(name, _)| kind.field(name).is_none()) =>
+        {
+            None
+        }
+        (_, Type::List(element) | Type::Set(element)) => convert(value, element).map(|only| Value::List(vec![only])),
+        (Value::List(items), _) if items.len() == 1 => convert(&items[0], kind),
+        (Value::Object(entries), Type::Map(element)) => each(entries, &|_| Some((**element).clone())),
+        (Value::Object(entries), Type::Object(_)) => {
+            each(entries, &|name| kind.field(name).map(|field| field.kind.clone()))
+        }
+        _ => scalar(value, kind),
+    }
+}
+
+/// Exactly the fields of a type: what it lacks or cannot hold is dropped, what it adds is absent.
+pub(crate) fn trim<'v>(value: &Value<'v>, kind: &Type) -> Value<'v> {
+    match (value, kind) {
+        (Value::Object(_), Type::Object(fields)) => {
+            let field = |field: &super::Field| match trim(value.get(&field.name), &field.kind) {
+                Value::Null => (field.name.clone(), field.absent()),
+                trimmed => (field.name.clone(), trimmed),
+            };
+            Value::Object(fields.iter().map(field).collect())
+        }
+        (Value::List(items), Type::List(element) | Type::Set(element)) => {
+            Value::List(items.iter().map(|item| trim(item, element)).collect())
+        }
+        (Value::Object(entries), Type::Map(element)) => {
+            Value::Object(entries.iter().map(|(key, value)| (key.clone(), trim(value, element))).collect())
+        }
+        (_, Type::Dynamic) if fits(value, kind) => value.clone(),
+        _ => scalar(value, kind).unwrap_or_default(),
+    }
+}

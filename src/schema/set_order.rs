@@ -1,0 +1,61 @@
+//! The order in which Terraform writes the elements of a set.
+
+use std::cmp::Ordering;
+
+use super::Type;
+use crate::json::Value;
+
+/// Sorts a set and merges its equal elements.
+pub(super) fn normalize(items: &mut Vec<Value>, element: &Type) {
+    if items.len() < 2 {
+        return;
+    }
+    match element {
+        Type::String | Type::Bool | Type::Number => items.sort_by(compare_scalars),
+        _ => items.sort_by_cached_key(|item| {
+            let mut key = String::with_capacity(256);
+            render(item, element, &mut key);
+            key
+        }),
+    }
+    items.dedup();
+}
+
+fn compare_scalars(a: &Value, b: &Value) -> Ordering {
+    let size = |value: &Value| if let Value::Number(text) = value { text.parse().unwrap_or(0.0) } else { 0.0_f64 };
+    a.is_null().cmp(&b.is_null()).then_with(|| size(a).total_cmp(&size(b))).then_with(|| a.scalar().cmp(&b.scalar()))
+}
+
+/// Other elements sort by this rendering.
+fn render(value: &Value, kind: &Type, out: &mut String) {
+    match value {
+        Value::Null => out.push('~'),
+        Value::Bool(value) => out.push(if *value { 'T' } else { 'F' }),
+        Value::Number(text) => out.push_str(text),
+        Value::String(text) => out.extend(["\"", text, "\""]),
+        Value::List(items) => {
+            out.push('[');
+            for item in items {
+                render(item, kind.element().unwrap_or(kind), out);
+                out.push(';');
+            }
+            out.push(']');
+        }
+        Value::Object(fields) => {
+            let mut known = kind.fields().iter().peekable();
+            let is_object = matches!(kind, Type::Object(_));
+            out.push(if is_object { '<' } else { '{' });
+            for (name, value) in fields {
+                match known.next_if(|field| is_object && field.name == *name) {
+                    Some(field) => render(value, &field.kind, out),
+                    None => {
+                        out.extend(["\"", name, "\":"]);
+                        render(value, kind.element().unwrap_or(&Type::Dynamic), out);
+                    }
+                }
+                out.push(';');
+            }
+            out.push(if is_object { '>' } else { '}' });
+        }
+    }
+}

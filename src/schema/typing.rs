@@ -1,0 +1,172 @@
+//! Turns a flat map into a typed value. It goes by the elements that are there, not by counters.
+
+use super::{Field, Type, infer, parse_bool, plain_number, set_order};
+use crate::flatmap::{Branch, FlatMap, Node, Shape};
+use crate::json::{Fields, Value};
+use crate::state::literal_type;
+
+/// A stored value that its attribute's type cannot hold.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Misfit {
+    pub path: String,
+    pub expected: String,
+}
+
+type Typed<'f> = Result<Value<'f>, Box<Misfit>>;
+
+/// The whole object. A value that the schema does not name is kept, in the shape that its keys show.
+pub(crate) fn typed<'f>(flat: &'f FlatMap, body: &'f Type) -> Typed<'f> {
+    object(flat.root(), body.fields())
+}
+
+/// How the keys under a list or set hold its elements.
+#[derive(PartialEq)]
+pub(crate) enum Layout {
+    Elements,
+    /// The fields of one block, with no index: it was a map before it became a block.
+    OneBlock,
+    Foreign,
+}
+
+pub(crate) fn layout(branch: Branch, sequence: &Type) -> Layout {
+    if branch.is_indexed() {
+        Layout::Elements
+    } else if branch.children().all(|(name, _)| sequence.field(name).is_some()) {
+        Layout::OneBlock
+    } else if matches!(sequence, Type::Set(_)) && branch.counter("#").is_some() {
+        // A set's keys only group its fields, whatever they are.
+        Layout::Elements
+    } else {
+        Layout::Foreign
+    }
+}
+
+/// Whether keys that could be a map's are those of a list of blocks, as their counter shows.
+pub(crate) fn is_list_of_blocks(branch: Branch) -> bool {
+    let Some(count) = branch.counter("#").filter(|_| branch.counter("%").is_none()) else { return false };
+    let members = branch.children().count();
+    count.parse() == Ok(members) && members != branch.pairs().count() && branch.shape() == Shape::Sequence
+}
+
+/// Whether this is a list of one block that has no attribute set, and so no keys.
+pub(crate) fn is_one_empty_block(branch: Branch, sequence: &Type) -> bool {
+    matches!(sequence.element(), Some(Type::Object(_))) && branch.counter("#") == Some("1") && branch.is_empty()
+}
+
+fn misfit<'f>(path: String, kind: &Type) -> Typed<'f> {
+    Err(Misfit { path, expected: kind.to_string().replace(' ', " of ") }.into())
+}
+
+fn value<'f>(parent: Branch<'f>, name: &str, node: Node<'f>, kind: &'f Type) -> Typed<'f> {
+    let typed = match (node, kind) {
+        (Node::Leaf(text), Type::String) => Some(Value::string(text)),
+        (node, Type::Dynamic) => Some(dynamic(infer(node))),
+        (Node::Leaf(""), _) => Some(Value::Null),
+        (Node::Leaf(text), Type::Bool) => parse_bool(text).map(Value::Bool),
+        (Node::Leaf(text), Type::Number) => plain_number(text).map(Value::Number),
+        (Node::Leaf(_), _) => None,
+        (Node::Branch(branch), Type::Object(fields)) => return object(branch, fields),
+        (Node::Branch(branch), Type::List(element) | Type::Set(element)) => return sequence(branch, kind, element),
+        (Node::Branch(branch), Type::Map(element)) => return map(branch, kind, element),
+        (Node::Branch(branch), _) => branch.is_empty().then_some(Value::Null),
+    };
+    typed.map_or_else(|| misfit(parent.key(name), kind), Ok)
+}
+
+/// A value with its type beside it, as format 4 stores an attribute of dynamic type.
+pub(crate) fn dynamic(value: Value<'_>) -> Value<'_> {
+    Value::object([("type", literal_type(&value)), ("value", value)])
+}
+
+fn object<'f>(branch: Branch<'f>, fields: &'f [Field]) -> Typed<'f> {
+    // The spare room is for the attributes that settling adds.
+    let mut members: Fields = Vec::with_capacity(fields.len() + 4);
+    members.extend(fields.iter().map(|field| ((&*field.name).into(), field.absent())));
+    let (mut next, mut unnamed) = (0, Vec::new());
+    for (name, node) in branch.children() {
+        // Keys and fields are in nearly the same order, so the search starts at the last match.
+        let ahead = fields[next..].iter().take(8).position(|field| field.name == name).map(|at| next + at);
+        let Some(at) = ahead.or_else(|| fields.binary_search_by(|field| (*field.name).cmp(name)).ok()) else {
+            unnamed.push((name, node));
+            continue;
+        };
+        next = at + 1;
+        let typed = value(branch, name, node, &fields[at].kind)?;
+        // A path with both a value and keys under it: only one of them can fit.
+        if !typed.is_null() {
+            members[at].1 = typed;
+        }
+    }
+    if !unnamed.is_empty() {
+        for (name, node) in unnamed {
+            match node {
+                Node::Branch(inner) if branch.get(name).is_some() => {
+                    members
+                        .extend(inner.pairs().map(|(key, text)| (format!("{name}.{key}").into(), Value::string(text))));
+                }
+                _ => members.push((name.into(), infer(node))),
+            }
+        }
+        members.sort_by(|a, b| a.0.cmp(&b.0));
+    }
+    Ok(Value::Object(members))
+}
+
+fn sequence<'f>(branch: Branch<'f>, kind: &'f Type, element: &'f Type) -> Typed<'f> {
+    let mut items = Vec::new();
+    match layout(branch, kind) {
+        Layout::Foreign => return misfit(branch.path().to_owned(), kind),
+        Layout::OneBlock => items.push(object(branch, element.fields())?),
+        Layout::Elements if is_one_empty_block(branch, kind) => items.push(object(branch, element.fields())?),
+        Layout::Elements if matches!(kind, Type::Set(_)) => {
+            for (key, node) in branch.children() {
+                items.push(value(branch, key, node, element)?);
+            }
+            set_order::normalize(&mut items, element);
+        }
+        Layout::Elements => {
+            for (key, node) in branch.members() {
+                items.push(value(branch, key, node, element)?);
+            }
+        }
+    }
+    Ok(Value::List(items))
+}
+
+fn map<'f>(branch: Branch<'f>, kind: &Type, element: &'f Type) -> Typed<'f> {
+    let entry = |(key, node): (&'f str, Node<'f>)| Ok((key, value(branch, key, node, element)?));
+    let entries: Result<Vec<_>, Box<Misfit>> = match element {
+        _ if is_list_of_blocks(branch) => return misfit(branch.path().to_owned(), kind),
+        Type::String | Type::Number | Type::Bool => {
+            branch.pairs().map(|(key, text)| entry((key, Node::Leaf(text)))).collect()
+        }
+        _ => branch.children().map(entry).collect(),
+    };
+    entries.map(Value::object)
+}
+
+/// The object as well as it can be typed, to compare it with another: an attribute that does not
+/// fit, and every one if there is no schema, is in the shape that its keys show.
+pub(crate) fn typed_loosely(flat: &FlatMap, body: Option<&Type>) -> Value<'static> {
+    loosely(flat, body.map_or(&[], Type::fields), &mut Vec::new(), |value| value.owned())
+}
+
+/// The first value that does not fit, in each attribute that has one.
+pub(crate) fn misfits(flat: &FlatMap, body: &Type) -> Vec<Misfit> {
+    let mut found = Vec::new();
+    loosely(flat, body.fields(), &mut found, |_| ());
+    found
+}
+
+fn loosely<T>(flat: &FlatMap, fields: &[Field], misfits: &mut Vec<Misfit>, keep: fn(Value) -> T) -> T {
+    let mut fields = std::borrow::Cow::Borrowed(fields);
+    loop {
+        match object(flat.root(), &fields).map(keep) {
+            Ok(kept) => return kept,
+            Err(misfit) => {
+                fields.to_mut().retain(|field| Some(&*field.name) != misfit.path.split('.').next());
+                misfits.push(*misfit);
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Tells the formats, and the files that are no state, apart.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::{ReadError, State, format0, format4, legacy};
+use crate::json::Value;
+use crate::json::read::{self, JsonError, Members, Str, record};
+use crate::limits::MAX_BYTES;
+
+/// Bytes as text: UTF-8, or what a byte-order mark says.
+pub(crate) fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
+    if bytes.len() as u64 > MAX_BYTES {
+        return Err(ReadError::TooLarge);
+    }
+    if bytes.starts_with(b"PK\x03\x04") {
+        return Err(ReadError::Archive);
+    }
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    // UTF-16 without a mark is valid UTF-8 in which every other byte is zero.
+    if malformed || text.bytes().take(4).any(|byte| byte == 0) { Err(ReadError::Encoding) } else { Ok(text) }
+}
+
+/// The input, ready to be borrowed from.
+pub(crate) enum Input<'b> {
+    /// The gob stream of format 0.
+    Gob(&'b [u8]),
+    Json(Cow<'b, str>),
+}
+
+impl<'b> Input<'b> {
+    pub fn new(bytes: &'b [u8]) -> Result<Self, ReadError> {
+        match bytes.strip_prefix(b"tfstate\x01") {
+            Some(stream) if bytes.len() as u64 <= MAX_BYTES => Ok(Self::Gob(stream)),
+            _ => text_of(bytes).map(Self::Json),
+        }
+    }
+
+    /// The state, or `None` for an empty file, which Terraform takes as no state.
+    pub fn decode(&self) -> Result<Option<State<'_>>, ReadError> {
+        match self {
+            Self::Gob(stream) => format0::decode(stream).map(Some),
+            Self::Json(text) if text.trim_start().is_empty() => Ok(None),
+            Self::Json(text) => decode_json(text).map(Some),
+        }
+    }
+}
+
+record! {
+    /// The top level of formats 1 to 4 at once, so that one pass serves in any key order.
+    pub(super) struct Document<'a> {
+        "version" => version: Value<'a>,
+        "terraform_version" => terraform_version: Str<'a>,
+        "serial" => serial: u64,
+        "lineage" => lineage: Str<'a>,
+        "modules" => modules: Vec<legacy::Module<'a>>,
+        "outputs" => outputs: Members<'a, format4::StoredOutput<'a>>,
+        "resources" => resources: Vec<format4::Resource<'a>>,
+    }
+}
+
+/// The top level of any JSON object, read without its bulk.
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a, 'a: 'de"))]
+struct Header<'a> {
+    #[serde(default)]
+    version: Value<'a>,
+    #[serde(default)]
+    serial: u64,
+    #[serde(default)]
+    lineage: Option<String>,
+    format_version: Option<IgnoredAny>,
+    planned_values: Option<IgnoredAny>,
+    encrypted_data: Option<IgnoredAny>,
+}
+
+fn format_of(version: &Value) -> Result<u8, ReadError> {
+    match version {
+        Value::Number(number) => match number.parse() {
+            Ok(format @ 1..=4) => Ok(format as u8),
+            Ok(format @ 5..) => Err(ReadError::FutureFormat(format)),
+            _ => Err(ReadError::NotAState),
+        },
+        _ => Err(ReadError::NotAState),
+    }
+}
+
+/// What a JSON document is, if it is no state of a known format.
+fn impostor(text: &str) -> Option<ReadError> {
+    if !text.trim_start().starts_with('{') {
+        return Some(ReadError::NotAState);
+    }
+    let header: Header = serde_json::from_str(text).ok()?;
+    match header {
+        Header { encrypted_data: Some(_), .. } => Some(ReadError::Encrypted),
+        Header { planned_values: Some(_), .. } => Some(ReadError::Plan),
+        Header { format_version: Some(_), .. } => Some(ReadError::Shown),
+        _ => format_of(&header.version).err(),
+    }
+}
+
+fn decode_json(text: &str) -> Result<State<'_>, ReadError> {
+    let document: Document = read::document(text).map_err(|error| match error {
+        JsonError::Shape { .. } => impostor(text).unwrap_or(error.into()),
+        _ => error.into(),
+    })?;
+    let format = format_of(&document.version).map_err(|error| impostor(text).unwrap_or(error))?;
+    if document.serial == u64::MAX {
+        return Err(ReadError::damaged("serial", "the number cannot go any higher"));
+    }
+    let mut state = State {
+        format,
+        terraform_version: document.terraform_version.0,
+        serial: document.serial,
+        lineage: document.lineage.0,
+        rest: document.rest,
+        ..State::default()
+    };
+    match format {
+        4 if document.modules.is_empty() => format4::read(&mut state, document.outputs, document.resources)?,
+        1..=3 if document.resources.is_empty() && document.outputs.0.is_empty() => {
+            legacy::read(&mut state, document.modules)?;
+        }
+        _ => {
+            return Err(ReadError::damaged(
+                "version",
+                format!("it says format {format}, but the content is of another"),
+            ));
+        }
+    }
+    let has_backend = state.rest.iter().any(|(name, value)| name == "backend" && !value.is_null());
+    if has_backend && state.objects.is_empty() && state.outputs.is_empty() {
+        return Err(ReadError::BackendStub);
+    }
+    Ok(state)
+}
+
+/// The serial and lineage of a state; 0 and `""` where the bytes have none.
+pub fn identify(bytes: &[u8]) -> (u64, String) {
+    let text = text_of(bytes).unwrap_or_default();
+    serde_json::from_str::<Header>(&text)
+        .map_or_else(|_| Default::default(), |h| (h.serial, h.lineage.unwrap_or_default()))
+}

@@ -1,0 +1,61 @@
+use crate::json::read::JsonError;
+use crate::limits::MAX_BYTES;
+
+/// Why bytes are not a state that can be upgraded. No message quotes a value of the input.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// Past [`MAX_BYTES`].
+    #[error("the file is larger than the limit of {} GiB; split the state with the Terraform release that wrote it", MAX_BYTES >> 30)]
+    TooLarge,
+    /// Not UTF-8, and no byte-order mark names another encoding.
+    #[error(
+        "this is not UTF-8 text, nor UTF-16 with a byte-order mark; save the file as UTF-8, or unpack it if it is compressed"
+    )]
+    Encoding,
+    /// Not JSON, or not of a state's shape.
+    #[error("{0}; correct the file, or take a copy from its backup or backend")]
+    Json(#[from] JsonError),
+    /// The output of `terraform show -json PLAN`.
+    #[error("this is a plan, not a state; give the .tfstate file, or judge the plan with `statemig verify-plan`")]
+    Plan,
+    /// A saved plan.
+    #[error(
+        "this is a zip archive, such as a saved plan; give the .tfstate file, or for a plan the output of `terraform show -json PLAN`"
+    )]
+    Archive,
+    /// The output of `terraform show -json`.
+    #[error(
+        "this is the output of `terraform show -json`, which lacks parts of the state; give the .tfstate file or the output of `terraform state pull`"
+    )]
+    Shown,
+    /// `.terraform/terraform.tfstate`.
+    #[error("this file holds backend settings, not a state; upgrade the state in that backend")]
+    BackendStub,
+    /// Encrypted by OpenTofu.
+    #[error("this state is encrypted by OpenTofu; give the output of `tofu state pull`")]
+    Encrypted,
+    /// JSON, but no state.
+    #[error("this is not a Terraform state: it has no format number in `version`; give the .tfstate file")]
+    NotAState,
+    /// A format after 4.
+    #[error("state format {0} is newer than this statemig knows; such a state needs no upgrade from it")]
+    FutureFormat(u64),
+    /// Format 3 was asked of a format 4 state.
+    #[error("a format 4 state cannot go back to format 3; leave out `--to 3`, or restore the state's backup")]
+    Downgrade,
+    /// A state with a part that makes no sense.
+    #[error("at {place}: {cause}; correct the file, or take a copy from its backup or backend")]
+    Damaged {
+        /// The address or field.
+        place: String,
+        /// What is wrong there.
+        cause: String,
+    },
+}
+
+impl ReadError {
+    pub(crate) fn damaged(place: impl ToString, cause: impl ToString) -> Self {
+        Self::Damaged { place: place.to_string(), cause: cause.to_string() }
+    }
+}

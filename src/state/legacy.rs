@@ -1,0 +1,185 @@
+//! Reads formats 1, 2 and 3, which differ in little but their outputs and tainted objects.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::provider_config::implied;
+use super::{
+    Address, Attributes, Key, Mode, ModulePath, ModuleStep, Object, Output, ProviderConfig, ReadError, State, UNKNOWN,
+};
+use crate::flatmap::FlatMap;
+use crate::json::read::{Members, Str, record, sort_members};
+use crate::json::{Fields, Text, Value};
+use crate::limits::MAX_KEY_DEPTH;
+
+record! {
+    pub(super) struct Module<'a> {
+        "path" => path: Vec<Str<'a>>,
+        "outputs" => outputs: Members<'a, Value<'a>>,
+        "resources" => resources: Members<'a, Option<Resource<'a>>>,
+        "depends_on" => depends_on: Vec<Str<'a>>,
+    }
+}
+
+record! {
+    pub(super) struct Resource<'a> {
+        "type" => kind: Str<'a>,
+        "depends_on" => depends_on: Vec<Str<'a>>,
+        "primary" => primary: Option<Instance<'a>>,
+        "tainted" => tainted: Vec<Option<Instance<'a>>>,
+        "deposed" => deposed: Vec<Option<Instance<'a>>>,
+        "provider" => provider: Str<'a>,
+    }
+}
+
+record! {
+    pub(super) struct Instance<'a> {
+        "id" => id: Str<'a>,
+        "attributes" => attributes: FlatMap<'a>,
+        "meta" => meta: Value<'a>,
+        "tainted" => tainted: bool,
+    }
+}
+
+pub(super) fn read<'a>(state: &mut State<'a>, modules: Vec<Module<'a>>) -> Result<(), ReadError> {
+    state.objects.reserve(modules.iter().map(|module| module.resources.0.len()).sum());
+    let mut root_outputs = Vec::new();
+    for module in modules {
+        let path = module_path(&module.path)?;
+        let mut own_outputs = module.outputs.0;
+        if path.is_root() {
+            root_outputs.append(&mut own_outputs);
+        }
+        note_strays(state, module.rest, || path.as_str().to_owned());
+        // Most resources of a module share a few configurations.
+        let mut providers = foldhash::HashMap::<(Text, Text), Arc<ProviderConfig>>::default();
+        for (key, resource) in module.resources.0 {
+            let resource = resource.unwrap_or_default();
+            let address = address(&path, &key, &resource.kind.0);
+            let implied = part(&address.kind, 0..implied(&address.kind).len());
+            let provider = providers
+                .entry((resource.provider.0.clone(), implied))
+                .or_insert_with(|| Arc::new(ProviderConfig::parse(&resource.provider.0, &path, &address.kind)));
+            read_resource(state, address, provider.clone(), resource)?;
+        }
+        let outputs = outputs(state.format, &path, own_outputs)?;
+        state.modules.push(super::Module { path, outputs, depends_on: texts(module.depends_on) });
+    }
+    state.outputs = outputs(state.format, &ModulePath::default(), root_outputs)?;
+    Ok(())
+}
+
+pub(super) fn texts(strings: Vec<Str<'_>>) -> Vec<Text<'_>> {
+    strings.into_iter().map(|text| text.0).collect()
+}
+
+fn module_path(path: &[Str]) -> Result<ModulePath, ReadError> {
+    match path {
+        _ if path.len() > MAX_KEY_DEPTH => {
+            Err(ReadError::damaged("modules", format!("a path is deeper than the limit of {MAX_KEY_DEPTH} modules")))
+        }
+        [] => Ok(ModulePath::default()),
+        [root, calls @ ..] if root.0 == "root" => Ok(ModulePath::new(
+            calls.iter().map(|name| ModuleStep { name: name.0.to_string(), key: Key::None }).collect(),
+        )),
+        [first, ..] => Err(ReadError::damaged(
+            format!("the module path that starts with {:?}", first.0),
+            "it must start with \"root\"",
+        )),
+    }
+}
+
+fn outputs<'a>(format: u8, module: &ModulePath, mut stored: Fields<'a>) -> Result<Vec<Output<'a>>, ReadError> {
+    sort_members(&mut stored).map_err(|cause| ReadError::damaged(module.qualify("outputs"), cause))?;
+    let output = |(name, mut value): (Text<'a>, Value<'a>)| {
+        let sensitive = *value.get("sensitive") == Value::Bool(true);
+        if let Some(inner) = value.get_mut("value").filter(|_| format > 1) {
+            value = std::mem::take(inner);
+        }
+        Output { name, value, sensitive, ..Output::default() }
+    };
+    Ok(stored.into_iter().map(output).collect())
+}
+
+/// A slice of a text, still borrowed if the text is.
+fn part<'a>(text: &Text<'a>, range: std::ops::Range<usize>) -> Text<'a> {
+    match text {
+        Cow::Borrowed(text) => Cow::Borrowed(&text[range]),
+        Cow::Owned(text) => Cow::Owned(text[range].to_owned()),
+    }
+}
+
+/// Splits `[data.]TYPE.NAME[.INDEX]`. What does not fit ends up in the name, for the user to rename.
+fn address<'a>(module: &ModulePath, key: &Text<'a>, stored_type: &Text<'a>) -> Address<'a> {
+    let is_data = key.strip_prefix("data.").is_some_and(|rest| rest.contains('.'));
+    let (mode, start) = if is_data { (Mode::Data, "data.".len()) } else { (Mode::Managed, 0) };
+    let (kind, start) = match key[start..].find('.') {
+        Some(length) => (part(key, start..start + length), start + length + 1),
+        None => (stored_type.clone(), start),
+    };
+    let counted = key[start..].rsplit_once('.').and_then(|(name, digits)| {
+        let canonical = digits == "0" || digits.starts_with(|first| ('1'..='9').contains(&first));
+        Some((start + name.len(), Key::Index(digits.parse::<u32>().ok().filter(|_| canonical)?.into())))
+    });
+    let (end, index) = counted.unwrap_or((key.len(), Key::None));
+    Address { module: module.clone(), mode, kind, name: part(key, start..end), key: index }
+}
+
+fn read_resource<'a>(
+    state: &mut State<'a>,
+    address: Address<'a>,
+    provider: Arc<ProviderConfig>,
+    resource: Resource<'a>,
+) -> Result<(), ReadError> {
+    note_strays(state, resource.rest, || address.to_string());
+    let mut template = Object::new(address, provider, Attributes::None);
+    template.depends_on = texts(resource.depends_on);
+
+    // Format 1 lists failed objects apart. With no live object the first of them is the current
+    // one, to be replaced; the others are deposed, to be destroyed.
+    let mut failed = resource.tainted.into_iter().flatten();
+    let mut current = resource.primary;
+    if current.as_ref().is_none_or(|live| live.id.0.is_empty() && live.attributes.get("id").is_none_or(str::is_empty)) {
+        current = failed.next().map(|first| Instance { tainted: true, ..first }).or(current);
+    }
+    let before = state.objects.len();
+    for (number, instance) in resource.deposed.into_iter().flatten().chain(failed).enumerate() {
+        let deposed = Some(format!("{:08x}", number + 1).into());
+        read_instance(state, Object { deposed, ..template.clone() }, instance)?;
+    }
+    if current.is_some() || state.objects.len() == before {
+        read_instance(state, template, current.unwrap_or_default())?;
+    }
+    Ok(())
+}
+
+fn read_instance<'a>(state: &mut State<'a>, mut object: Object<'a>, instance: Instance<'a>) -> Result<(), ReadError> {
+    let Instance { id: Str(id), mut attributes, meta, tainted, rest } = instance;
+    note_strays(state, rest, || object.label());
+    match attributes.get("id") {
+        _ if id.is_empty() || id == UNKNOWN => {}
+        None | Some("" | UNKNOWN) => attributes.insert("id".into(), id),
+        Some(attribute) if attribute != id => object.rare_mut().other_id = Some(id),
+        Some(_) => {}
+    }
+    let version = meta.position("schema_version");
+    match meta {
+        Value::Object(fields) => object.meta = fields,
+        Value::Null => {}
+        _ => return Err(ReadError::damaged(object.label(), "`meta` is not an object")),
+    }
+    if let Some((_, version)) = version.ok().map(|at| object.meta.remove(at)).filter(|(_, version)| !version.is_blank())
+    {
+        let version = version.scalar().and_then(|text| text.parse().ok());
+        object.schema_version =
+            version.ok_or_else(|| ReadError::damaged(object.label(), "`meta.schema_version` is not a whole number"))?;
+    }
+    state.objects.push(Object { attributes: Attributes::Flat(attributes), tainted, ..object });
+    Ok(())
+}
+
+fn note_strays(state: &mut State, rest: Fields, place: impl Fn() -> String) {
+    state
+        .strays
+        .extend(rest.iter().filter(|(_, value)| !value.is_blank()).map(|(name, _)| (place(), name.to_string())));
+}

@@ -1,0 +1,212 @@
+//! The state model, addresses, and the file formats. Nothing here knows a provider or a file.
+
+mod address;
+mod decode;
+mod error;
+mod format0;
+pub(crate) mod format3;
+pub(crate) mod format4;
+mod legacy;
+mod provider_config;
+mod target;
+
+use std::sync::Arc;
+
+pub use address::{Address, Key, Mode, ModulePath, ModuleStep};
+pub use decode::identify;
+pub use error::ReadError;
+pub use provider_config::Source;
+pub use target::{AddressError, Target};
+
+pub(crate) use address::{is_identifier, is_type_name};
+pub(crate) use decode::{Input, text_of};
+pub(crate) use provider_config::{ProviderConfig, ProviderId};
+
+use crate::flatmap::FlatMap;
+use crate::json::{Fields, Text, Value};
+
+/// What old releases wrote, by mistake, for a value that was not known yet.
+pub(crate) const UNKNOWN: &str = "74D93920-ED26-11E3-AC10-0800200C9A66";
+
+/// A state of any format.
+#[derive(Debug, Default)]
+pub(crate) struct State<'a> {
+    pub format: u8,
+    pub terraform_version: Text<'a>,
+    pub serial: u64,
+    pub lineage: Text<'a>,
+    /// The outputs of the root module, by name.
+    pub outputs: Vec<Output<'a>>,
+    /// What formats 1 to 3 store about modules, apart from their resources and the root's outputs.
+    pub modules: Vec<Module<'a>>,
+    pub objects: Vec<Object<'a>>,
+    /// Other top-level members, such as `backend` or `check_results`.
+    pub rest: Fields<'a>,
+    /// Members of formats 0 to 3 that Terraform itself never read back: their place and name.
+    pub strays: Vec<(String, String)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Module<'a> {
+    pub path: ModulePath,
+    pub outputs: Vec<Output<'a>>,
+    pub depends_on: Vec<Text<'a>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Output<'a> {
+    pub name: Text<'a>,
+    pub value: Value<'a>,
+    /// A format 4 type expression. Null in earlier formats.
+    pub kind: Value<'a>,
+    pub sensitive: bool,
+    pub rest: Fields<'a>,
+}
+
+/// One stored object: the current or a deposed object of a resource instance.
+#[derive(Clone, Debug)]
+pub(crate) struct Object<'a> {
+    pub address: Address<'a>,
+    pub deposed: Option<Box<str>>,
+    pub tainted: bool,
+    pub provider: Arc<ProviderConfig>,
+    pub schema_version: u64,
+    pub attributes: Attributes<'a>,
+    /// `meta` of formats 1 to 3, less the schema version.
+    pub meta: Fields<'a>,
+    /// References relative to the module, as releases up to 0.12.13 stored them.
+    pub depends_on: Vec<Text<'a>>,
+    /// Absolute resource addresses.
+    pub dependencies: Vec<Arc<str>>,
+    pub rare: Option<Box<Rare<'a>>>,
+}
+
+/// What few objects have, kept apart so that the many stay small.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rare<'a> {
+    /// The address in the input, if it has changed.
+    pub origin: Option<Address<'a>>,
+    /// The instance's own `id` field, where the `id` attribute says otherwise.
+    pub other_id: Option<Text<'a>>,
+    /// Other format 4 members of the instance.
+    pub instance_rest: Fields<'a>,
+    /// Other format 4 members of its resource.
+    pub resource_rest: Option<Arc<Fields<'a>>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Attributes<'a> {
+    Flat(FlatMap<'a>),
+    Typed(Value<'a>),
+    /// A format 4 resource with no instances.
+    None,
+}
+
+impl<'a> Object<'a> {
+    pub fn new(address: Address<'a>, provider: Arc<ProviderConfig>, attributes: Attributes<'a>) -> Self {
+        Self {
+            address,
+            deposed: None,
+            tainted: false,
+            provider,
+            schema_version: 0,
+            attributes,
+            meta: Vec::new(),
+            depends_on: Vec::new(),
+            dependencies: Vec::new(),
+            rare: None,
+        }
+    }
+
+    pub fn id(&self) -> &str {
+        self.attributes.top("id")
+    }
+
+    pub fn is_flat(&self) -> bool {
+        matches!(self.attributes, Attributes::Flat(_))
+    }
+
+    pub fn rare_mut(&mut self) -> &mut Rare<'a> {
+        self.rare.get_or_insert_default()
+    }
+
+    /// The address in the input, if a stage has changed it.
+    pub fn origin(&self) -> Option<&Address<'a>> {
+        self.rare.as_ref()?.origin.as_ref().filter(|origin| **origin != self.address)
+    }
+
+    pub fn move_to(&mut self, address: Address<'a>) {
+        let old = std::mem::replace(&mut self.address, address);
+        self.rare_mut().origin.get_or_insert(old);
+    }
+
+    pub fn instance_rest(&self) -> &[(Text<'a>, Value<'a>)] {
+        self.rare.as_ref().map_or(&[], |rare| &rare.instance_rest)
+    }
+
+    /// The paths that format 4 marks as sensitive.
+    pub fn sensitive_paths(&self) -> &[Value<'a>] {
+        let marks = self.instance_rest().iter().find(|(name, _)| name == "sensitive_attributes");
+        marks.map_or(&[], |(_, paths)| paths.items())
+    }
+
+    /// The address as findings give it.
+    pub fn label(&self) -> String {
+        self.address.label(self.deposed.as_deref())
+    }
+
+    /// Terraform's order: by address, the current object before the deposed ones.
+    pub fn order(&self, other: &Self) -> std::cmp::Ordering {
+        self.address.cmp(&other.address).then_with(|| self.deposed.cmp(&other.deposed))
+    }
+}
+
+impl Attributes<'_> {
+    /// A top-level scalar, or `""`.
+    pub fn top(&self, name: &str) -> &str {
+        match self {
+            Self::Flat(flat) => flat.get(name),
+            Self::Typed(value) => value.get(name).scalar(),
+            Self::None => None,
+        }
+        .unwrap_or_default()
+    }
+
+    /// Visits each scalar with its dotted path. Counters are not values.
+    pub fn each_scalar<'v>(&'v self, visit: &mut dyn FnMut(&str, &'v str)) {
+        match self {
+            Self::Flat(flat) => {
+                flat.iter().filter(|(key, _)| !crate::flatmap::is_counter(key)).for_each(|(k, v)| visit(k, v));
+            }
+            Self::Typed(value) => value.each_scalar("", visit),
+            Self::None => {}
+        }
+    }
+}
+
+/// The format 4 type that a configuration gives such a value: tuples and objects, not lists and maps.
+pub(crate) fn literal_type<'a>(value: &Value<'a>) -> Value<'a> {
+    let pair = |kind: &'static str, inner| Value::List(vec![Value::string(kind), inner]);
+    match value {
+        Value::Null => Value::string("dynamic"),
+        Value::Bool(_) => Value::string("bool"),
+        Value::Number(_) => Value::string("number"),
+        Value::String(_) => Value::string("string"),
+        Value::List(items) => pair("tuple", Value::List(items.iter().map(literal_type).collect())),
+        Value::Object(fields) => {
+            pair("object", Value::Object(fields.iter().map(|(k, v)| (k.clone(), literal_type(v))).collect()))
+        }
+    }
+}
+
+/// The list that releases before 0.7 packed into this string, if it is one.
+pub(crate) fn packed_list(text: &str) -> Option<Value<'static>> {
+    const SEPARATOR: &str = "B780FFEC-B661-4EB8-9236-A01737AD98B6";
+    if text == SEPARATOR {
+        return Some(Value::List(Vec::new()));
+    }
+    // 0.6 also put the separator at both ends.
+    let inner = text.strip_prefix(SEPARATOR).and_then(|text| text.strip_suffix(SEPARATOR));
+    let items = inner.or(text.contains(SEPARATOR).then_some(text))?.split(SEPARATOR);
+    Some(Value::List(items.map(|item| Value::string(item.to_owned())).collect()))
+}

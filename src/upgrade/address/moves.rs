@@ -1,0 +1,251 @@
+//! `--forget` and `--rename`.
+//!
+//! The flags name what the input holds. So renames run from the most specific to the most general,
+//! whatever their order: instances, resources, provider configurations, then modules from the deepest up.
+
+use super::Placed;
+use super::providers::map_configs;
+use crate::finding::{Code, Finding};
+use crate::report::Report;
+use crate::state::{Address, Key, ModulePath, ModuleStep, Object, ProviderConfig, ProviderId, Target, is_identifier};
+use crate::upgrade::{Options, Rename};
+
+pub(super) fn apply<'a>(
+    objects: &mut Vec<Object<'a>>,
+    options: &Options,
+    placed: &mut Placed<'a>,
+    report: &mut Report,
+) {
+    let mut renames = Vec::<&Rename>::new();
+    for rename in &options.renames {
+        if !renames.contains(&rename) {
+            renames.push(rename);
+        }
+    }
+    renames.sort_by_key(|rename| match &rename.old {
+        Target::Instance(_) => (0, 0),
+        Target::Resource(_) => (1, 0),
+        Target::Provider { module, .. } => (2, usize::MAX - module.steps().len()),
+        Target::Module(module) => (3, usize::MAX - module.steps().len()),
+    });
+    let held = results_that_hold(objects, &renames);
+
+    for (number, forget) in options.forget.iter().enumerate() {
+        // On a second run, what was renamed may have the address of what was forgotten.
+        let is_named = |address: &Address| matches(&forget.0, address, true);
+        let was_renamed = |object: &Object| {
+            held.iter().any(|(_, result)| matches(result, &object.address, false) && *result == forget.0)
+        };
+        let before = placed.forgotten.len();
+        placed.forgotten.extend(objects.extract_if(.., |object| {
+            (is_named(&object.address) || object.origin().is_some_and(is_named)) && !was_renamed(object)
+        }));
+        if placed.forgotten.len() == before && !options.forget[..number].contains(forget) {
+            report.findings.push(Finding::new(Code::FlagUnmatched, format!("--forget {} matches nothing", forget.0)));
+        }
+    }
+    placed.changed |= !placed.forgotten.is_empty();
+
+    // A rename may also name what another one leaves, so those that match nothing get a second turn.
+    renames.retain(|rename| !held.iter().any(|(done, _)| done == rename));
+    for is_last_turn in [false, true] {
+        renames.retain(|rename| {
+            let failure = match run(objects, rename) {
+                Ok(true) => {
+                    placed.changed = true;
+                    report.renames.push((rename.old.to_string(), rename.new.to_string()));
+                    return false;
+                }
+                Ok(false) if !is_last_turn => return true,
+                // Its subject is gone because another flag says so.
+                Ok(false)
+                    if placed.forgotten.iter().any(|object| is_subject(rename, object))
+                        || options.forget.iter().any(|forget| overlaps(&forget.0, &rename.old)) =>
+                {
+                    return false;
+                }
+                Ok(false) => {
+                    "matches nothing, and nothing is at its new address either; check the spelling against a dry run"
+                }
+                Err(Taken) => "would merge two things, because its new address is taken; choose another name",
+            };
+            report
+                .findings
+                .push(Finding::new(Code::RenameFailed, format!("--rename {rename} {failure}")).at(&rename.old));
+            false
+        });
+    }
+}
+
+fn overlaps(forgotten: &Target, renamed: &Target) -> bool {
+    let holds = |outer, inner: &Target, wild| matches!(inner, Target::Resource(address) | Target::Instance(address) if matches(outer, address, wild));
+    holds(forgotten, renamed, true) || holds(renamed, forgotten, false)
+}
+
+/// The renames that an earlier run has made, each with the place where its result now lies.
+fn results_that_hold<'r>(objects: &[Object], renames: &[&'r Rename]) -> Vec<(&'r Rename, Target)> {
+    let exists = |target: &Target| objects.iter().any(|object| contains(target, object));
+    let mut held = Vec::<(&Rename, Target)>::new();
+    for (number, rename) in renames.iter().enumerate().rev() {
+        let later = renames[number + 1..].iter();
+        let moved_on = later.fold(rename.new.clone(), |target, next| retarget(&target, next).unwrap_or(target));
+        // Its old address may be in use again, by the result of a later rename.
+        let is_vacated = !objects.iter().any(|object| is_subject(rename, object))
+            || held.iter().any(|(other, _)| other.new == rename.old);
+        let result = [moved_on, rename.new.clone()]
+            .into_iter()
+            .find(|result| exists(result) || aliases_exist(rename, result, objects));
+        held.extend(result.filter(|_| is_vacated).map(|result| (*rename, result)));
+    }
+    held
+}
+
+/// Where a later rename takes a target.
+fn retarget(target: &Target, rename: &Rename) -> Option<Target> {
+    let module_of = |module| match (&rename.old, &rename.new) {
+        (Target::Module(old), Target::Module(new)) => rebase(module, old, new),
+        _ => None,
+    };
+    match target {
+        Target::Module(module) => module_of(module).map(Target::Module),
+        Target::Resource(address) => moved(address, rename).map(Target::Resource),
+        Target::Instance(address) => moved(address, rename).map(Target::Instance),
+        Target::Provider { module, name, alias } => {
+            module_of(module).map(|module| Target::Provider { module, name: name.clone(), alias: alias.clone() })
+        }
+    }
+}
+
+/// An invalid alias that is given with no module is renamed in every module.
+fn is_everywhere(rename: &Rename) -> bool {
+    matches!((&rename.old, &rename.new), (Target::Provider { module, alias: Some(alias), .. }, Target::Provider { module: new, .. })
+        if module.is_root() && new.is_root() && !is_identifier(alias))
+}
+
+fn has_name_and_alias(target: &Target, config: &ProviderConfig) -> bool {
+    matches!(target, Target::Provider { name, alias, .. } if *name == config.name && *alias == config.alias)
+}
+
+fn aliases_exist(rename: &Rename, result: &Target, objects: &[Object]) -> bool {
+    is_everywhere(rename) && objects.iter().any(|object| has_name_and_alias(result, &object.provider))
+}
+
+fn is_subject(rename: &Rename, object: &Object) -> bool {
+    let in_module = || matches!(&rename.old, Target::Module(old) if is_within(&object.provider.module, old, false));
+    contains(&rename.old, object)
+        || in_module()
+        || is_everywhere(rename) && has_name_and_alias(&rename.old, &object.provider)
+}
+
+fn contains(target: &Target, object: &Object) -> bool {
+    match target {
+        Target::Provider { module, .. } => {
+            *module == object.provider.module && has_name_and_alias(target, &object.provider)
+        }
+        _ => matches(target, &object.address, false),
+    }
+}
+
+/// Whether an address lies in a target. With `wild`, `*` in the target stands for any name.
+fn matches(target: &Target, address: &Address, wild: bool) -> bool {
+    let same = |pattern: &str, name: &str| pattern == name || wild && pattern == "*";
+    let in_resource = |pattern: &Address| {
+        same(&pattern.name, &address.name)
+            && same(&pattern.kind, &address.kind)
+            && pattern.mode == address.mode
+            && pattern.module.steps().len() == address.module.steps().len()
+            && is_within(&address.module, &pattern.module, wild)
+    };
+    match target {
+        Target::Module(module) => is_within(&address.module, module, wild),
+        Target::Resource(pattern) => in_resource(pattern),
+        Target::Instance(pattern) => pattern.key == address.key && in_resource(pattern),
+        Target::Provider { .. } => false,
+    }
+}
+
+/// A call with no key stands for all its instances.
+fn is_within(module: &ModulePath, outer: &ModulePath, wild: bool) -> bool {
+    let covers = |(pattern, step): (&ModuleStep, &ModuleStep)| {
+        (pattern.name == step.name || wild && pattern.name == "*")
+            && (pattern.key == Key::None || pattern.key == step.key)
+    };
+    outer.steps().len() <= module.steps().len() && outer.steps().iter().zip(module.steps()).all(covers)
+}
+
+/// `module`, with its ancestor `old` put at `new`. Instance keys that neither names are kept.
+fn rebase(module: &ModulePath, old: &ModulePath, new: &ModulePath) -> Option<ModulePath> {
+    if !is_within(module, old, false) {
+        return None;
+    }
+    let (above, below) = module.steps().split_at(old.steps().len());
+    let mut steps = new.steps().to_vec();
+    for ((step, actual), pattern) in steps.iter_mut().zip(above).zip(old.steps()) {
+        if step.key == Key::None && pattern.key == Key::None {
+            step.key = actual.key.clone();
+        }
+    }
+    steps.extend_from_slice(below);
+    Some(ModulePath::new(steps))
+}
+
+fn moved<'a>(address: &Address<'a>, rename: &Rename) -> Option<Address<'a>> {
+    match (&rename.old, &rename.new) {
+        _ if !matches(&rename.old, address, false) => None,
+        (Target::Module(old), Target::Module(new)) => {
+            Some(Address { module: rebase(&address.module, old, new)?, ..address.clone() })
+        }
+        (Target::Resource(old), Target::Resource(new)) => Some(Address {
+            module: rebase(&address.module, &old.module, &new.module)?,
+            key: address.key.clone(),
+            ..new.clone()
+        }),
+        (Target::Instance(old), Target::Instance(new)) => {
+            Some(Address { module: rebase(&address.module, &old.module, &new.module)?, ..new.clone() })
+        }
+        _ => None,
+    }
+}
+
+struct Taken;
+
+/// Returns whether the rename matched anything.
+fn run(objects: &mut [Object], rename: &Rename) -> Result<bool, Taken> {
+    // A more specific rename may have taken an object to the new module already.
+    let went_ahead = |object: &Object| {
+        matches!(rename.old, Target::Module(_)) && object.origin().is_some_and(|old| matches(&rename.old, old, false))
+    };
+    let is_moving = |object: &Object| is_subject(rename, object) || went_ahead(object);
+    if !objects.iter().any(is_moving) {
+        return Ok(false);
+    }
+    if objects.iter().any(|object| matches(&rename.new, &object.address, false) && !is_moving(object)) {
+        return Err(Taken);
+    }
+    for object in objects.iter_mut() {
+        if let Some(address) = moved(&object.address, rename) {
+            object.move_to(address);
+        }
+    }
+    map_configs(objects, |config| match (&rename.old, &rename.new) {
+        (Target::Module(old), Target::Module(new)) => {
+            Some(ProviderConfig { module: rebase(&config.module, old, new)?.unkeyed(), ..config.clone() })
+        }
+        (Target::Provider { module: old, .. }, Target::Provider { module, name, alias }) => {
+            let module =
+                if is_everywhere(rename) { &config.module } else { (*old == config.module).then_some(module)? };
+            let id = if *name == config.name { config.id.clone() } else { ProviderId::Legacy };
+            let renamed = ProviderConfig {
+                module: module.clone(),
+                explicit: true,
+                name: name.clone(),
+                alias: alias.clone(),
+                id,
+                ..config.clone()
+            };
+            has_name_and_alias(&rename.old, config).then_some(renamed)
+        }
+        _ => None,
+    });
+    Ok(true)
+}

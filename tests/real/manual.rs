@@ -1,0 +1,35 @@
+//! The manual's commands that need Terraform.
+
+use crate::lab::*;
+use crate::support::*;
+
+/// A folder in which `terraform` finds its providers offline, and `gh` only keeps what it is given.
+fn pipeline_folder() -> Folder {
+    let folder = Folder::estate("util-bootstrap", "terraform.tfstate");
+    folder.script(
+        "bin/terraform",
+        &format!("[ $1 = init ] && set -- \"$@\" -plugin-dir=mirror\nexec {:?} \"$@\"", binary(TERRAFORM)),
+    );
+    folder.script("bin/gh", "for last; do :; done; cat \"$last\" >>posted");
+    folder
+}
+
+#[test]
+fn the_pipeline_recipe_runs_twice() {
+    let (folder, recipe) = (pipeline_folder(), code_blocks("docs/pipelines.md", "sh").remove(0));
+    folder.shell(&recipe).exits(0).says("The plan passes");
+    let (posted, state) = (folder.read("posted"), folder.state());
+    assert!(posted.starts_with(b"### statemig upgrade"));
+    folder.shell(&recipe).exits(0);
+    assert!(folder.read("posted") == posted && folder.state() == state);
+}
+
+#[test]
+fn getting_started_runs() {
+    let folder = pipeline_folder();
+    // The first dry run is refused, to show the decisions.
+    let [refused, rest @ ..] = &code_blocks("docs/getting-started.md", "sh")[..] else { panic!() };
+    folder.shell(refused).exits(1).says("--rename module.3scale=module._3scale");
+    rest.iter().for_each(|commands| drop(folder.shell(commands).exits(0)));
+    assert!(folder.state() == testdata(BOOTSTRAP));
+}

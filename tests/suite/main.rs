@@ -1,0 +1,24 @@
+//! The tests that need nothing but Rust. `tests/real` has those that need Terraform and providers.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod batch;
+mod decisions;
+mod docs;
+mod faults;
+mod formats;
+mod inputs;
+#[cfg(all(unix, feature = "plugins"))]
+mod plugins;
+mod properties;
+mod reports;
+mod secrets;
+mod settle;
+mod steps;
+mod typing;
+mod validate;
+mod vectors;
+mod verify;
+#[cfg(unix)]
+mod writes;
