@@ -88,7 +88,7 @@ pub(crate) struct Record {
     pub itemize: bool,
     /// Whether a counter's sign changed, which is too routine to record.
     pub respelled: bool,
-    /// Paths that held the placeholder for an unknown value. They stay null.
+    /// Paths that held a placeholder in place of a value. They stay null.
     pub unknown: Vec<String>,
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
 use super::{FlatMap, is_counter, is_index};
-use crate::json::{Text, Value};
+use crate::json::Value;
 use crate::record::{Edit, Exposure};
 
 /// One object's flat attributes, as a migration edits them.
@@ -166,8 +166,8 @@ impl<'d> Draft<'d> {
         let mut old = base.0.iter().peekable();
         for (key, pending) in &self.pending {
             entries.extend(std::iter::from_fn(|| old.next_if(|entry| *entry.0 < **key)).cloned());
-            old.next_if(|entry| entry.0 == **key);
-            entries.extend(pending.value.clone().map(|value| (Text::Owned(key.clone()), Text::Owned(value))));
+            old.next_if(|entry| *entry.0 == **key);
+            entries.extend(pending.value.clone().map(|value| (key.clone().into(), value.into())));
         }
         entries.extend(old.cloned());
         FlatMap(entries)

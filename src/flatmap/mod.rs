@@ -1,6 +1,7 @@
 //! The flat attribute map of old states: `tags.%`, `tags.Name`, `ingress.#`, `ingress.<hash>.port`.
 
 mod draft;
+mod slim;
 mod tree;
 
 use serde::de::{Deserialize, Deserializer, Error};
@@ -8,28 +9,32 @@ use serde::de::{Deserialize, Deserializer, Error};
 pub use draft::Draft;
 pub(crate) use tree::{Branch, Node, Shape};
 
-use crate::json::Text;
+use self::slim::Slim;
 use crate::json::read::{Members, Str, sort_members};
+use crate::json::{Text, compare};
 use crate::limits::MAX_KEY_DEPTH;
 
-type Entry<'a> = (Text<'a>, Text<'a>);
+type Entry<'a> = (Slim<'a>, Slim<'a>);
 
 /// Keys and values, sorted bytewise by key, so that all keys under one path are adjacent.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct FlatMap<'a>(Vec<Entry<'a>>);
 
 impl<'a> FlatMap<'a> {
-    pub fn new(mut entries: Vec<Entry<'a>>) -> Result<Self, String> {
+    pub fn new<V: Into<Text<'a>> + PartialEq>(mut members: Vec<(Text<'a>, V)>) -> Result<Self, String> {
         let too_deep = |key: &str| key.len() >= MAX_KEY_DEPTH && key.matches('.').count() >= MAX_KEY_DEPTH;
-        if entries.iter().any(|(key, _)| too_deep(key)) {
+        if members.iter().any(|(key, _)| too_deep(key)) {
             return Err(format!("a key has more than the limit of {MAX_KEY_DEPTH} dot-separated parts"));
         }
-        sort_members(&mut entries)?;
+        sort_members(&mut members)?;
+        // Maps are most of a state's memory, so each gets a place of its exact size.
+        let mut entries = Vec::with_capacity(members.len());
+        entries.extend(members.into_iter().map(|(key, value)| (key.into(), Slim::from(value))));
         Ok(Self(entries))
     }
 
     fn position(&self, key: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|entry| (*entry.0).cmp(key))
+        self.0.binary_search_by(|entry| compare(&entry.0, key))
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
@@ -38,8 +43,8 @@ impl<'a> FlatMap<'a> {
 
     pub fn insert(&mut self, key: Text<'a>, value: Text<'a>) {
         match self.position(&key) {
-            Ok(at) => self.0[at].1 = value,
-            Err(at) => self.0.insert(at, (key, value)),
+            Ok(at) => self.0[at].1 = value.into(),
+            Err(at) => self.0.insert(at, (key.into(), value.into())),
         }
     }
 
@@ -68,8 +73,7 @@ impl<'a> FlatMap<'a> {
 
 impl<'a> Deserialize<'a> for FlatMap<'a> {
     fn deserialize<D: Deserializer<'a>>(input: D) -> Result<Self, D::Error> {
-        let members = Members::<Str>::deserialize(input)?.0;
-        Self::new(members.into_iter().map(|(key, value)| (key, value.0)).collect()).map_err(D::Error::custom)
+        Self::new(Members::<Str>::deserialize(input)?.0).map_err(D::Error::custom)
     }
 }
 

@@ -7,8 +7,7 @@ use crate::flatmap::{Draft, FlatMap, Node};
 use crate::provider::{Peers, Provider};
 
 fn flat(strings: &Json, prefix: &str) -> FlatMap<'static> {
-    let entry =
-        |(key, value): (&String, &Json)| (format!("{prefix}{key}").into(), value.as_str().unwrap().to_owned().into());
+    let entry = |(key, value): (&String, &Json)| (format!("{prefix}{key}").into(), value.as_str().unwrap().to_owned());
     FlatMap::new(strings.as_object().unwrap().iter().map(entry).collect()).unwrap()
 }
 

@@ -6,4 +6,4 @@ pub(crate) mod write;
 
 pub use value::{Fields, Text, Value};
 
-pub(crate) use value::joined;
+pub(crate) use value::{compare, joined};

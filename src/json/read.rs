@@ -8,12 +8,18 @@ use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
 use serde_json::error::Category;
 use serde_json::value::RawValue;
 
-use super::{Text, Value};
+use super::{Text, Value, compare};
 use crate::limits::MAX_DEPTH;
 
 /// A string that stays borrowed inside maps and lists, where a bare `Cow` would allocate.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Str<'a>(pub Text<'a>);
+
+impl<'a> From<Str<'a>> for Text<'a> {
+    fn from(text: Str<'a>) -> Self {
+        text.0
+    }
+}
 
 struct StrVisitor;
 
@@ -74,7 +80,7 @@ impl<'a, V: Deserialize<'a>> Deserialize<'a> for Members<'a, V> {
                 let mut members = Vec::new();
                 while let Some((Str(name), value)) = map.next_entry()? {
                     if members.is_empty() {
-                        members.reserve(16);
+                        members.reserve(2048 / size_of::<(Text, V)>());
                     }
                     members.push((name, value));
                 }
@@ -87,7 +93,7 @@ impl<'a, V: Deserialize<'a>> Deserialize<'a> for Members<'a, V> {
 
 /// Sorts members by name. A name given twice must have one value: taking either would be a guess.
 pub fn sort_members<V: PartialEq>(members: &mut Vec<(Text, V)>) -> Result<(), String> {
-    if members.is_sorted_by(|a, b| a.0 < b.0) {
+    if members.is_sorted_by(|a, b| compare(&a.0, &b.0).is_lt()) {
         return Ok(());
     }
     members.sort_by(|a, b| a.0.cmp(&b.0));

@@ -86,7 +86,7 @@ impl<'a> Value<'a> {
     }
 
     pub(crate) fn position(&self, name: &str) -> Result<usize, usize> {
-        self.fields().binary_search_by(|(key, _)| (**key).cmp(name))
+        self.fields().binary_search_by(|(key, _)| compare(key, name))
     }
 
     /// The text of a string.
@@ -155,6 +155,12 @@ impl<'a> Value<'a> {
             Self::Object(fields) => Value::Object(fields.iter().map(|(k, v)| (map(k), v.map_text(map))).collect()),
         }
     }
+}
+
+/// Byte order. Most names differ in their first byte, which spares a call to `memcmp`.
+#[inline]
+pub(crate) fn compare(a: &str, b: &str) -> std::cmp::Ordering {
+    a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))
 }
 
 /// `parent.name`, or `name` at the top.

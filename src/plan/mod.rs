@@ -14,7 +14,7 @@ pub use document::PlanError;
 use self::document::{Change, Plan, ResourceChange};
 use crate::json::Value;
 use crate::provider::Provider;
-use crate::state::{Address, Attributes, Input, Key, Mode, ReadError, text_of};
+use crate::state::{Address, Input, Key, Mode, ReadError, text_of};
 
 /// How much a planned change matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -89,7 +89,7 @@ impl Holdings {
         let managed = objects.iter().filter(|object| {
             let is_data = object.address.mode == Mode::Data
                 || Provider::named(&object.provider.name).became_data.contains(&&*object.address.kind);
-            !is_data && (!object.id().is_empty() || matches!(object.attributes, Attributes::Typed(_)))
+            !is_data && object.exists
         });
         let held = managed.map(|object| {
             let key = match &object.address.key {

@@ -51,23 +51,49 @@ impl<'s> Peers<'s> {
         &self,
         question: [&'static str; 3],
         key: &str,
-        ask: impl Fn(&Object, &mut dyn FnMut(&str, &str)),
+        ask: impl Fn(&Object, &mut dyn FnMut(&str, &str)) + Sync,
     ) -> Option<String> {
         let known = self.indexes.read().unwrap_or_else(PoisonError::into_inner).get(&question).cloned();
         let cell = known.unwrap_or_else(|| {
             self.indexes.write().unwrap_or_else(PoisonError::into_inner).entry(question).or_default().clone()
         });
-        let build = || {
+        let gather = |objects: &[Object]| {
             let mut index = Index::default();
-            let mut tell = |key: &str, answer: &str| match index.get_mut(key) {
-                _ if key.is_empty() || answer.is_empty() || answer == UNKNOWN => {}
-                Some(earlier) => drop(earlier.take_if(|earlier| earlier != answer)),
-                None => drop(index.insert(key.to_owned(), Some(answer.to_owned()))),
+            let mut tell = |key: &str, answer: &str| {
+                if !key.is_empty() && !answer.is_empty() && answer != UNKNOWN {
+                    enter(&mut index, key, Some(answer));
+                }
             };
-            self.objects.iter().for_each(|object| ask(object, &mut tell));
+            objects.iter().for_each(|object| ask(object, &mut tell));
             index
         };
+        // The other workers wait for this index, so their cores are free. The pool itself cannot
+        // help: a worker that waited in it could take up a job that asks the same question.
+        let build = || {
+            let share =
+                self.objects.len().div_ceil(if self.objects.len() > 2048 { rayon::current_num_threads() } else { 1 });
+            let mut shares = self.objects.chunks(share.max(1));
+            let first = shares.next().unwrap_or_default();
+            std::thread::scope(|scope| {
+                let others: Vec<_> = shares.map(|objects| scope.spawn(|| gather(objects))).collect();
+                let mut index = gather(first);
+                for other in others
+                    .into_iter()
+                    .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                {
+                    other.iter().for_each(|(key, answer)| enter(&mut index, key, answer.as_deref()));
+                }
+                index
+            })
+        };
         cell.get_or_init(build).get(key).cloned().flatten()
+    }
+}
+
+fn enter(index: &mut Index, key: &str, answer: Option<&str>) {
+    match index.get_mut(key) {
+        Some(earlier) => drop(earlier.take_if(|earlier| Some(&**earlier) != answer)),
+        None => drop(index.insert(key.to_owned(), answer.map(str::to_owned))),
     }
 }
 

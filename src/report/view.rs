@@ -100,6 +100,8 @@ impl Part {
                     .collect();
                 if parts.is_empty() { Self::Absent } else { Self::Object(parts) }
             }
+            // An empty collection that has gained members is no change of its own.
+            _ if value.scalar().is_none() && other.items().len() + other.fields().len() > 0 => Self::Absent,
             _ if value.scalar().is_none_or(|text| text.is_empty() || allowed.contains(&key(path, text))) => {
                 Self::Value(value.owned())
             }

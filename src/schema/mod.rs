@@ -13,7 +13,7 @@ pub use convert::fits;
 pub(crate) use infer::{infer, infer_entries};
 pub(crate) use scalar::{parse_bool, plain_number};
 
-use crate::json::{Text, Value};
+use crate::json::{Text, Value, compare};
 
 /// The schema of one resource type or data source.
 #[derive(Clone, Debug, PartialEq)]
@@ -141,7 +141,7 @@ impl Type {
     /// The field of that name, among [`Self::fields`].
     pub fn field(&self, name: &str) -> Option<&Field> {
         let fields = self.fields();
-        fields.binary_search_by(|field| (*field.name).cmp(name)).ok().map(|at| &fields[at])
+        fields.binary_search_by(|field| compare(&field.name, name)).ok().map(|at| &fields[at])
     }
 
     /// The field at a dotted path. Indexes in the path are passed over.

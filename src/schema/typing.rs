@@ -2,7 +2,7 @@
 
 use super::{Field, Type, infer, parse_bool, plain_number, set_order};
 use crate::flatmap::{Branch, FlatMap, Node, Shape};
-use crate::json::{Fields, Value};
+use crate::json::{Fields, Value, compare};
 use crate::state::literal_type;
 
 /// A stored value that its attribute's type cannot hold.
@@ -86,7 +86,7 @@ fn object<'f>(branch: Branch<'f>, fields: &'f [Field]) -> Typed<'f> {
     for (name, node) in branch.children() {
         // Keys and fields are in nearly the same order, so the search starts at the last match.
         let ahead = fields[next..].iter().take(8).position(|field| field.name == name).map(|at| next + at);
-        let Some(at) = ahead.or_else(|| fields.binary_search_by(|field| (*field.name).cmp(name)).ok()) else {
+        let Some(at) = ahead.or_else(|| fields.binary_search_by(|field| compare(&field.name, name)).ok()) else {
             unnamed.push((name, node));
             continue;
         };

@@ -210,8 +210,13 @@ const RESERVED: [&str; 10] =
 /// Whether today's configuration language accepts this name.
 pub fn is_identifier(name: &str) -> bool {
     let mut chars = name.chars();
-    chars.next().is_some_and(|first| first == '_' || unicode_ident::is_xid_start(first))
-        && chars.all(|char| char == '-' || unicode_ident::is_xid_continue(char))
+    chars.next().is_some_and(|first| first == '_' || unicode_ident::is_xid_start(first)) && is_word(chars.as_str())
+}
+
+fn is_word(text: &str) -> bool {
+    let is_ascii_word =
+        text.bytes().fold(true, |all, byte| all & (byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'-')));
+    is_ascii_word || text.chars().all(|char| char == '-' || unicode_ident::is_xid_continue(char))
 }
 
 /// Whether a resource type can have this name.
@@ -224,8 +229,7 @@ struct Name<'a>(&'a str);
 
 impl Display for Name<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let plain = |char| char == '-' || unicode_ident::is_xid_continue(char);
-        if !self.0.is_empty() && self.0.chars().all(plain) { out.write_str(self.0) } else { Quoted(self.0).fmt(out) }
+        if !self.0.is_empty() && is_word(self.0) { out.write_str(self.0) } else { Quoted(self.0).fmt(out) }
     }
 }
 

@@ -55,7 +55,7 @@ record! {
         "terraform_version" => terraform_version: Str<'a>,
         "serial" => serial: u64,
         "lineage" => lineage: Str<'a>,
-        "modules" => modules: Vec<legacy::Module<'a>>,
+        "modules" => modules: Vec<legacy::ReadModule<'a>>,
         "outputs" => outputs: Members<'a, format4::StoredOutput<'a>>,
         "resources" => resources: Vec<format4::Resource<'a>>,
     }

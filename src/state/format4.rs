@@ -127,6 +127,10 @@ fn read_instance<'a>(mut object: Object<'a>, instance: Instance<'a>) -> Result<O
         (typed @ Value::Object(_), _) => Attributes::Typed(typed),
         _ => return damaged(&object, "`attributes` is not an object"),
     };
+    object.exists = match &object.attributes {
+        Attributes::Flat(flat) => flat.iter().any(|(key, value)| key != "id" || !matches!(value, "" | super::UNKNOWN)),
+        _ => true,
+    };
     object.schema_version = instance.schema_version;
     object.depends_on = texts(instance.depends_on);
     object.dependencies = instance.dependencies.iter().map(|entry| Arc::from(&*entry.0)).collect();
@@ -185,7 +189,9 @@ pub(crate) struct Run<'s, 'a> {
 }
 
 impl<'s, 'a> Run<'s, 'a> {
-    pub fn new(objects: &'s [Object<'a>], start: usize, capacity: usize) -> Self {
+    pub fn new(objects: &'s [Object<'a>], start: usize) -> Self {
+        // Room for a run of usual objects. It is freed at the end, and so serves the thread's next run too.
+        let capacity = objects.len().min(256) * 3072;
         let depth = if continues_resource(objects, start) { 4 } else { 2 };
         Self { objects, next: start, out: Writer::inside(2, depth, start > 0, capacity) }
     }
@@ -208,7 +214,7 @@ impl<'s, 'a> Run<'s, 'a> {
     }
 
     pub fn finish(self) -> String {
-        self.out.finish()
+        self.out.finish().as_str().to_owned()
     }
 }
 

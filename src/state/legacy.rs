@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use serde::{Deserialize, Deserializer};
+
 use super::provider_config::implied;
 use super::{
     Address, Attributes, Key, Mode, ModulePath, ModuleStep, Object, Output, ProviderConfig, ReadError, State, UNKNOWN,
@@ -13,7 +15,7 @@ use crate::json::{Fields, Text, Value};
 use crate::limits::MAX_KEY_DEPTH;
 
 record! {
-    pub(super) struct Module<'a> {
+    pub(super) struct StoredModule<'a> {
         "path" => path: Vec<Str<'a>>,
         "outputs" => outputs: Members<'a, Value<'a>>,
         "resources" => resources: Members<'a, Option<Resource<'a>>>,
@@ -33,7 +35,7 @@ record! {
 }
 
 record! {
-    pub(super) struct Instance<'a> {
+    pub(super) struct StoredInstance<'a> {
         "id" => id: Str<'a>,
         "attributes" => attributes: FlatMap<'a>,
         "meta" => meta: Value<'a>,
@@ -41,29 +43,96 @@ record! {
     }
 }
 
-pub(super) fn read<'a>(state: &mut State<'a>, modules: Vec<Module<'a>>) -> Result<(), ReadError> {
-    state.objects.reserve(modules.iter().map(|module| module.resources.0.len()).sum());
-    let mut root_outputs = Vec::new();
-    for module in modules {
-        let path = module_path(&module.path)?;
-        let mut own_outputs = module.outputs.0;
-        if path.is_root() {
-            root_outputs.append(&mut own_outputs);
+/// An instance with its id among its attributes. That is seen to as it is parsed, while its text
+/// is still in the processor's cache.
+#[derive(Default)]
+pub(super) struct Instance<'a> {
+    /// Its `id` is left only where the attribute says otherwise.
+    stored: StoredInstance<'a>,
+    has_id: bool,
+}
+
+impl<'a> From<StoredInstance<'a>> for Instance<'a> {
+    fn from(mut stored: StoredInstance<'a>) -> Self {
+        let id = Some(std::mem::take(&mut stored.id.0)).filter(|id| is_id(id));
+        let attribute = stored.attributes.get("id").filter(|id| is_id(id));
+        let has_id = id.is_some() || attribute.is_some();
+        match (id, attribute) {
+            (Some(id), None) => stored.attributes.insert("id".into(), id),
+            (Some(id), Some(attribute)) if id != attribute => stored.id.0 = id,
+            _ => {}
         }
-        note_strays(state, module.rest, || path.as_str().to_owned());
+        Self { stored, has_id }
+    }
+}
+
+impl<'a> Deserialize<'a> for Instance<'a> {
+    fn deserialize<D: Deserializer<'a>>(input: D) -> Result<Self, D::Error> {
+        StoredInstance::deserialize(input).map(Self::from)
+    }
+}
+
+fn is_id(text: &str) -> bool {
+    !matches!(text, "" | UNKNOWN)
+}
+
+/// A module whose resources are objects already. Those take less room than the entries they come from.
+pub(super) struct Module<'a> {
+    path: ModulePath,
+    outputs: Fields<'a>,
+    depends_on: Vec<Text<'a>>,
+    objects: Vec<Object<'a>>,
+    strays: Vec<(String, String)>,
+}
+
+impl<'a> TryFrom<StoredModule<'a>> for Module<'a> {
+    type Error = ReadError;
+
+    fn try_from(stored: StoredModule<'a>) -> Result<Self, ReadError> {
+        let (path, objects) = (module_path(&stored.path)?, Vec::with_capacity(stored.resources.0.len()));
+        let mut module = Self {
+            path: path.clone(),
+            outputs: stored.outputs.0,
+            depends_on: texts(stored.depends_on),
+            objects,
+            strays: Vec::new(),
+        };
+        note_strays(&mut module, stored.rest, || path.as_str().to_owned());
         // Most resources of a module share a few configurations.
         let mut providers = foldhash::HashMap::<(Text, Text), Arc<ProviderConfig>>::default();
-        for (key, resource) in module.resources.0 {
+        for (key, resource) in stored.resources.0 {
             let resource = resource.unwrap_or_default();
             let address = address(&path, &key, &resource.kind.0);
             let implied = part(&address.kind, 0..implied(&address.kind).len());
             let provider = providers
                 .entry((resource.provider.0.clone(), implied))
                 .or_insert_with(|| Arc::new(ProviderConfig::parse(&resource.provider.0, &path, &address.kind)));
-            read_resource(state, address, provider.clone(), resource)?;
+            read_resource(&mut module, address, provider.clone(), resource)?;
         }
-        let outputs = outputs(state.format, &path, own_outputs)?;
-        state.modules.push(super::Module { path, outputs, depends_on: texts(module.depends_on) });
+        Ok(module)
+    }
+}
+
+/// The error is kept for later, since the file may turn out not to be a state of these formats at all.
+pub(super) struct ReadModule<'a>(pub Result<Module<'a>, ReadError>);
+
+impl<'a> Deserialize<'a> for ReadModule<'a> {
+    fn deserialize<D: Deserializer<'a>>(input: D) -> Result<Self, D::Error> {
+        StoredModule::deserialize(input).map(|stored| Self(stored.try_into()))
+    }
+}
+
+pub(super) fn read<'a>(state: &mut State<'a>, modules: Vec<ReadModule<'a>>) -> Result<(), ReadError> {
+    state.objects.reserve(modules.iter().flat_map(|module| &module.0).map(|module| module.objects.len()).sum());
+    let mut root_outputs = Vec::new();
+    for module in modules {
+        let Module { path, outputs: mut own_outputs, depends_on, objects, strays } = module.0?;
+        if path.is_root() {
+            root_outputs.append(&mut own_outputs);
+        }
+        state.objects.extend(objects);
+        state.strays.extend(strays);
+        state.modules.push(super::Module { outputs: outputs(state.format, &path, own_outputs)?, path, depends_on });
     }
     state.outputs = outputs(state.format, &ModulePath::default(), root_outputs)?;
     Ok(())
@@ -126,12 +195,12 @@ fn address<'a>(module: &ModulePath, key: &Text<'a>, stored_type: &Text<'a>) -> A
 }
 
 fn read_resource<'a>(
-    state: &mut State<'a>,
+    module: &mut Module<'a>,
     address: Address<'a>,
     provider: Arc<ProviderConfig>,
     resource: Resource<'a>,
 ) -> Result<(), ReadError> {
-    note_strays(state, resource.rest, || address.to_string());
+    note_strays(module, resource.rest, || address.to_string());
     let mut template = Object::new(address, provider, Attributes::None);
     template.depends_on = texts(resource.depends_on);
 
@@ -139,28 +208,29 @@ fn read_resource<'a>(
     // one, to be replaced; the others are deposed, to be destroyed.
     let mut failed = resource.tainted.into_iter().flatten();
     let mut current = resource.primary;
-    if current.as_ref().is_none_or(|live| live.id.0.is_empty() && live.attributes.get("id").is_none_or(str::is_empty)) {
-        current = failed.next().map(|first| Instance { tainted: true, ..first }).or(current);
+    if current.as_ref().is_none_or(|live| !live.has_id)
+        && let Some(mut first) = failed.next()
+    {
+        first.stored.tainted = true;
+        current = Some(first);
     }
-    let before = state.objects.len();
+    let before = module.objects.len();
     for (number, instance) in resource.deposed.into_iter().flatten().chain(failed).enumerate() {
         let deposed = Some(format!("{:08x}", number + 1).into());
-        read_instance(state, Object { deposed, ..template.clone() }, instance)?;
+        read_instance(module, Object { deposed, ..template.clone() }, instance)?;
     }
-    if current.is_some() || state.objects.len() == before {
-        read_instance(state, template, current.unwrap_or_default())?;
+    if current.is_some() || module.objects.len() == before {
+        read_instance(module, template, current.unwrap_or_default())?;
     }
     Ok(())
 }
 
-fn read_instance<'a>(state: &mut State<'a>, mut object: Object<'a>, instance: Instance<'a>) -> Result<(), ReadError> {
-    let Instance { id: Str(id), mut attributes, meta, tainted, rest } = instance;
-    note_strays(state, rest, || object.label());
-    match attributes.get("id") {
-        _ if id.is_empty() || id == UNKNOWN => {}
-        None | Some("" | UNKNOWN) => attributes.insert("id".into(), id),
-        Some(attribute) if attribute != id => object.rare_mut().other_id = Some(id),
-        Some(_) => {}
+fn read_instance<'a>(module: &mut Module<'a>, mut object: Object<'a>, instance: Instance<'a>) -> Result<(), ReadError> {
+    let StoredInstance { id: Str(other_id), attributes, meta, tainted, rest } = instance.stored;
+    note_strays(module, rest, || object.label());
+    object.exists = instance.has_id;
+    if !other_id.is_empty() {
+        object.rare_mut().other_id = Some(other_id);
     }
     let version = meta.position("schema_version");
     match meta {
@@ -174,12 +244,12 @@ fn read_instance<'a>(state: &mut State<'a>, mut object: Object<'a>, instance: In
         object.schema_version =
             version.ok_or_else(|| ReadError::damaged(object.label(), "`meta.schema_version` is not a whole number"))?;
     }
-    state.objects.push(Object { attributes: Attributes::Flat(attributes), tainted, ..object });
+    module.objects.push(Object { attributes: Attributes::Flat(attributes), tainted, ..object });
     Ok(())
 }
 
-fn note_strays(state: &mut State, rest: Fields, place: impl Fn() -> String) {
-    state
+fn note_strays(module: &mut Module, rest: Fields, place: impl Fn() -> String) {
+    module
         .strays
         .extend(rest.iter().filter(|(_, value)| !value.is_blank()).map(|(name, _)| (place(), name.to_string())));
 }

@@ -69,6 +69,8 @@ pub(crate) struct Object<'a> {
     pub address: Address<'a>,
     pub deposed: Option<Box<str>>,
     pub tainted: bool,
+    /// Whether the entry stands for an object. Up to Terraform 0.11, one with no id does not.
+    pub exists: bool,
     pub provider: Arc<ProviderConfig>,
     pub schema_version: u64,
     pub attributes: Attributes<'a>,
@@ -108,6 +110,7 @@ impl<'a> Object<'a> {
             address,
             deposed: None,
             tainted: false,
+            exists: false,
             provider,
             schema_version: 0,
             attributes,

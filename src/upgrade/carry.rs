@@ -32,7 +32,7 @@ pub(super) struct Carried {
     pub changed: bool,
     pub filled: usize,
     pub findings: Vec<Finding>,
-    pub report: Option<ObjectReport>,
+    pub report: Option<Box<ObjectReport>>,
 }
 
 struct Journey<'s> {
@@ -248,7 +248,7 @@ impl<'s> Journey<'s> {
                 _ => Cow::Owned(Value::Null),
             };
             let values = before.as_ref().map(|before| (before, &*after));
-            context.mask.object(object, kind, outcome, version, record.steps, values)
+            context.mask.object(object, kind, outcome, version, record.steps, values).into()
         });
         Carried { outcome, changed, filled: record.filled, findings: record.findings, report }
     }

@@ -28,7 +28,7 @@ pub(super) fn migrate(
     // The bound ends a caller's steps that lead in a circle.
     for _ in 0..kind.migrations.len() {
         // Only format 3 keeps entries with no id. As in a provider, no step runs on them.
-        let Some(step) = kind.migration(version).filter(|_| !object.id().is_empty()) else { break };
+        let Some(step) = kind.migration(version).filter(|_| object.exists) else { break };
         let mut draft = Draft::new(flat);
         let edits = match (step.run)(&mut draft, peers) {
             Ok(()) => {

@@ -126,7 +126,7 @@ fn absorb(carried: Vec<Carried>, report: &mut Report) -> bool {
         report.tally.add(object.outcome);
         report.tally.filled += object.filled;
         report.findings.extend(object.findings);
-        report.objects.extend(object.report);
+        report.objects.extend(object.report.map(|boxed| *boxed));
     }
     changed
 }
@@ -148,7 +148,7 @@ fn to_format4(state: &mut State, options: &Options, report: &mut Report) -> Opti
 
     let context = Context { options, format: state.format, peers: Peers::new(&state.objects), mask: &mask };
     let runs = in_runs(state.objects.len(), |range| {
-        let mut run = Run::new(&state.objects, range.start, range.len() * 2048);
+        let mut run = Run::new(&state.objects, range.start);
         let carried: Vec<_> =
             range.map(|at| carry(&state.objects[at], catalog.kind(at), &context, |body| run.push(body))).collect();
         (run.finish(), carried)

@@ -200,11 +200,11 @@ pub(super) fn repair(
                 }
                 reported.extend((*stored != Stored::Agrees).then_some(&**path));
             }
-            Fault::Unknown { key } => {
-                record.unknown.push(names(path).collect::<Vec<_>>().join("."));
-                removals.push(key);
-            }
+            Fault::Unknown { key } => removals.push(key),
             Fault::Blank => removals.push(path),
+        }
+        if !matches!(fault, Fault::Counter { .. }) {
+            record.unknown.push(names(path).collect::<Vec<_>>().join("."));
         }
     }
     record.unknown.sort();

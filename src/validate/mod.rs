@@ -20,7 +20,7 @@ pub fn validate(bytes: &[u8]) -> Result<Report, ReadError> {
     let mut report = Report::of(&state);
     report.status = if upgrade::is_current(&state) { Status::Current } else { Status::Pending };
 
-    state.objects.retain(|object| !object.id().is_empty() || matches!(object.attributes, Attributes::Typed(_)));
+    state.objects.retain(|object| object.exists);
     upgrade::sort(&mut state.objects);
     let options = Options::default();
     let catalog = Catalog::new(&state.objects, &options);

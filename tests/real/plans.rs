@@ -35,7 +35,7 @@ fn aws_webstack_plans_only_the_update_for_its_hashed_user_data() {
 #[test]
 fn the_handover_release_of_tls_replaces_nothing_either() {
     let folder = Folder::estate("util-bootstrap", "terraform.tfstate");
-    folder.shell("rm -r mirror/*/hashicorp/tls; sed -i 's/^resource \"tls_self_signed_cert\".*/&\\n  key_algorithm = \"RSA\"/' main.tf").exits(0);
+    folder.shell("rm -r mirror/*/hashicorp/tls; sed -i s/4.3.0/2.2.0/ versions.tf; sed -i 's/^resource \"tls_self_signed_cert\".*/&\\n  key_algorithm = \"RSA\"/' main.tf").exits(0);
     folder.mirror(&["tls-2.2.0"]);
     folder.statemig(&format!("upgrade terraform.tfstate {BOOTSTRAP_RENAMES}")).exits(0);
     folder.changes(TERRAFORM, "");

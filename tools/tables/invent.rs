@@ -35,13 +35,17 @@ pub fn value(kind: &Type, filler: Filler) -> Value<'static> {
     }
 }
 
+/// As `through`, it stands for every block.
+pub const ALL_BLOCKS: &str = "*";
+
 /// The required arguments and blocks, and each block along the path `through`.
 pub fn configuration(body: &Type, through: &str, filler: Filler) -> Value<'static> {
-    let (wanted, rest) = through.split_once('.').unwrap_or((through, ""));
+    let (wanted, rest) = through.split_once('.').unwrap_or((through, if through == ALL_BLOCKS { through } else { "" }));
     Value::object(body.fields().iter().map(|field| {
+        let is_wanted = field.name == wanted || wanted == ALL_BLOCKS && field.block;
         let value = match &field.kind {
-            Type::Object(_) if field.name == wanted => configuration(&field.kind, rest, filler),
-            _ if field.name == wanted => Value::List(vec![configuration(&field.kind, rest, filler)]),
+            Type::Object(_) if is_wanted => configuration(&field.kind, rest, filler),
+            _ if is_wanted => Value::List(vec![configuration(&field.kind, rest, filler)]),
             _ if field.role == Role::Required => value(&field.kind, filler),
             _ => field.absent(),
         };

@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use statemig::plugin::{Client, Planned, Schemas};
-use statemig::schema::{Role, Schema, Type};
+use statemig::schema::{Field, Role, Schema, Type};
 use statemig::{Failure, Mode, Stored, Value};
 
-use crate::invent::{self, Filler, MARK, NUMBER, at, has_unknown, is_zero, put, split};
+use crate::invent::{self, ALL_BLOCKS, Filler, MARK, NUMBER, at, has_unknown, is_zero, put, split};
 use crate::reviewed::{ARGUMENTS, SETTINGS};
 use crate::tokens;
 
@@ -137,9 +137,39 @@ impl Resource<'_> {
         })
     }
 
+    /// Plans that leave a block's optional arguments unset, each with what it started from. One kind
+    /// of plan can hide a default that another shows.
+    fn plans(&self, block: &str) -> Vec<(Value<'static>, Planned)> {
+        let create = |filler| {
+            let config = self.configuration(block, filler);
+            self.plan(&Value::Null, &config, &config).map(|planned| (config, planned))
+        };
+        [create(Filler::Unknown), create(Filler::Words), self.update(block, &Defaults::new())]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    /// An empty value for each collection that the provider computes. A null there plans as unknown.
+    pub fn empty_collections(&self) -> Defaults {
+        let empty = |(path, field): (String, &Field)| match field.kind {
+            _ if field.block || !matches!(field.role, Role::Computed | Role::Either) => None,
+            Type::List(_) | Type::Set(_) => Some((path, Value::List(Vec::new()))),
+            Type::Map(_) => Some((path, Value::Object(Vec::new()))),
+            _ => None,
+        };
+        self.schema.body.paths().into_iter().filter_map(empty).collect()
+    }
+
     /// The defaults in these blocks, `""` being the top level: each null that a plan makes a constant.
     /// `None` if no plan succeeds.
     pub fn defaults(&self, blocks: &[String]) -> Option<Defaults> {
+        // Large types are slow to plan, so all their blocks are first tried in one configuration.
+        const MANY: usize = 60;
+        let together = Some(blocks)
+            .filter(|blocks| blocks.len() > MANY)
+            .map(|_| self.plans(ALL_BLOCKS))
+            .filter(|plans| !plans.is_empty());
         let mut found = None::<Defaults>;
         for block in blocks {
             let kind = if block.is_empty() {
@@ -148,29 +178,14 @@ impl Resource<'_> {
                 self.schema.body.field_at(block).map(|field| &field.kind)
             };
             let Some(kind) = kind else { continue };
-            let create = |filler| {
-                let config = self.configuration(block, filler);
-                self.plan(&Value::Null, &config, &config).map(|planned| (config, planned))
-            };
-            // Each kind of plan can hide a default that another shows.
-            let plans = [create(Filler::Unknown), create(Filler::Words), self.update(block, &Defaults::new())];
-            for (unset, planned) in plans.iter().flatten() {
+            let alone = if together.is_some() && !block.is_empty() { Vec::new() } else { self.plans(block) };
+            for (unset, planned) in alone.iter().chain(together.iter().flatten()) {
                 let found = found.get_or_insert_default();
                 for field in kind.fields().iter().filter(|field| !field.block && field.name != "id") {
                     let path =
                         if block.is_empty() { field.name.to_string() } else { format!("{block}.{}", field.name) };
                     let value = at(&planned.value, &path);
-                    let is_computed = matches!(field.role, Role::Computed | Role::Either);
-                    let is_made_up = value.to_string().to_lowercase().contains(MARK)
-                        || is_computed && value.scalar() == Some(NUMBER);
-                    // In the old SDK a constant for what only the provider sets comes from the made-up state, and "" is null.
-                    let is_default = !planned.legacy || !value.is_blank() && field.role != Role::Computed;
-                    if at(&unset, &path).is_null()
-                        && !value.is_null()
-                        && !has_unknown(value)
-                        && !is_made_up
-                        && is_default
-                    {
+                    if at(unset, &path).is_null() && is_default(value, field.role, planned.legacy) {
                         found.entry(path).or_insert_with(|| value.clone());
                     }
                 }
@@ -190,7 +205,8 @@ impl Resource<'_> {
             .collect::<Vec<_>>()
         {
             let value = found.remove(&path).unwrap_or_default();
-            if self.effect(&path, &found).is_some_and(|effect| effect > Effect::None) {
+            let others = self.empty_collections().into_iter().chain(found.clone()).collect();
+            if self.effect(&path, &others).is_some_and(|effect| effect > Effect::None) {
                 found.insert(path, value);
             }
         }
@@ -203,4 +219,13 @@ impl Resource<'_> {
             .call(|client| client.upgrade(self.name, &self.schema.body, version, Stored::Typed(stored)))
             .is_some()
     }
+}
+
+/// Whether a value that a plan put in place of a null is a default, and not made from our made-up values.
+fn is_default(value: &Value, role: Role, legacy: bool) -> bool {
+    let is_computed = matches!(role, Role::Computed | Role::Either);
+    let is_made_up = value.to_string().to_lowercase().contains(MARK) || is_computed && value.scalar() == Some(NUMBER);
+    // The old SDK cannot tell "" from null, and plans what it does not know as zero.
+    let is_artifact = legacy && (value.is_blank() || role == Role::Computed || is_computed && is_zero(value));
+    !value.is_null() && !has_unknown(value) && !is_made_up && !is_artifact
 }

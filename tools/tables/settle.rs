@@ -138,7 +138,9 @@ impl Comparison<'_> {
             }
         }
         for (path, value) in &fills {
-            lines.push(match self.safe_since(path, value, &fills, path) {
+            // A default that the first release and the last share is taken to hold in between.
+            let is_constant = handover.get(path) == Some(value) && today.get(path) == Some(value);
+            lines.push(match (!is_constant).then(|| self.safe_since(path, value, &fills, path)).flatten() {
                 Some(major) => format!("since {path} {major} {value}"),
                 None => format!("default {path} {value}"),
             });
@@ -192,14 +194,9 @@ impl Comparison<'_> {
                 Some(_) => {}
             }
         }
-        for (path, field) in
-            self.attributes().into_iter().filter(|(_, field)| matches!(field.role, Role::Computed | Role::Either))
-        {
-            match field.kind {
-                Type::List(_) | Type::Set(_) => fills.entry(path).or_insert(Value::List(Vec::new())),
-                Type::Map(_) => fills.entry(path).or_insert(Value::Object(Vec::new())),
-                _ => continue,
-            };
+        let mut empty = self.new.empty_collections();
+        for (path, value) in self.attributes().iter().filter_map(|(path, _)| empty.remove_entry(path)) {
+            fills.entry(path).or_insert(value);
         }
         fills.retain(|path, value| {
             !STEERING.contains(&split(path).1) && self.is(path).is_none_or(|field| fits(value, &field.kind))

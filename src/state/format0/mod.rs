@@ -2,7 +2,7 @@
 
 mod gob;
 
-use super::legacy::{self, Instance, Module, Resource};
+use super::legacy::{self, ReadModule, Resource, StoredInstance, StoredModule};
 use super::{ReadError, State};
 use crate::flatmap::FlatMap;
 use crate::json::read::{Members, Str};
@@ -24,11 +24,11 @@ pub(super) fn decode(stream: &[u8]) -> Result<State<'_>, ReadError> {
     let mut resources = Vec::new();
     for (key, entry) in entries {
         let attributes = entry.get("Attributes").fields().iter().map(|(name, value)| (name.clone(), text(value)));
-        let instance = Instance {
+        let instance = StoredInstance {
             id: Str(text(entry.get("ID"))),
             attributes: FlatMap::new(attributes.collect()).map_err(|cause| ReadError::damaged(key, cause))?,
             tainted: stored.get("Tainted").has(key),
-            ..Instance::default()
+            ..StoredInstance::default()
         };
         let dependency = |item| {
             let key = keys_by_id.get(&text(Value::get(item, "ID"))).copied().flatten();
@@ -37,7 +37,7 @@ pub(super) fn decode(stream: &[u8]) -> Result<State<'_>, ReadError> {
         let resource = Resource {
             kind: Str(text(entry.get("Type"))),
             depends_on: entry.get("Dependencies").items().iter().map(dependency).collect(),
-            primary: Some(instance),
+            primary: Some(instance.into()),
             rest: ["ConnInfo", "Extra"].map(|name| (name.into(), entry.get(name).clone())).into(),
             ..Resource::default()
         };
@@ -45,7 +45,8 @@ pub(super) fn decode(stream: &[u8]) -> Result<State<'_>, ReadError> {
     }
     let outputs = Members(stored.get("Outputs").fields().to_vec());
     let mut state = State::default();
-    legacy::read(&mut state, vec![Module { outputs, resources: Members(resources), ..Module::default() }])?;
+    let module = StoredModule { outputs, resources: Members(resources), ..StoredModule::default() };
+    legacy::read(&mut state, vec![ReadModule(module.try_into())])?;
     Ok(state)
 }
 

@@ -1,6 +1,7 @@
 //! `depends_on` becomes `dependencies`: absolute addresses of resources that exist, with no cycle.
 
 use std::cell::OnceCell;
+use std::fmt::Write;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -27,7 +28,9 @@ fn stored_address<'s, 'a>(object: &'s Object<'a>) -> &'s Address<'a> {
 
 /// The address as `dependencies` spells it: with no instance keys.
 fn spelled(address: &Address) -> Arc<str> {
-    Address { module: address.module.unkeyed(), ..address.resource() }.to_string().into()
+    let mut text = String::with_capacity(128);
+    let _ = write!(text, "{}", Address { module: address.module.unkeyed(), ..address.resource() });
+    text.into()
 }
 
 impl<'s, 'a> Index<'s, 'a> {

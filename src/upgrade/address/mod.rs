@@ -16,7 +16,7 @@ use crate::finding::{Code, Finding, Severity};
 use crate::provider::Provider;
 use crate::report::mask::Mask;
 use crate::report::{ObjectReport, Outcome, Report};
-use crate::state::{Address, Attributes, Key, Mode, Object, State, UNKNOWN};
+use crate::state::{Address, Attributes, Key, Mode, Object, State};
 
 /// What the stage has done so far.
 pub(super) struct Placed<'a> {
@@ -41,24 +41,14 @@ pub(super) fn place<'a>(state: &mut State<'a>, options: &Options, report: &mut R
 
 /// Drops what stands for no object, sorts the rest, and links their dependencies.
 pub(super) fn tidy(state: &mut State, placed: &mut Placed, report: &mut Report) {
-    let is_legacy = state.format < 4;
-    state.objects.retain(|object| {
+    for object in state.objects.extract_if(.., |object| !object.exists) {
         let has_values =
             matches!(&object.attributes, Attributes::Flat(flat) if flat.iter().any(|(key, _)| key != "id"));
-        let is_object = match object.attributes {
-            Attributes::Typed(_) => true,
-            // From 0.12 on, an object need not have an id.
-            Attributes::Flat(_) => !matches!(object.id(), "" | UNKNOWN) || has_values && !is_legacy,
-            Attributes::None => false,
-        };
-        if !is_object {
-            let finding = Finding::new(Code::NoId, "the entry has no id, so it stands for no object; it is left out");
-            let severity = if has_values { Severity::Warning } else { Severity::Note };
-            report.findings.push(finding.severity(severity).at(object.label()));
-            placed.dropped += 1;
-        }
-        is_object
-    });
+        let finding = Finding::new(Code::NoId, "the entry has no id, so it stands for no object; it is left out");
+        let severity = if has_values { Severity::Warning } else { Severity::Note };
+        report.findings.push(finding.severity(severity).at(object.label()));
+        placed.dropped += 1;
+    }
     sort(&mut state.objects);
     placed.dropped += merge_twins(&mut state.objects, report);
     report.tally.left_out = placed.dropped;
