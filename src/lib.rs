@@ -43,6 +43,7 @@ mod json;
 pub mod limits;
 #[path = "../migrations/mod.rs"]
 mod migrations;
+mod parallel;
 pub mod plan;
 #[cfg(feature = "plugins")]
 pub mod plugin;

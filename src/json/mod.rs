@@ -1,6 +1,7 @@
 //! JSON as states need it: strings borrowed from the input, numbers of any size, Terraform's layout.
 
 pub(crate) mod read;
+pub(crate) mod split;
 mod value;
 pub(crate) mod write;
 

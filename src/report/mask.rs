@@ -9,11 +9,12 @@ use super::view::{Part, View};
 use super::{Change, ObjectReport, Outcome, OutputReport, Shown};
 use crate::flatmap::{is_counter, names};
 use crate::json::Value;
+use crate::parallel::in_runs;
 use crate::record::{Cause, Edit, Exposure};
 use crate::schema::Type;
 use crate::state::{Object, Output, State};
+use crate::upgrade::Options;
 use crate::upgrade::catalog::{Catalog, Kind};
-use crate::upgrade::{Options, in_runs};
 
 /// A secret of at least this many bytes also masks the values that contain it. Shorter ones would
 /// match by chance.

@@ -1,13 +1,14 @@
 //! Tells the formats, and the files that are no state, apart.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::{ReadError, State, format0, format4, legacy};
-use crate::json::Value;
 use crate::json::read::{self, JsonError, Members, Str, record};
+use crate::json::{Value, split};
 use crate::limits::MAX_BYTES;
 
 /// Bytes as text: UTF-8, or what a byte-order mark says.
@@ -27,14 +28,15 @@ pub(crate) fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
 pub(crate) enum Input<'b> {
     /// The gob stream of format 0.
     Gob(&'b [u8]),
-    Json(Cow<'b, str>),
+    /// The text, and a place for the little of it that is copied to parse a large one.
+    Json(Cow<'b, str>, OnceCell<String>),
 }
 
 impl<'b> Input<'b> {
     pub fn new(bytes: &'b [u8]) -> Result<Self, ReadError> {
         match bytes.strip_prefix(b"tfstate\x01") {
             Some(stream) if bytes.len() as u64 <= MAX_BYTES => Ok(Self::Gob(stream)),
-            _ => text_of(bytes).map(Self::Json),
+            _ => text_of(bytes).map(|text| Self::Json(text, OnceCell::new())),
         }
     }
 
@@ -42,8 +44,8 @@ impl<'b> Input<'b> {
     pub fn decode(&self) -> Result<Option<State<'_>>, ReadError> {
         match self {
             Self::Gob(stream) => format0::decode(stream).map(Some),
-            Self::Json(text) if text.trim_start().is_empty() => Ok(None),
-            Self::Json(text) => decode_json(text).map(Some),
+            Self::Json(text, _) if text.trim_start().is_empty() => Ok(None),
+            Self::Json(text, outline) => decode_json(text, outline).map(Some),
         }
     }
 }
@@ -101,8 +103,18 @@ fn impostor(text: &str) -> Option<ReadError> {
     }
 }
 
-fn decode_json(text: &str) -> Result<State<'_>, ReadError> {
-    let document: Document = read::document(text).map_err(|error| match error {
+fn in_pieces<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Option<Document<'a>> {
+    let rest = |rest| serde_json::from_str::<Document>(outline.get_or_init(|| rest)).ok();
+    match split::list(text, "modules") {
+        Some((modules, others)) => Some(Document { modules, ..rest(others)? }),
+        None => {
+            split::list(text, "resources").and_then(|(resources, others)| Some(Document { resources, ..rest(others)? }))
+        }
+    }
+}
+
+fn decode_json<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Result<State<'a>, ReadError> {
+    let document = in_pieces(text, outline).map_or_else(|| read::document(text), Ok).map_err(|error| match error {
         JsonError::Shape { .. } => impostor(text).unwrap_or(error.into()),
         _ => error.into(),
     })?;

@@ -191,7 +191,7 @@ pub(crate) struct Run<'s, 'a> {
 impl<'s, 'a> Run<'s, 'a> {
     pub fn new(objects: &'s [Object<'a>], start: usize) -> Self {
         // Room for a run of usual objects. It is freed at the end, and so serves the thread's next run too.
-        let capacity = objects.len().min(256) * 3072;
+        let capacity = objects.len().min(crate::parallel::RUN) * 3072;
         let depth = if continues_resource(objects, start) { 4 } else { 2 };
         Self { objects, next: start, out: Writer::inside(2, depth, start > 0, capacity) }
     }

@@ -17,9 +17,6 @@ pub(crate) mod repair;
 mod settle;
 mod snippets;
 
-use std::ops::Range;
-
-use rayon::prelude::*;
 use sha1::{Digest, Sha1};
 
 pub use options::{Detail, Forget, Format, Options, ProviderSource, Rename};
@@ -31,6 +28,7 @@ pub(crate) use carry::does_not_fit;
 use self::carry::{Carried, Context, carry};
 use self::catalog::Catalog;
 use crate::finding::{Code, Finding};
+use crate::parallel::{self, in_runs};
 use crate::provider::Peers;
 use crate::report::mask::Mask;
 use crate::report::{Report, Status};
@@ -87,7 +85,7 @@ pub fn upgrade(bytes: &[u8], options: &Options) -> Result<Upgrade, ReadError> {
         Format::Three if state.format == 4 => return Err(ReadError::Downgrade),
         Format::Three => to_format3(&mut state, options, &mut report),
     };
-    if let Input::Json(text) = &input
+    if let Input::Json(text, _) = &input
         && parts.is_none()
         && text.as_bytes() != bytes
     {
@@ -97,25 +95,13 @@ pub fn upgrade(bytes: &[u8], options: &Options) -> Result<Upgrade, ReadError> {
         parts = Some(vec![text.to_string()]);
     }
     report.conclude(parts.is_some());
-    if state.objects.len() > RUN {
-        state.objects.into_par_iter().for_each(drop);
-    }
+    parallel::discard(state.objects);
     Ok(Upgrade { state: parts.filter(|_| report.status == Status::Pending).map(NewState), report })
 }
 
 /// Whether a state needs nothing from us: format 4, with no flat object and no legacy provider address.
 pub(crate) fn is_current(state: &State) -> bool {
     state.format == 4 && !state.objects.iter().any(|object| object.is_flat() || object.provider.was_legacy())
-}
-
-/// The number of objects that one thread takes at a time. A smaller state starts no threads.
-const RUN: usize = 256;
-
-pub(crate) fn in_runs<T: Send>(count: usize, work: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
-    if count <= RUN {
-        return vec![work(0..count)];
-    }
-    (0..count.div_ceil(RUN)).into_par_iter().map(|run| work(run * RUN..count.min((run + 1) * RUN))).collect()
 }
 
 /// Adds what became of the objects to the report, and returns whether any changed.
@@ -141,18 +127,24 @@ fn to_format4(state: &mut State, options: &Options, report: &mut Report) -> Opti
     address::tidy(state, &mut placed, report);
     let catalog = Catalog::new(&state.objects, options);
     let mask = Mask::new(state, &catalog, &placed.forgotten, options);
-    address::check(state, &catalog, &mask, options, report);
     let mut changed = state.format < 4 || placed.changed;
     changed |= outputs::upgrade(state, options, &mask, report);
     outputs::leave_out(state, report);
 
     let context = Context { options, format: state.format, peers: Peers::new(&state.objects), mask: &mask };
-    let runs = in_runs(state.objects.len(), |range| {
+    let carry_run = |range: std::ops::Range<usize>| {
         let mut run = Run::new(&state.objects, range.start);
         let carried: Vec<_> =
             range.map(|at| carry(&state.objects[at], catalog.kind(at), &context, |body| run.push(body))).collect();
         (run.finish(), carried)
-    });
+    };
+    let count = state.objects.len();
+    let (decisions, runs) = parallel::both(
+        count,
+        || address::check(&state.objects, &catalog, &mask, options),
+        || in_runs(count, carry_run),
+    );
+    report.findings.extend(decisions);
     let mut parts = vec![String::new()];
     for (text, carried) in runs {
         parts.push(text);

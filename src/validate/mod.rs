@@ -26,7 +26,7 @@ pub fn validate(bytes: &[u8]) -> Result<Report, ReadError> {
     let catalog = Catalog::new(&state.objects, &options);
     let mask = Mask::new(&state, &catalog, &[], &options);
     report.findings = upgrade::collisions(&state.objects, &catalog, &mask);
-    let runs = upgrade::in_runs(state.objects.len(), |range| {
+    let runs = crate::parallel::in_runs(state.objects.len(), |range| {
         range.flat_map(|at| inspect(&state.objects[at], catalog.kind(at), state.format)).collect::<Vec<_>>()
     });
     report.findings.extend(runs.into_iter().flatten());

@@ -54,8 +54,17 @@ fn hidden(path: &Path, ending: &str) -> PathBuf {
     path.with_file_name(OsString::from_iter([dot.as_ref(), name, ending.as_ref()]))
 }
 
-pub(super) fn read(file: &File) -> Result<Vec<u8>> {
-    read_bounded(file, file.metadata().map_err(cannot("read the file"))?.len())
+pub(super) fn read(mut file: &File) -> Result<Vec<u8>> {
+    let length = file.metadata().map_err(cannot("read the file"))?.len();
+    // Most of the time goes to getting fresh memory, which all cores can do at once.
+    #[cfg(unix)]
+    if (1 << 21..=crate::limits::MAX_BYTES).contains(&length) {
+        let mut bytes = os::read_in_parallel(file, length as usize).map_err(cannot("read the file"))?;
+        file.seek(io::SeekFrom::Start(length)).map_err(cannot("read the file"))?;
+        bytes.append(&mut read_bounded(file, 0)?);
+        return Ok(bytes);
+    }
+    read_bounded(&mut file, length)
 }
 
 struct Local {

@@ -2,9 +2,10 @@
 
 use std::fs::{File, Metadata};
 use std::io;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::Path;
 
+use rayon::prelude::*;
 use rustix::fs::FlockOperation;
 use rustix::io::Errno;
 
@@ -21,6 +22,17 @@ pub fn try_lock(file: &File) -> io::Result<bool> {
 pub fn is_at(file: &File, path: &Path) -> io::Result<bool> {
     let (open, named) = (file.metadata()?, path.metadata()?);
     Ok((open.dev(), open.ino()) == (named.dev(), named.ino()))
+}
+
+/// The first `length` bytes.
+pub fn read_in_parallel(file: &File, length: usize) -> io::Result<Vec<u8>> {
+    const PIECE: usize = 1 << 20;
+    let mut bytes = vec![0; length];
+    bytes
+        .par_chunks_mut(PIECE)
+        .enumerate()
+        .try_for_each(|(at, piece)| file.read_exact_at(piece, (at * PIECE) as u64))?;
+    Ok(bytes)
 }
 
 /// The number of hard links.

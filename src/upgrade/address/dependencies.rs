@@ -1,13 +1,15 @@
 //! `depends_on` becomes `dependencies`: absolute addresses of resources that exist, with no cycle.
 
-use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::fmt::Write;
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
 use crate::finding::{Code, Finding};
 use crate::limits::MAX_MODULE_DEPENDENCIES;
+use crate::parallel;
 use crate::report::Report;
 use crate::state::{Address, Mode, Object, Target};
 
@@ -17,9 +19,11 @@ type Id = u32;
 /// Finds resources by the addresses that the input gave them.
 struct Index<'s, 'a> {
     resources: Vec<&'s [Object<'a>]>,
-    /// More than one, if instances were renamed apart.
-    by_old_name: HashMap<(&'s str, Mode, &'s str, &'s str), (Id, Vec<Id>)>,
-    beneath_module: OnceCell<HashMap<String, Vec<Id>>>,
+    /// In the order of the addresses. One has several entries if its instances were renamed apart.
+    stored: Vec<(&'s Address<'a>, Id)>,
+    /// The part of `stored` that each module holds itself.
+    modules: HashMap<&'s str, Range<usize>>,
+    beneath_module: OnceLock<HashMap<&'s str, Vec<Id>>>,
 }
 
 fn stored_address<'s, 'a>(object: &'s Object<'a>) -> &'s Address<'a> {
@@ -33,34 +37,39 @@ fn spelled(address: &Address) -> Arc<str> {
     text.into()
 }
 
+/// What the `depends_on` entries of one resource name. As in a configuration, its instances share them.
+#[derive(Default)]
+struct Named<'i> {
+    resources: Vec<Id>,
+    modules: Vec<(&'i str, &'i [Id])>,
+    nothing: Vec<&'i str>,
+}
+
 impl<'s, 'a> Index<'s, 'a> {
     fn new(objects: &'s [Object<'a>]) -> Self {
         let resources: Vec<_> = objects.chunk_by(|a, b| a.address.same_resource(&b.address)).collect();
-        let mut by_old_name =
-            HashMap::<_, (Id, Vec<Id>)>::with_capacity_and_hasher(resources.len(), Default::default());
+        let mut stored = Vec::with_capacity(resources.len());
         for (id, resource) in (0..).zip(&resources) {
-            for old in resource.iter().map(stored_address) {
-                let (first, more) = by_old_name
-                    .entry((old.module.as_str(), old.mode, &*old.kind, &*old.name))
-                    .or_insert((id, Vec::new()));
-                if *first != id && more.last() != Some(&id) {
-                    more.push(id);
-                }
-            }
+            let runs = resource.chunk_by(|a, b| a.origin().is_none() && b.origin().is_none());
+            stored.extend(runs.map(|run| (stored_address(&run[0]), id)));
         }
-        Self { resources, by_old_name, beneath_module: OnceCell::new() }
+        if objects.iter().any(|object| object.origin().is_some()) {
+            stored.sort();
+        }
+        let (mut modules, mut start) = (HashMap::default(), 0);
+        for run in stored.chunk_by(|a, b| a.0.module == b.0.module) {
+            modules.insert(run[0].0.module.as_str(), start..start + run.len());
+            start += run.len();
+        }
+        Self { resources, stored, modules, beneath_module: OnceLock::new() }
     }
 
     fn beneath(&self, module: &str) -> Option<&Vec<Id>> {
         let build = || {
-            let mut index = HashMap::<String, Vec<Id>>::default();
-            for (id, resource) in (0..).zip(&self.resources) {
-                let module = stored_address(&resource[0]).module.as_str();
+            let mut index = HashMap::<_, Vec<Id>>::default();
+            for (module, own) in &self.modules {
                 for end in module.match_indices(".module.").map(|(at, _)| at).chain([module.len()]) {
-                    match index.get_mut(&module[..end]) {
-                        Some(ids) => ids.push(id),
-                        None => drop(index.insert(module[..end].to_owned(), vec![id])),
-                    }
+                    index.entry(&module[..end]).or_default().extend(self.stored[own.clone()].iter().map(|(_, id)| id));
                 }
             }
             index
@@ -68,18 +77,38 @@ impl<'s, 'a> Index<'s, 'a> {
         self.beneath_module.get_or_init(build).get(module)
     }
 
-    /// What one entry names: `t.n`, `t.n.*`, `t.n.1`, `t.n[0]`, `data.t.n`, `module.m` or `module.m.output`.
-    fn find(&self, module: &'s str, entry: &'s str) -> Option<(Option<Id>, &[Id])> {
-        let mut parts = entry.split('[').next()?.split('.');
+    /// Reads one entry: `t.n`, `t.n.*`, `t.n.1`, `t.n[0]`, `data.t.n`, `module.m` or `module.m.output`.
+    fn read<'i>(&'i self, module: &str, entry: &'i str, named: &mut Named<'i>) -> Option<()> {
+        let mut parts = entry.split(['.', '[']);
         let (mode, kind) = match parts.next()? {
             "module" => {
-                return Some((None, self.beneath(&crate::json::joined(module, &format!("module.{}", parts.next()?)))?));
+                let called = crate::json::joined(module, &format!("module.{}", parts.next()?));
+                return self.beneath(&called).map(|ids| named.modules.push((entry, ids)));
             }
             "data" => (Mode::Data, parts.next()?),
             kind => (Mode::Managed, kind),
         };
-        let (first, more) = self.by_old_name.get(&(module, mode, kind, parts.next()?))?;
-        Some((Some(*first), more))
+        let (name, own) = (parts.next()?, &self.stored[self.modules.get(module)?.clone()]);
+        let order =
+            |(address, _): &(&Address, Id)| (address.mode, &*address.kind, &*address.name).cmp(&(mode, kind, name));
+        let from = &own[own.partition_point(|other| order(other).is_lt())..];
+        let count = from.iter().take_while(|other| order(other).is_eq()).count();
+        (count > 0).then(|| named.resources.extend(from[..count].iter().map(|(_, id)| id)))
+    }
+
+    fn named_by(&self, resource: &'s [Object]) -> Named<'_> {
+        let own = |object: &'s Object| {
+            object.depends_on.iter().map(|entry| (stored_address(object).module.as_str(), &**entry))
+        };
+        let (mut entries, mut named): (Vec<_>, _) = (resource.iter().flat_map(own).collect(), Named::default());
+        entries.sort_unstable();
+        entries.dedup();
+        for (module, entry) in entries {
+            if self.read(module, entry, &mut named).is_none() {
+                named.nothing.push(entry);
+            }
+        }
+        named
     }
 }
 
@@ -93,62 +122,53 @@ pub(super) fn link(objects: &mut [Object], forgotten: &[Object], report: &mut Re
     let mut edges = resolve(&index, report);
     break_cycles(&mut edges, &index, report);
 
-    let names: Vec<OnceCell<Arc<str>>> = vec![OnceCell::new(); edges.len()];
+    let names = vec![OnceLock::new(); edges.len()];
     let name = |id: &Id| names[*id as usize].get_or_init(|| spelled(&index.resources[*id as usize][0].address)).clone();
-    let lists: Vec<(usize, Vec<_>)> = index
-        .resources
-        .iter()
-        .zip(&edges)
-        .map(|(resource, ids)| (resource.len(), ids.iter().map(name).collect()))
-        .collect();
-    let mut rest = objects;
-    for (count, list) in lists {
-        for (object, list) in rest.split_off_mut(..count).into_iter().flatten().zip(std::iter::repeat_n(list, count)) {
-            if object.dependencies.is_empty() {
-                object.dependencies = list
-            } else {
-                object.dependencies.extend(list)
-            }
-            object.dependencies.sort_unstable();
-            object.dependencies.dedup();
+    let lists = parallel::map(edges.len(), |id| {
+        let mut list: Vec<_> = edges[id].iter().map(name).collect();
+        list.sort_unstable();
+        list.dedup();
+        (index.resources[id].len(), list)
+    });
+    let lists = lists.into_iter().flat_map(|(count, list)| std::iter::repeat_n(list, count));
+    for (object, list) in objects.iter_mut().zip(lists) {
+        if object.dependencies.is_empty() {
+            object.dependencies = list;
+        } else {
+            object.dependencies =
+                object.dependencies.drain(..).chain(list).collect::<BTreeSet<_>>().into_iter().collect();
         }
     }
     true
 }
 
-/// The resources that each resource depends on. As in a configuration, its instances share them.
+/// The resources that each resource depends on.
 fn resolve(index: &Index, report: &mut Report) -> Vec<Vec<Id>> {
+    let named = parallel::map(index.resources.len(), |id| index.named_by(index.resources[id]));
     let mut budget = MAX_MODULE_DEPENDENCIES;
-    let mut edges = Vec::with_capacity(index.resources.len());
-    let mut entries = Vec::new();
-    for (id, resource) in (0..).zip(&index.resources) {
-        let address = || resource[0].address.resource();
-        let (mut targets, mut stale, mut too_many) = (Vec::new(), Vec::new(), Vec::new());
-        entries.clear();
-        entries.extend(resource.iter().flat_map(|object| {
-            object.depends_on.iter().map(|entry| (stored_address(object).module.as_str(), &**entry))
-        }));
-        entries.sort_unstable();
-        entries.dedup();
-        for (module, entry) in &entries {
-            match index.find(module, entry) {
-                None => stale.push(*entry),
-                Some((None, many)) if many.len() * resource.len() > budget => too_many.push(*entry),
-                Some((one, many)) => {
-                    budget = budget.saturating_sub(many.len() * resource.len());
-                    targets.extend(one.iter().chain(many).filter(|target| **target != id));
+    let mut edges = Vec::with_capacity(named.len());
+    for ((id, resource), Named { resources: mut targets, modules, nothing }) in (0..).zip(&index.resources).zip(named) {
+        let (address, mut too_many) = (|| resource[0].address.resource(), Vec::new());
+        for (entry, ids) in modules {
+            match budget.checked_sub(ids.len() * resource.len()) {
+                Some(left) => {
+                    budget = left;
+                    targets.extend(ids);
                 }
+                None => too_many.push(entry),
             }
         }
+        targets.retain(|target| *target != id);
         targets.sort_unstable();
         targets.dedup();
         edges.push(targets);
-        if !stale.is_empty() {
-            report.findings.push(dropped("name no resource in the state", &stale).at(address()));
+        if !nothing.is_empty() {
+            report.findings.push(dropped("name no resource in the state", &nothing).at(address()));
         }
         if !too_many.is_empty() {
             let message = format!(
-                "dependencies on whole modules pass the limit of {MAX_MODULE_DEPENDENCIES} entries, so these are left out: {}. Apply once, which rebuilds them, before you remove resources from the configuration",
+                "dependencies on whole modules pass the limit of {MAX_MODULE_DEPENDENCIES} entries, so these are left out: {}. \
+                 Apply once, which rebuilds them, before you remove resources from the configuration",
                 too_many.join(", ")
             );
             report.findings.push(Finding::new(Code::TooManyDependencies, message).at(address()));

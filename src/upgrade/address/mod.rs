@@ -57,12 +57,12 @@ pub(super) fn tidy(state: &mut State, placed: &mut Placed, report: &mut Report) 
 }
 
 /// Lists every decision that only the user can take, and what the configuration needs.
-pub(super) fn check(state: &State, catalog: &Catalog, mask: &Mask, options: &Options, report: &mut Report) {
-    let objects = &state.objects;
-    report.findings.extend(checks::invalid_names(objects));
-    report.findings.extend(collisions(objects, catalog, mask));
-    report.findings.extend(checks::provider_conflicts(objects));
-    report.findings.extend(providers::findings(objects, options));
+pub(super) fn check(objects: &[Object], catalog: &Catalog, mask: &Mask, options: &Options) -> Vec<Finding> {
+    let mut findings = checks::invalid_names(objects);
+    findings.extend(collisions(objects, catalog, mask));
+    findings.extend(checks::provider_conflicts(objects));
+    findings.extend(providers::findings(objects, options));
+    findings
 }
 
 /// Puts objects in the order in which Terraform writes them.
