@@ -1,7 +1,6 @@
-//! Any bytes as a format 0 state.
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let stream = data.strip_prefix(b"tfstate\x01").unwrap_or(data);
-    let _ = statemig::upgrade(&[b"tfstate\x01", stream].concat(), &statemig::Options::default());
-});
+#[path = "../../tests/suite/fuzzed/gob.rs"]
+mod gob;
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| gob::check(data));

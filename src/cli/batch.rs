@@ -11,8 +11,16 @@ use statemig::store::{Found, Location, Store};
 
 use super::args::Inputs;
 
-pub fn places(inputs: &Inputs) -> Vec<Location> {
-    inputs.paths.iter().cloned().map(Location::from).collect()
+/// The places that the paths name. It also sizes the pool that works on one state's objects.
+pub fn start(inputs: &Inputs) -> Result<Vec<Location>> {
+    if let Some(jobs) = inputs.jobs {
+        let cores = std::thread::available_parallelism().unwrap_or(jobs);
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(jobs.min(cores).get())
+            .build_global()
+            .context("cannot start threads")?;
+    }
+    Ok(inputs.paths.iter().cloned().map(Location::from).collect())
 }
 
 /// Each state once, however many paths lead to it, in path order.
@@ -39,20 +47,9 @@ pub fn find(store: &Store, places: &[Location]) -> Result<Vec<Found>> {
 ///
 /// Each worker holds one state at a time, which bounds memory. They are threads of their own: in a
 /// pool, a worker that waits for its state's objects would take up another state meanwhile.
-pub fn each<T: Send>(
-    states: &[Found],
-    jobs: Option<NonZeroUsize>,
-    work: impl Fn(&Found) -> T + Sync,
-) -> Result<Vec<T>> {
-    if let Some(jobs) = jobs {
-        let cores = std::thread::available_parallelism().unwrap_or(jobs);
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(jobs.min(cores).get())
-            .build_global()
-            .context("cannot start threads")?;
-    }
+pub fn each<T: Send>(states: &[Found], jobs: Option<NonZeroUsize>, work: impl Fn(&Found) -> T + Sync) -> Vec<T> {
     if let [only] = states {
-        return Ok(vec![work(only)]);
+        return vec![work(only)];
     }
     let workers = jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(states.len());
     let progress =
@@ -74,5 +71,5 @@ pub fn each<T: Send>(
     });
     progress.finish_and_clear();
     results.sort_by_key(|(at, _)| *at);
-    Ok(results.into_iter().map(|(_, result)| result).collect())
+    results.into_iter().map(|(_, result)| result).collect()
 }

@@ -80,13 +80,13 @@ fn store_for<'l>(locks: &args::Locks, mut written: impl Iterator<Item = &'l Loca
 
 fn validate(args: &args::Validate) -> Result<Exit> {
     let store = Store::default();
-    let states = batch::find(&store, &batch::places(&args.inputs))?;
+    let states = batch::find(&store, &batch::start(&args.inputs)?)?;
     let files = batch::each(&states, args.inputs.jobs, |state| {
         let report = store
             .read(&state.location)
             .map_or_else(Report::unreadable, |bytes| statemig::validate(&bytes).unwrap_or_else(Report::unreadable));
         FileReport { path: state.location.to_string(), report, written_to: None, backup: None }
-    })?;
+    });
     let unread = |file: &&FileReport| file.report.status == Status::Refused;
     files.iter().filter(unread).for_each(console::errors_of);
     match args.format {

@@ -8,13 +8,13 @@ use super::console::{self, Stream};
 use super::{Exit, args, batch};
 
 pub fn run(args: &args::Restore) -> Result<Exit> {
-    let places = batch::places(&args.inputs);
+    let places = batch::start(&args.inputs)?;
     let store = super::store_for(&args.locks, places.iter())?;
     let states = batch::find(&store, &places)?;
     super::catch_interrupts()?;
     let results = batch::each(&states, args.inputs.jobs, |state| {
         store.lock(&state.location)?.restore(args.force, statemig::identify)
-    })?;
+    });
 
     const NO_BACKUP: &str = "there is no NAME.statemig-SERIAL.backup beside it";
     let has_none = |result: &Result<_, _>| matches!(result, Ok(Restored::NoBackup));

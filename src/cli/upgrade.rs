@@ -15,12 +15,12 @@ use super::console::{self, Stream};
 use super::{Exit, batch};
 
 pub fn run(mut args: args::Upgrade) -> Result<Exit> {
-    let places = batch::places(&args.inputs);
+    let places = batch::start(&args.inputs)?;
     let writes = !args.dry_run && !args.check;
     let out = args.out.take().map(Location::from).or(places.contains(&Location::Stream).then_some(Location::Stream));
     let written = if out.is_some() { out.as_slice() } else { &places };
     let store = super::store_for(&args.locks, written.iter().filter(|_| writes))?;
-    let options = options(&mut args)?;
+    let mut options = options(&mut args)?;
     let states = batch::find(&store, &places)?;
     let is_batch = places.len() > 1 || places[0].is_folder();
     let targets = out.as_ref().map(|out| targets(&states, out, is_batch)).transpose()?;
@@ -34,10 +34,15 @@ pub fn run(mut args: args::Upgrade) -> Result<Exit> {
         super::catch_interrupts()?;
     }
 
+    if states.len() > 1 && !options.renames.is_empty() {
+        check_renames(&store, &states, &args.inputs, &options)?;
+        options.allow_unmatched_renames = true;
+    }
+
     let job = Job { store: &store, options: &options, writes };
     let files = batch::each(&states, args.inputs.jobs, |state| {
         job.run(&state.location, targets.as_ref().map(|targets| &targets[&state.location]))
-    })?;
+    });
 
     let stream = if writes && out == Some(Location::Stream) { Stream::Err } else { Stream::Out };
     // One state that was refused needs only its errors, unless the rest of the report was asked for.
@@ -99,6 +104,22 @@ fn plugins(_: &Path) -> Result<std::sync::Arc<dyn statemig::Releases>> {
     bail!(
         "this build cannot run providers; install one that can with `cargo install --locked --features plugins --path .` in statemig's source folder"
     )
+}
+
+/// In a batch a rename has to match in one state, not in each. That is seen to before any is written.
+fn check_renames(store: &Store, states: &[Found], inputs: &args::Inputs, options: &Options) -> Result<()> {
+    let mut offline = options.clone();
+    (offline.plugins, offline.detail) = (None, statemig::Detail::Summary);
+    let unmatched = batch::each(states, inputs.jobs, |state| {
+        let report = statemig::upgrade(&store.read(&state.location).ok()?, &offline).ok()?.report;
+        report.format.map(|_| report.unmatched_renames)
+    });
+    match options.renames.iter().find(|rename| unmatched.iter().flatten().all(|renames| renames.contains(rename))) {
+        Some(rename) => bail!(
+            "--rename {rename} matches nothing in any state that could be read, so nothing was written; check the spelling"
+        ),
+        None => Ok(()),
+    }
 }
 
 /// Where each state goes. A folder mirrors the tree.

@@ -17,7 +17,10 @@ pub(super) fn cures(entry: &ResourceChange, attributes: &[String]) -> Vec<String
         let at = |side| path.split('.').fold(side, member);
         let (before, after) = (at(&entry.change.before), at(&entry.change.after));
         let known = rules.iter().flat_map(|rules| rules_at(&rules.block, path)).find_map(|rule| match rule {
-            Rule::Changed { old, .. } if old.scalar() == before.scalar() => {
+            Rule::Changed { old: Value::Null, .. } if before.is_blank() => Some(format!(
+                "{path} has gained a default: plan with a refresh, or set its real value in the configuration"
+            )),
+            Rule::Changed { old, .. } if !old.is_null() && old.scalar() == before.scalar() => {
                 Some(format!("the default of {path} has changed: set it to {old} in the configuration"))
             }
             Rule::Default(_) | Rule::DefaultSince(..) | Rule::Copy(_) | Rule::Renamed(..) if before.is_null() => {

@@ -19,7 +19,7 @@ pub enum PlanError {
     Unreadable(ReadError),
     /// Not JSON, or not of a plan's shape.
     #[error("{0}; give the output of `terraform show -json PLAN`")]
-    Json(#[from] JsonError),
+    Json(JsonError),
     /// A state, or other JSON.
     #[error("this is not a plan; give the output of `terraform show -json PLAN`, with the name of the saved plan")]
     NotAPlan,
@@ -113,7 +113,7 @@ struct PriorResource {
 
 impl<'a> Plan<'a> {
     pub fn read(text: &'a str) -> Result<Self, PlanError> {
-        let plan: Self = read::document(text)?;
+        let plan: Self = read::document(text).map_err(PlanError::Json)?;
         match plan.format_version.split('.').next() {
             _ if plan.planned_values.is_none() && !plan.errored || plan.format_version.is_empty() => {
                 Err(PlanError::NotAPlan)

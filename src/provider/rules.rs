@@ -34,7 +34,7 @@ pub(crate) enum Rule {
     /// A null takes the value of this sibling, which was its name. Releases before the major
     /// version have both names, and replace an object that has a value under each.
     Renamed(&'static str, u64),
-    /// This was the default, and today's provider changes an object that still has it.
+    /// This was the default, or null if there was none, and today's provider changes an object that still has it.
     Changed { old: Value<'static>, replaces: bool },
     /// Today's provider wants this type, in words, and has no step that converts the old one.
     Retyped(&'static str),

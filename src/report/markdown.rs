@@ -21,15 +21,14 @@ fn backticks(text: &str, at_least: usize) -> String {
     "`".repeat(text.split(|char| char != '`').map(|run| run.len() + 1).max().unwrap_or_default().max(at_least))
 }
 
-/// A code span that is also safe in a table.
-pub(crate) fn code(text: &str) -> String {
-    let text = printable(text).replace('|', "\\|");
+fn code(text: &str) -> String {
+    let text = printable(text);
     let (ticks, pad) = (backticks(&text, 1), if text.contains('`') { " " } else { "" });
     format!("{ticks}{pad}{text}{pad}{ticks}")
 }
 
 pub(crate) fn row(cells: &[String]) -> String {
-    format!("| {} |\n", cells.join(" | "))
+    format!("| {} |\n", cells.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<_>>().join(" | "))
 }
 
 /// A part of the document, which is left out whole if there is no room for it.
@@ -174,7 +173,7 @@ pub(super) fn render(files: &[FileReport]) -> String {
     }
     // The command after a write has a path in it.
     let next = text::next_step(files).map(|next| match next.strip_prefix("Next: terraform") {
-        Some(command) => format!("Next: {}\n", code(&format!("terraform{command}")).replace("\\|", "|")),
+        Some(command) => format!("Next: {}\n", code(&format!("terraform{command}"))),
         None => format!("{next}\n"),
     });
     fit(&format!("### statemig upgrade\n\n{}\n\n", text::totals(files)), &sections, &next.unwrap_or_default())

@@ -33,14 +33,19 @@ pub(crate) struct Mask {
 /// The sensitive paths of one object: by its type, and by its own marks.
 pub(super) struct Sensitive<'k> {
     by_type: &'k [String],
-    marked: Vec<String>,
+    /// Paths without indexes. A state can have any number of them.
+    marked: HashSet<String>,
 }
 
 impl<'k> Sensitive<'k> {
     fn of(object: &Object, kind: &'k Kind) -> Self {
         let dotted = |path: &Value| {
             let steps = path.items().iter().map(|step| step.get("value"));
-            steps.filter_map(|step| step.as_str().or(step.get("value").as_str())).collect::<Vec<_>>().join(".")
+            steps
+                .filter_map(|step| step.as_str().or(step.get("value").as_str()))
+                .flat_map(names)
+                .collect::<Vec<_>>()
+                .join(".")
         };
         Self { by_type: &kind.secrets, marked: object.sensitive_paths().iter().map(dotted).collect() }
     }
@@ -50,10 +55,15 @@ impl<'k> Sensitive<'k> {
     }
 
     pub fn covers(&self, path: &str) -> bool {
-        self.by_type.iter().chain(&self.marked).any(|secret| {
+        let is_under = |secret: &String| {
             let mut parts = names(path);
-            names(secret).filter(|part| !part.is_empty()).all(|part| parts.next() == Some(part))
-        })
+            secret.split('.').all(|part| parts.next() == Some(part))
+        };
+        let is_marked = || {
+            let parts: Vec<_> = names(path).collect();
+            (0..=parts.len()).any(|depth| self.marked.contains(&parts[..depth].join(".")))
+        };
+        self.by_type.iter().any(is_under) || !self.marked.is_empty() && is_marked()
     }
 }
 

@@ -145,6 +145,8 @@ pub struct Report {
     pub tally: Tally,
     /// The renames that were made, old and new.
     pub renames: Vec<(String, String)>,
+    /// The renames that matched nothing, and whose result does not hold either.
+    pub unmatched_renames: Vec<crate::Rename>,
     /// The objects, as far as [`Detail`](crate::Detail) asks for them.
     pub objects: Vec<ObjectReport>,
     /// The root outputs, unless the detail is a summary.

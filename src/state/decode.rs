@@ -115,8 +115,8 @@ fn in_pieces<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Option<Documen
 
 fn decode_json<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Result<State<'a>, ReadError> {
     let document = in_pieces(text, outline).map_or_else(|| read::document(text), Ok).map_err(|error| match error {
-        JsonError::Shape { .. } => impostor(text).unwrap_or(error.into()),
-        _ => error.into(),
+        JsonError::Shape { .. } => impostor(text).unwrap_or(ReadError::Json(error)),
+        _ => ReadError::Json(error),
     })?;
     let format = format_of(&document.version).map_err(|error| impostor(text).unwrap_or(error))?;
     if document.serial == u64::MAX {

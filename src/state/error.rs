@@ -15,7 +15,7 @@ pub enum ReadError {
     Encoding,
     /// Not JSON, or not of a state's shape.
     #[error("{0}; correct the file, or take a copy from its backup or backend")]
-    Json(#[from] JsonError),
+    Json(JsonError),
     /// The output of `terraform show -json PLAN`.
     #[error("this is a plan, not a state; give the .tfstate file, or judge the plan with `statemig verify-plan`")]
     Plan,

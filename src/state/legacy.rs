@@ -162,8 +162,8 @@ fn outputs<'a>(format: u8, module: &ModulePath, mut stored: Fields<'a>) -> Resul
     sort_members(&mut stored).map_err(|cause| ReadError::damaged(module.qualify("outputs"), cause))?;
     let output = |(name, mut value): (Text<'a>, Value<'a>)| {
         let sensitive = *value.get("sensitive") == Value::Bool(true);
-        if let Some(inner) = value.get_mut("value").filter(|_| format > 1) {
-            value = std::mem::take(inner);
+        if format > 1 && (value.has("value") || value.has("type")) {
+            value = value.insert("value", Value::Null);
         }
         Output { name, value, sensitive, ..Output::default() }
     };

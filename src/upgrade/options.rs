@@ -16,6 +16,8 @@ pub struct Options {
     pub to: Format,
     /// New addresses.
     pub renames: Vec<Rename>,
+    /// Whether a rename may match nothing, as when it is meant for another state of a batch.
+    pub allow_unmatched_renames: bool,
     /// What to leave out. `*` stands for any one name.
     pub forget: Vec<Forget>,
     /// The sources of providers that the state names by a bare name.

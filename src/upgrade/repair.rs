@@ -233,7 +233,11 @@ pub(super) fn renumber_lists(flat: &mut Cow<FlatMap>, body: &Type, record: &mut 
         } else {
             block.children().collect()
         };
-        for (position, (name, node)) in members.into_iter().enumerate() {
+        // In damaged data one key can have both a value and keys under it. They move together.
+        let mut positions = foldhash::HashMap::default();
+        for (name, node) in members {
+            let next = positions.len();
+            let position = *positions.entry(name).or_insert(next);
             let (inner, to) = match kind {
                 Type::List(element) if crate::flatmap::is_index(name) => {
                     (Some(&**element), joined(target, &position.to_string()))

@@ -126,7 +126,12 @@ impl Pass<'_> {
     }
 
     fn changed_default(&mut self, stored: &Value, path: impl Fn() -> String, old: &Value, replaces: bool) {
-        if stored.scalar() != old.scalar() {
+        if old.is_null() && stored.is_blank() && replaces {
+            let message = "today's provider gives this attribute a default, and the state has no value. Plan with a refresh, \
+                           which reads the real one; if the object is still to be replaced, set that value in the configuration";
+            return self.record.findings.push(Finding::new(Code::DefaultChanged, message).on(path()));
+        }
+        if old.is_null() || stored.scalar() != old.scalar() {
             return;
         }
         let (effect, severity) = if replaces { ("replaces", Severity::Warning) } else { ("updates", Severity::Note) };

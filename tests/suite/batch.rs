@@ -74,6 +74,19 @@ fn folders_are_walked_in_path_order() {
 }
 
 #[test]
+fn a_rename_must_match_in_one_state_of_a_batch() {
+    let folder = Folder::with(&testdata(BOOTSTRAP));
+    folder.write("other.tfstate", small(1));
+    folder
+        .statemig(&format!("upgrade . {BOOTSTRAP_RENAMES} --rename module.typo=module.x"))
+        .exits(1)
+        .says("module.typo");
+    assert_eq!(folder.files().len(), 2);
+    folder.statemig(&format!("upgrade . {BOOTSTRAP_RENAMES}")).exits(0).says("2 upgraded");
+    folder.statemig(&format!("upgrade . {BOOTSTRAP_RENAMES} --check")).exits(0);
+}
+
+#[test]
 fn finding_no_state_is_an_error() {
     Folder::new().statemig("upgrade . --check").exits(1).says("no state found");
 }

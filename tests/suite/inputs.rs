@@ -106,6 +106,7 @@ fn what_is_no_state_gets_one_message_and_is_untouched() {
             run.out.is_empty() && run.err.lines().count() == 1 && run.err.starts_with("error: terraform.tfstate: "),
             "{run:?}"
         );
+        assert!(run.err.matches(" line ").count() <= 1, "{run:?}");
         assert!(folder.files().len() == 1 && folder.state() == bytes);
     }
 }

@@ -8,6 +8,7 @@ mod decisions;
 mod docs;
 mod faults;
 mod formats;
+mod fuzzed;
 mod inputs;
 #[cfg(all(unix, feature = "plugins"))]
 mod plugins;

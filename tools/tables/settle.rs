@@ -221,6 +221,15 @@ impl Comparison<'_> {
             }
             effect == Effect::None || today.contains_key(path)
         });
+        // These stay null, since the real object may have another value than today's default.
+        let unfilled = today
+            .keys()
+            .filter(|path| !all.contains_key(*path) && self.was(path).is_some() && !STEERING.contains(&split(path).1));
+        changed.extend(
+            unfilled
+                .filter(|path| self.new.effect(path, &fills) == Some(Effect::Replace))
+                .map(|path| format!("replaces {path} null")),
+        );
         (fills, changed)
     }
 

@@ -245,5 +245,7 @@ fn follow_renames(objects: &mut [Object], forgotten: &[Object], report: &mut Rep
 }
 
 fn loads(entry: &str) -> bool {
+    // Terraform 1.10 added a third mode, whose objects are never stored but can be depended on.
+    let entry = if entry.contains("ephemeral.") { &entry.replace("ephemeral.", "data.") } else { entry };
     matches!(entry.parse(), Ok(Target::Resource(address)) if address.is_valid())
 }

@@ -8,7 +8,7 @@ use super::providers::map_configs;
 use crate::finding::{Code, Finding};
 use crate::report::Report;
 use crate::state::{Address, Key, ModulePath, ModuleStep, Object, ProviderConfig, ProviderId, Target, is_identifier};
-use crate::upgrade::{Options, Rename};
+use crate::upgrade::{Forget, Options, Rename};
 
 pub(super) fn apply<'a>(
     objects: &mut Vec<Object<'a>>,
@@ -16,8 +16,58 @@ pub(super) fn apply<'a>(
     placed: &mut Placed<'a>,
     report: &mut Report,
 ) {
-    let mut renames = Vec::<&Rename>::new();
-    for rename in &options.renames {
+    let mut renames = in_order(&options.renames);
+    let held = results_that_hold(objects, &renames);
+    renames.retain(|rename| !held.iter().any(|(done, _)| done == rename));
+
+    for (number, Forget(pattern)) in options.forget.iter().enumerate() {
+        // On a second run, what was renamed may have the address of what was forgotten.
+        let is_taken_over = held.iter().any(|(_, result)| result == pattern);
+        let is_named = |address: &Address| !is_taken_over && matches(pattern, address, true);
+        let before = placed.forgotten.len();
+        placed.forgotten.extend(
+            objects.extract_if(.., |object| is_named(&object.address) || object.origin().is_some_and(is_named)),
+        );
+        if placed.forgotten.len() == before && !options.forget[..number].iter().any(|earlier| earlier.0 == *pattern) {
+            report.findings.push(Finding::new(Code::FlagUnmatched, format!("--forget {pattern} matches nothing")));
+        }
+    }
+
+    // A rename may also name what another one leaves, so those that match nothing get a second turn.
+    let failed =
+        |rename: &Rename, why| Finding::new(Code::RenameFailed, format!("--rename {rename} {why}")).at(&rename.old);
+    for _ in 0..2 {
+        renames.retain(|rename| {
+            match run(objects, rename) {
+                Ok(false) => return true,
+                Ok(true) => report.renames.push((rename.old.to_string(), rename.new.to_string())),
+                Err(Taken) => report.findings.push(failed(
+                    rename,
+                    "would merge two things, because its new address is taken; choose another name",
+                )),
+            }
+            false
+        });
+    }
+    placed.changed |= !placed.forgotten.is_empty() || !report.renames.is_empty();
+
+    let was_forgotten = |rename: &Rename| {
+        placed.forgotten.iter().any(|object| is_subject(rename, object))
+            || options.forget.iter().any(|forget| overlaps(&forget.0, &rename.old))
+    };
+    report.unmatched_renames = renames.into_iter().filter(|rename| !was_forgotten(rename)).cloned().collect();
+    let errors = report.unmatched_renames.iter().filter(|_| !options.allow_unmatched_renames);
+    report.findings.extend(errors.map(|rename| {
+        failed(
+            rename,
+            "matches nothing, and nothing is at its new address either; check the spelling against a dry run",
+        )
+    }));
+}
+
+fn in_order(given: &[Rename]) -> Vec<&Rename> {
+    let mut renames = Vec::new();
+    for rename in given {
         if !renames.contains(&rename) {
             renames.push(rename);
         }
@@ -28,53 +78,7 @@ pub(super) fn apply<'a>(
         Target::Provider { module, .. } => (2, usize::MAX - module.steps().len()),
         Target::Module(module) => (3, usize::MAX - module.steps().len()),
     });
-    let held = results_that_hold(objects, &renames);
-
-    for (number, forget) in options.forget.iter().enumerate() {
-        // On a second run, what was renamed may have the address of what was forgotten.
-        let is_named = |address: &Address| matches(&forget.0, address, true);
-        let was_renamed = |object: &Object| {
-            held.iter().any(|(_, result)| matches(result, &object.address, false) && *result == forget.0)
-        };
-        let before = placed.forgotten.len();
-        placed.forgotten.extend(objects.extract_if(.., |object| {
-            (is_named(&object.address) || object.origin().is_some_and(is_named)) && !was_renamed(object)
-        }));
-        if placed.forgotten.len() == before && !options.forget[..number].contains(forget) {
-            report.findings.push(Finding::new(Code::FlagUnmatched, format!("--forget {} matches nothing", forget.0)));
-        }
-    }
-    placed.changed |= !placed.forgotten.is_empty();
-
-    // A rename may also name what another one leaves, so those that match nothing get a second turn.
-    renames.retain(|rename| !held.iter().any(|(done, _)| done == rename));
-    for is_last_turn in [false, true] {
-        renames.retain(|rename| {
-            let failure = match run(objects, rename) {
-                Ok(true) => {
-                    placed.changed = true;
-                    report.renames.push((rename.old.to_string(), rename.new.to_string()));
-                    return false;
-                }
-                Ok(false) if !is_last_turn => return true,
-                // Its subject is gone because another flag says so.
-                Ok(false)
-                    if placed.forgotten.iter().any(|object| is_subject(rename, object))
-                        || options.forget.iter().any(|forget| overlaps(&forget.0, &rename.old)) =>
-                {
-                    return false;
-                }
-                Ok(false) => {
-                    "matches nothing, and nothing is at its new address either; check the spelling against a dry run"
-                }
-                Err(Taken) => "would merge two things, because its new address is taken; choose another name",
-            };
-            report
-                .findings
-                .push(Finding::new(Code::RenameFailed, format!("--rename {rename} {failure}")).at(&rename.old));
-            false
-        });
-    }
+    renames
 }
 
 fn overlaps(forgotten: &Target, renamed: &Target) -> bool {
@@ -226,6 +230,9 @@ fn run(objects: &mut [Object], rename: &Rename) -> Result<bool, Taken> {
         if let Some(address) = moved(&object.address, rename) {
             object.move_to(address);
         }
+    }
+    if matches!(rename.old, Target::Resource(_) | Target::Instance(_)) {
+        return Ok(true);
     }
     map_configs(objects, |config| match (&rename.old, &rename.new) {
         (Target::Module(old), Target::Module(new)) => {
