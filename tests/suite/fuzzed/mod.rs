@@ -1,4 +1,4 @@
-//! What the targets under `fuzz/` check, run on each input that once made one fail.
+//! What the targets under `.fuzz/` check, run on each input that once made one fail.
 
 mod addresses;
 mod flat_keys;
