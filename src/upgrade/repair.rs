@@ -228,20 +228,16 @@ pub(super) fn repair(
 /// reads only those, so a set that became a list would lose every member. Returns whether any moved.
 pub(super) fn renumber_lists(flat: &mut Cow<FlatMap>, body: &Type, record: &mut Record) -> bool {
     fn collect(block: Branch, target: &str, kind: &Type, moves: &mut Vec<(String, String)>) {
-        let members = if matches!(kind, Type::List(_)) && block.is_indexed() {
-            block.members()
-        } else {
-            block.children().collect()
-        };
+        // A list with a key that is no index has no known order, and is left as it is.
+        let is_list = matches!(kind, Type::List(_)) && block.is_indexed();
+        let members = if is_list { block.members() } else { block.children().collect() };
         // In damaged data one key can have both a value and keys under it. They move together.
         let mut positions = foldhash::HashMap::default();
         for (name, node) in members {
             let next = positions.len();
             let position = *positions.entry(name).or_insert(next);
             let (inner, to) = match kind {
-                Type::List(element) if crate::flatmap::is_index(name) => {
-                    (Some(&**element), joined(target, &position.to_string()))
-                }
+                Type::List(element) if is_list => (Some(&**element), joined(target, &position.to_string())),
                 Type::Set(element) => (Some(&**element), joined(target, name)),
                 Type::Object(_) => (kind.field(name).map(|field| &field.kind), joined(target, name)),
                 _ => (None, joined(target, name)),
