@@ -30,6 +30,10 @@ pub(super) fn cures(entry: &ResourceChange, attributes: &[String]) -> Vec<String
         });
         known.or_else(|| match (before, after) {
             _ if *at(&entry.change.after_unknown) == Value::Bool(true) => Some(format!("{path} depends on another change in this plan: cure that one")),
+            // No fill-in applies here, so another upgrade would change nothing.
+            (Value::Null, _) if !after.is_null() && after.is_blank() => {
+                Some(format!("{path} was never stored and is now empty: if the configuration sets it so, leave it out"))
+            }
             _ if before != after && before.is_blank() && after.is_blank() => Some(SETTLE.to_owned()),
             (Value::String(old), Value::String(new)) if is_sha1(old) && !is_sha1(new) => {
                 Some(format!("the state has only a digest of {path}; a refresh, `statemig upgrade --plugin-dir` or one in-place update stores the text"))

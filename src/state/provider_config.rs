@@ -33,6 +33,7 @@ impl Source {
     }
 
     /// The same provider under Terraform's host, if this is OpenTofu's, which reads one as the other.
+    #[cfg(feature = "plugins")]
     pub(crate) fn on_default_host(&self) -> Self {
         let host = if self.host == "registry.opentofu.org" { DEFAULT_HOST } else { &self.host };
         Self { host: host.into(), ..self.clone() }

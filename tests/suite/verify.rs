@@ -141,6 +141,17 @@ fn a_changed_default_has_a_cure_and_a_sensitive_key_is_not_named() {
 }
 
 #[test]
+fn an_empty_value_that_only_the_configuration_has_is_cured_there() {
+    let values = json!({"actions": ["update"], "before": {"triggers": null}, "after": {"triggers": {}}});
+    let entry = json!({"address": "null_resource.x", "type": "null_resource", "change": values});
+    let verdict = verify(plan(json!([entry])).to_string().as_bytes(), None).unwrap();
+    assert_eq!(
+        verdict.changes[0].cures,
+        ["triggers was never stored and is now empty: if the configuration sets it so, leave it out"]
+    );
+}
+
+#[test]
 fn what_is_no_plan_is_an_error() {
     for (bytes, cause) in [
         (&testdata(WEBSTACK)[..], "not a plan"),
