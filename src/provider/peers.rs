@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use sha1::{Digest, Sha1};
 
 use crate::printable::hex;
-use crate::state::{Object, UNKNOWN};
+use crate::state::{Object, is_set};
 
 /// A key maps to `None` where objects disagree about it.
 type Index = foldhash::HashMap<String, Option<String>>;
@@ -60,7 +60,7 @@ impl<'s> Peers<'s> {
         let gather = |objects: &[Object]| {
             let mut index = Index::default();
             let mut tell = |key: &str, answer: &str| {
-                if !key.is_empty() && !answer.is_empty() && answer != UNKNOWN {
+                if !key.is_empty() && is_set(answer) {
                     enter(&mut index, key, Some(answer));
                 }
             };

@@ -128,7 +128,7 @@ fn read_instance<'a>(mut object: Object<'a>, instance: Instance<'a>) -> Result<O
         _ => return damaged(&object, "`attributes` is not an object"),
     };
     object.exists = match &object.attributes {
-        Attributes::Flat(flat) => flat.iter().any(|(key, value)| key != "id" || !matches!(value, "" | super::UNKNOWN)),
+        Attributes::Flat(flat) => flat.iter().any(|(key, value)| key != "id" || super::is_set(value)),
         _ => true,
     };
     object.schema_version = instance.schema_version;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::provider_config::implied;
 use super::{
-    Address, Attributes, Key, Mode, ModulePath, ModuleStep, Object, Output, ProviderConfig, ReadError, State, UNKNOWN,
+    Address, Attributes, Key, Mode, ModulePath, ModuleStep, Object, Output, ProviderConfig, ReadError, State, is_set,
 };
 use crate::flatmap::FlatMap;
 use crate::json::read::{Members, Str, record, sort_members};
@@ -54,8 +54,8 @@ pub(super) struct Instance<'a> {
 
 impl<'a> From<StoredInstance<'a>> for Instance<'a> {
     fn from(mut stored: StoredInstance<'a>) -> Self {
-        let id = Some(std::mem::take(&mut stored.id.0)).filter(|id| is_id(id));
-        let attribute = stored.attributes.get("id").filter(|id| is_id(id));
+        let id = Some(std::mem::take(&mut stored.id.0)).filter(|id| is_set(id));
+        let attribute = stored.attributes.get("id").filter(|id| is_set(id));
         let has_id = id.is_some() || attribute.is_some();
         match (id, attribute) {
             (Some(id), None) => stored.attributes.insert("id".into(), id),
@@ -70,10 +70,6 @@ impl<'a> Deserialize<'a> for Instance<'a> {
     fn deserialize<D: Deserializer<'a>>(input: D) -> Result<Self, D::Error> {
         StoredInstance::deserialize(input).map(Self::from)
     }
-}
-
-fn is_id(text: &str) -> bool {
-    !matches!(text, "" | UNKNOWN)
 }
 
 /// A module whose resources are objects already. Those take less room than the entries they come from.

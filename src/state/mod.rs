@@ -28,6 +28,11 @@ use crate::json::{Fields, Text, Value};
 /// What old releases wrote, by mistake, for a value that was not known yet.
 pub(crate) const UNKNOWN: &str = "74D93920-ED26-11E3-AC10-0800200C9A66";
 
+/// Whether a flat value says something: it is neither empty nor [`UNKNOWN`].
+pub(crate) fn is_set(text: &str) -> bool {
+    !matches!(text, "" | UNKNOWN)
+}
+
 /// A state of any format.
 #[derive(Debug, Default)]
 pub(crate) struct State<'a> {

@@ -9,7 +9,7 @@ use crate::json::joined;
 use crate::record::{Cause, Record, Stage};
 use crate::schema::Type;
 use crate::schema::typing::{Layout, is_list_of_blocks, is_one_empty_block, layout};
-use crate::state::UNKNOWN;
+use crate::state::{UNKNOWN, is_set};
 
 /// Something wrong at one path of a flat map.
 #[derive(Debug, PartialEq)]
@@ -48,7 +48,7 @@ impl Survey {
     fn fields(&mut self, block: Branch, kind: Option<&Type>) {
         for (name, node) in block.children() {
             // Most values are sound strings, and need no look at the schema.
-            if !matches!(node, Node::Leaf(text) if !text.is_empty() && text != UNKNOWN) {
+            if !matches!(node, Node::Leaf(text) if is_set(text)) {
                 self.node(block, name, node, kind.and_then(|kind| kind.field(name)).map(|field| &field.kind));
             }
         }
