@@ -23,7 +23,11 @@ use crate::provider::{Provider, tables};
 /// A provider of which we have only the generated tables.
 macro_rules! tables_only {
     ($name:literal) => {{
-        static PROVIDER: Provider = Provider { names: &[$name], tables: tables!($name), ..Provider::UNKNOWN };
+        static PROVIDER: Provider = Provider {
+            names: &[$name],
+            tables: tables!($name),
+            ..Provider::UNKNOWN
+        };
         &PROVIDER
     }};
 }
@@ -65,10 +69,22 @@ mod tests {
     #[test]
     fn every_section_of_every_table_is_found_and_parses() {
         for provider in PROVIDERS {
-            let Some(tables) = provider.tables else { continue };
-            assert!(tables.schemas.names().count() > 0, "{:?} has no schemas", provider.names);
-            tables.schemas.names().for_each(|(mode, name)| assert!(provider.schema(mode, name).is_some(), "{name}"));
-            tables.rules.names().for_each(|(mode, name)| assert!(provider.rules(mode, name).is_some(), "{name}"));
+            let Some(tables) = provider.tables else {
+                continue;
+            };
+            assert!(
+                tables.schemas.names().count() > 0,
+                "{:?} has no schemas",
+                provider.names
+            );
+            tables
+                .schemas
+                .names()
+                .for_each(|(mode, name)| assert!(provider.schema(mode, name).is_some(), "{name}"));
+            tables
+                .rules
+                .names()
+                .for_each(|(mode, name)| assert!(provider.rules(mode, name).is_some(), "{name}"));
         }
     }
 
@@ -76,7 +92,10 @@ mod tests {
     fn steps_lead_from_version_0_to_the_handover_version() {
         // We lack some steps of these, so objects below their version stay flat.
         const WITHOUT_STEPS: [&str; 3] = ["azuread", "digitalocean", "heroku"];
-        for provider in PROVIDERS.iter().filter(|provider| !WITHOUT_STEPS.contains(&provider.names[0])) {
+        for provider in PROVIDERS
+            .iter()
+            .filter(|provider| !WITHOUT_STEPS.contains(&provider.names[0]))
+        {
             for (_, name) in provider
                 .tables
                 .iter()
@@ -84,10 +103,9 @@ mod tests {
                 .filter(|(mode, _)| *mode == Mode::Managed)
             {
                 for version in 0..provider.schema(Mode::Managed, name).unwrap().version {
-                    let steps = provider
-                        .migrations
-                        .iter()
-                        .filter(|step| step.types.contains(&name) && (step.from, step.to) == (version, version + 1));
+                    let steps = provider.migrations.iter().filter(|step| {
+                        step.types.contains(&name) && (step.from, step.to) == (version, version + 1)
+                    });
                     assert_eq!(steps.count(), 1, "{name} {version}");
                 }
             }
@@ -96,9 +114,15 @@ mod tests {
 
     #[test]
     fn steps_and_rewrites_name_types_that_exist() {
-        for provider in PROVIDERS.iter().filter(|provider| provider.tables.is_some()) {
+        for provider in PROVIDERS
+            .iter()
+            .filter(|provider| provider.tables.is_some())
+        {
             let steps = provider.migrations.iter().map(|step| step.types);
-            for name in steps.chain(provider.rewrites.iter().map(|rewrite| rewrite.types)).flatten() {
+            for name in steps
+                .chain(provider.rewrites.iter().map(|rewrite| rewrite.types))
+                .flatten()
+            {
                 assert!(provider.schema(Mode::Managed, name).is_some(), "{name}");
             }
         }

@@ -23,7 +23,10 @@ pub(super) fn set_id(object: &mut Draft, id: String) -> Done {
 }
 
 /// The parts of a new id. Providers read a missing one as `""`, and build an id that names nothing.
-pub(super) fn id_parts<const N: usize>(object: &Draft, names: [&'static str; N]) -> Result<[String; N], Stop> {
+pub(super) fn id_parts<const N: usize>(
+    object: &Draft,
+    names: [&'static str; N],
+) -> Result<[String; N], Stop> {
     match names.iter().find(|name| object.is_blank(name)) {
         Some(missing) => Err(Stop::IdPartMissing(missing)),
         None => Ok(names.map(|name| object.text(name))),
@@ -37,21 +40,36 @@ pub(super) fn join_id<const N: usize>(object: &mut Draft, names: [&'static str; 
 
 /// Moves a value if there is one. An empty one is dropped.
 pub(super) fn move_if_set(object: &mut Draft, from: &str, to: &str) {
-    if object.is_blank(from) { object.remove(from) } else { object.rename(from, to) }
+    if object.is_blank(from) {
+        object.remove(from)
+    } else {
+        object.rename(from, to)
+    }
 }
 
 /// The members of a list or set of blocks, which must have no field but these.
 pub(super) fn blocks(object: &Draft, path: &str, fields: &[&str]) -> Result<Vec<String>, Stop> {
-    let is_known = |key: &String| key == "#" || key.split('.').nth(1).is_some_and(|field| fields.contains(&field));
+    let is_known = |key: &String| {
+        key == "#"
+            || key
+                .split('.')
+                .nth(1)
+                .is_some_and(|field| fields.contains(&field))
+    };
     match object.keys(path).iter().find(|key| !is_known(key)) {
-        Some(odd) => Err(Stop::damaged(format!("{path}.{odd}"), "is not a field that this version had")),
+        Some(odd) => Err(Stop::damaged(
+            format!("{path}.{odd}"),
+            "is not a field that this version had",
+        )),
         None => Ok(object.members(path)),
     }
 }
 
 /// The value of a member of a list or set of strings.
 pub(super) fn string_member<'o>(object: &'o Draft, member: &str) -> Result<&'o str, Stop> {
-    let value = object.get(member).filter(|_| member.rsplit('.').next().is_some_and(is_index));
+    let value = object
+        .get(member)
+        .filter(|_| member.rsplit('.').next().is_some_and(is_index));
     value.ok_or_else(|| Stop::damaged(member, "is not a string under an index"))
 }
 
@@ -68,7 +86,12 @@ pub(super) fn list_to_set(object: &mut Draft, path: &str, hashed: impl Fn(&str) 
 
 /// Moves these members to the indexes 0, 1, 2 of a list.
 pub(super) fn number(object: &mut Draft, path: &str, members: Vec<String>) {
-    object.rename_all(members.into_iter().enumerate().map(|(index, member)| (member, format!("{path}.{index}"))));
+    object.rename_all(
+        members
+            .into_iter()
+            .enumerate()
+            .map(|(index, member)| (member, format!("{path}.{index}"))),
+    );
 }
 
 /// Gives a member every field, as the SDK does when it writes one back: absent ones get their zero value.
@@ -78,10 +101,13 @@ pub(super) fn refill(object: &mut Draft, member: &str, fields: &[(&str, Kind)]) 
         match (kind, &*object.text(&key)) {
             (Kind::String, _) => object.set_default(&key, ""),
             (Kind::Int, "") => object.set(&key, "0"),
-            (Kind::Int, text) => drop(plain_number(text).ok_or_else(|| Stop::damaged(&key, "is not a number"))?),
+            (Kind::Int, text) => {
+                drop(plain_number(text).ok_or_else(|| Stop::damaged(&key, "is not a number"))?)
+            }
             (Kind::Bool, "") => object.set(&key, "false"),
             (Kind::Bool, text) => {
-                let truth = parse_bool(text).ok_or_else(|| Stop::damaged(&key, "is not a boolean"))?;
+                let truth =
+                    parse_bool(text).ok_or_else(|| Stop::damaged(&key, "is not a boolean"))?;
                 object.set(&key, if truth { "true" } else { "false" });
             }
             _ => object.set_default(&format!("{key}.#"), "0"),
@@ -91,14 +117,24 @@ pub(super) fn refill(object: &mut Draft, member: &str, fields: &[(&str, Kind)]) 
 }
 
 /// Refills each member of a set, and gives it the key that the default hash makes of it.
-pub(super) fn rehash(object: &mut Draft, path: &str, fields: &'static [(&'static str, Kind)]) -> Done {
+pub(super) fn rehash(
+    object: &mut Draft,
+    path: &str,
+    fields: &'static [(&'static str, Kind)],
+) -> Done {
     let mut moves = Vec::new();
     let mut texts = foldhash::HashMap::default();
     for member in object.members(path) {
         refill(object, &member, fields)?;
         let (copy, mut text) = (object.extract(&member), String::new());
-        let written = Kind::Object(fields).write_element(Element::of(&copy), Release::Tf(0, 9, 11), &mut text);
-        written.map_err(|field| Stop::damaged(format!("{member}.{}", field.0), "is not of its type"))?;
+        let written = Kind::Object(fields).write_element(
+            Element::of(&copy),
+            Release::Tf(0, 9, 11),
+            &mut text,
+        );
+        written.map_err(|field| {
+            Stop::damaged(format!("{member}.{}", field.0), "is not of its type")
+        })?;
         // Members that differ must not merge, even if their checksums are the same.
         let sum = crc(&text);
         if *texts.entry(sum).or_insert_with(|| text.clone()) == text {

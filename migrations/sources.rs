@@ -119,5 +119,8 @@ const LIKELY: &[(&str, &str)] = &[
     ("rightscale", "terraform-providers/rightscale"),
     ("runscope", "terraform-providers/runscope"),
     ("softlayer", "terraform-providers/softlayer"),
-    ("telefonicaopencloud", "terraform-providers/telefonicaopencloud"),
+    (
+        "telefonicaopencloud",
+        "terraform-providers/telefonicaopencloud",
+    ),
 ];

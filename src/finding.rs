@@ -128,11 +128,17 @@ impl Finding {
     }
 
     pub(crate) fn at(self, address: impl ToString) -> Self {
-        Self { address: address.to_string(), ..self }
+        Self {
+            address: address.to_string(),
+            ..self
+        }
     }
 
     pub(crate) fn on(self, attribute: impl Into<String>) -> Self {
-        Self { attribute: attribute.into(), ..self }
+        Self {
+            attribute: attribute.into(),
+            ..self
+        }
     }
 
     pub(crate) fn severity(self, severity: Severity) -> Self {
@@ -145,12 +151,19 @@ impl Finding {
     }
 
     pub(crate) fn configure(self, configuration: String) -> Self {
-        Self { configuration, ..self }
+        Self {
+            configuration,
+            ..self
+        }
     }
 
     /// The flags, ready to paste into a POSIX shell.
     pub fn command_line(&self) -> String {
-        let flags: Vec<_> = self.flags.iter().map(|(name, value)| format!("{name} {}", shell_word(value))).collect();
+        let flags: Vec<_> = self
+            .flags
+            .iter()
+            .map(|(name, value)| format!("{name} {}", shell_word(value)))
+            .collect();
         flags.join(" ")
     }
 }

@@ -38,7 +38,10 @@ impl Cleanup {
     pub fn new(action: impl FnOnce() + Send + 'static) -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         let id = NEXT.fetch_add(1, Ordering::Relaxed);
-        ACTIONS.lock().unwrap_or_else(PoisonError::into_inner).insert(id, Box::new(action));
+        ACTIONS
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(id, Box::new(action));
         Self(id)
     }
 }
@@ -46,7 +49,10 @@ impl Cleanup {
 impl Drop for Cleanup {
     fn drop(&mut self) {
         uninterrupted(|| {
-            let action = ACTIONS.lock().unwrap_or_else(PoisonError::into_inner).remove(&self.0);
+            let action = ACTIONS
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .remove(&self.0);
             action.into_iter().for_each(|action| action());
         });
     }

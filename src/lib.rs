@@ -65,9 +65,11 @@ pub use printable::{printable, shell_word};
 pub use provider::{Migration, Peers, Stop};
 pub use record::{Cause, Stage};
 pub use report::{Report, Status};
-pub use state::{Address, AddressError, Key, Mode, ModulePath, ModuleStep, ReadError, Source, Target, identify};
+pub use state::{
+    Address, AddressError, Key, Mode, ModulePath, ModuleStep, ReadError, Source, Target, identify,
+};
 pub use upgrade::{
-    Detail, Failure, Forget, Format, NewState, Options, ProviderSource, Release, Releases, Rename, Stored, Upgrade,
-    upgrade,
+    Detail, Failure, Forget, Format, NewState, Options, ProviderSource, Release, Releases, Rename,
+    Stored, Upgrade, upgrade,
 };
 pub use validate::validate;

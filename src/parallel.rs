@@ -12,12 +12,19 @@ pub(crate) fn in_runs<T: Send>(count: usize, work: impl Fn(Range<usize>) -> T + 
     if count <= RUN {
         return vec![work(0..count)];
     }
-    (0..count.div_ceil(RUN)).into_par_iter().map(|run| work(run * RUN..count.min((run + 1) * RUN))).collect()
+    (0..count.div_ceil(RUN))
+        .into_par_iter()
+        .map(|run| work(run * RUN..count.min((run + 1) * RUN)))
+        .collect()
 }
 
 /// The result of `work` for each of `0..count`.
 pub(crate) fn map<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
-    if count <= RUN { (0..count).map(work).collect() } else { (0..count).into_par_iter().map(work).collect() }
+    if count <= RUN {
+        (0..count).map(work).collect()
+    } else {
+        (0..count).into_par_iter().map(work).collect()
+    }
 }
 
 /// Does two things that each go over `count` objects.
@@ -26,7 +33,11 @@ pub(crate) fn both<A: Send, B: Send>(
     a: impl FnOnce() -> A + Send,
     b: impl FnOnce() -> B + Send,
 ) -> (A, B) {
-    if count <= RUN { (a(), b()) } else { rayon::join(a, b) }
+    if count <= RUN {
+        (a(), b())
+    } else {
+        rayon::join(a, b)
+    }
 }
 
 /// Frees a list.

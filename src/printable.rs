@@ -13,14 +13,24 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) || !text.contains(is_hidden) {
         return Cow::Borrowed(text);
     }
-    let spell = |char: char| if is_hidden(char) { format!("\\u{:04x}", u32::from(char)) } else { char.into() };
+    let spell = |char: char| {
+        if is_hidden(char) {
+            format!("\\u{:04x}", u32::from(char))
+        } else {
+            char.into()
+        }
+    };
     Cow::Owned(text.chars().map(spell).collect())
 }
 
 /// The text as one word of a POSIX shell command.
 pub fn shell_word(text: &str) -> String {
     let text = printable(text);
-    if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./=:@+,".contains(&byte)) {
+    if !text.is_empty()
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"_-./=:@+,".contains(&byte))
+    {
         return text.into_owned();
     }
     // Always single quotes, in which no shell expands `$`, `!` or `*`.

@@ -19,7 +19,13 @@ impl Edit {
     /// A change of a typed value, in which null means absent.
     pub fn typed(path: String, before: &Value, after: &Value, exposure: Exposure) -> Self {
         let present = |value: &Value| (!value.is_null()).then(|| value.owned());
-        Self { path, moved_from: None, before: present(before), after: present(after), exposure }
+        Self {
+            path,
+            moved_from: None,
+            before: present(before),
+            after: present(after),
+            exposure,
+        }
     }
 }
 
@@ -64,7 +70,11 @@ pub struct Cause {
 
 impl Cause {
     pub(crate) const fn new(stage: Stage, summary: &'static str) -> Self {
-        Self { stage, versions: None, summary }
+        Self {
+            stage,
+            versions: None,
+            summary,
+        }
     }
 }
 

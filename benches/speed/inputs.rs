@@ -7,27 +7,39 @@ const PLAN: &str = include_str!("../../testdata/estates/aws-webstack/plan-offlin
 
 /// With Terraform 0.11's indent, since white space is much of what a parser reads.
 fn file(modules: Vec<Value>) -> Vec<u8> {
-    let state =
-        json!({"version": 3, "terraform_version": "0.11.14", "serial": 1, "lineage": "bench", "modules": modules});
-    let mut out =
-        serde_json::Serializer::with_formatter(Vec::new(), serde_json::ser::PrettyFormatter::with_indent(b"    "));
+    let state = json!({"version": 3, "terraform_version": "0.11.14", "serial": 1, "lineage": "bench", "modules": modules});
+    let mut out = serde_json::Serializer::with_formatter(
+        Vec::new(),
+        serde_json::ser::PrettyFormatter::with_indent(b"    "),
+    );
     serde::Serialize::serialize(&state, &mut out).unwrap();
     out.into_inner()
 }
 
 /// Copies of the estate's modules. In every other copy, five types are put back to version 0.
 fn copies(instances: usize) -> Vec<Value> {
-    const MIGRATED: [&str; 5] = ["aws_key_pair", "aws_route53_record", "aws_security_group", "aws_subnet", "aws_vpc"];
+    const MIGRATED: [&str; 5] = [
+        "aws_key_pair",
+        "aws_route53_record",
+        "aws_security_group",
+        "aws_subnet",
+        "aws_vpc",
+    ];
     let estate: Value = serde_json::from_str(ESTATE).unwrap();
     let mut modules = vec![json!({"path": ["root"], "resources": {}})];
     for copy in 0..instances.div_ceil(32) {
         for mut module in estate["modules"].as_array().unwrap().clone() {
-            module["path"].as_array_mut().unwrap().insert(1, json!(format!("site{copy}")));
+            module["path"]
+                .as_array_mut()
+                .unwrap()
+                .insert(1, json!(format!("site{copy}")));
             let older = module["resources"]
                 .as_object_mut()
                 .unwrap()
                 .values_mut()
-                .filter(|resource| copy % 2 == 1 && MIGRATED.iter().any(|kind| resource["type"] == *kind));
+                .filter(|resource| {
+                    copy % 2 == 1 && MIGRATED.iter().any(|kind| resource["type"] == *kind)
+                });
             older.for_each(|resource| resource["primary"]["meta"] = json!({}));
             modules.push(module);
         }
@@ -41,10 +53,17 @@ pub fn tiled(instances: usize) -> Vec<u8> {
 
 pub fn one_module(instances: usize) -> Vec<u8> {
     let all = copies(instances);
-    let entries = all.iter().flat_map(|module| module["resources"].as_object().unwrap().values());
+    let entries = all
+        .iter()
+        .flat_map(|module| module["resources"].as_object().unwrap().values());
     let resources: serde_json::Map<_, _> = entries
         .enumerate()
-        .map(|(at, resource)| (format!("{}.r{at}", resource["type"].as_str().unwrap()), resource.clone()))
+        .map(|(at, resource)| {
+            (
+                format!("{}.r{at}", resource["type"].as_str().unwrap()),
+                resource.clone(),
+            )
+        })
         .collect();
     file(vec![json!({"path": ["root"], "resources": resources})])
 }
@@ -54,7 +73,10 @@ pub fn one_instance(keys: usize) -> Vec<u8> {
     let pair = |at| {
         [
             (format!("tags.key{at}"), json!("value")),
-            (format!("block_device.{at}.device_name"), json!(format!("/dev/x{at}"))),
+            (
+                format!("block_device.{at}.device_name"),
+                json!(format!("/dev/x{at}")),
+            ),
         ]
     };
     let attributes: serde_json::Map<_, _> = (0..keys / 2).flat_map(pair).collect();
@@ -67,20 +89,43 @@ pub fn one_instance(keys: usize) -> Vec<u8> {
 pub fn module_dependencies(instances: usize) -> Vec<u8> {
     let count = instances / 5;
     let resources = |count, after: &dyn Fn(usize) -> Vec<String>| {
-        let resource = |at| (format!("null_resource.r{at}"), json!({"primary": {"id": "1"}, "depends_on": after(at)}));
+        let resource = |at| {
+            (
+                format!("null_resource.r{at}"),
+                json!({"primary": {"id": "1"}, "depends_on": after(at)}),
+            )
+        };
         (0..count).map(resource).collect::<serde_json::Map<_, _>>()
     };
-    let users = resources(count, &|at| (0..5).map(|next| format!("module.m{}", (at + next) % count)).collect());
+    let users = resources(count, &|at| {
+        (0..5)
+            .map(|next| format!("module.m{}", (at + next) % count))
+            .collect()
+    });
     let modules =
         (0..count).map(|at| json!({"path": ["root", format!("m{at}")], "resources": resources(4, &|_| Vec::new())}));
-    file(std::iter::once(json!({"path": ["root"], "resources": users})).chain(modules).collect())
+    file(
+        std::iter::once(json!({"path": ["root"], "resources": users}))
+            .chain(modules)
+            .collect(),
+    )
 }
 
 pub fn plan(instances: usize) -> Vec<u8> {
     let mut plan: Value = serde_json::from_str(PLAN).unwrap();
-    let changes = plan["resource_changes"].as_array().unwrap().iter().cycle().take(instances).cloned().enumerate();
+    let changes = plan["resource_changes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .cycle()
+        .take(instances)
+        .cloned()
+        .enumerate();
     let moved = |(at, mut change): (usize, Value)| {
-        change["address"] = json!(format!("module.m{at}.{}", change["address"].as_str().unwrap()));
+        change["address"] = json!(format!(
+            "module.m{at}.{}",
+            change["address"].as_str().unwrap()
+        ));
         change
     };
     plan["resource_changes"] = changes.map(moved).collect();

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::protocols;
 use crate::hash::Piece::{
-    self, All, Bare, Before, Bool, Changes, Default, IfSet, Int, Lower, Positional, Since, Sorted, Text, UntracedIf,
-    With, Zero,
+    self, All, Bare, Before, Bool, Changes, Default, IfSet, Int, Lower, Positional, Since, Sorted,
+    Text, UntracedIf, With, Zero,
 };
 use crate::hash::Release::{self, Aws, Tf};
 use crate::hash::{Element, Kind, Rule, SetHash, Unreadable, lower};
@@ -132,8 +132,12 @@ pub(super) const GLOBAL_INDEX: &[(&str, Kind)] = &[
 /// These sets began in 0.4.0. The era before it stands for the keys that the migration writes.
 const MIGRATED_DEVICE: &[Piece] = &[Bare("device_name")];
 
-const ROOT_DEVICE: &[Piece] =
-    &[Since(Tf(0, 4, 1), &[Zero]), Bool("delete_on_termination"), Int("volume_size"), Text("volume_type")];
+const ROOT_DEVICE: &[Piece] = &[
+    Since(Tf(0, 4, 1), &[Zero]),
+    Bool("delete_on_termination"),
+    Int("volume_size"),
+    Text("volume_type"),
+];
 
 #[rustfmt::skip]
 const ACL_START: &[Piece] = &[
@@ -153,7 +157,13 @@ const PROTOCOL_NAME: &[Piece] = &[
 ];
 
 fn above_zero(element: Element, name: &str) -> Made {
-    element.int(name).map(|number| if number > 0 { format!("{number}-") } else { String::new() })
+    element.int(name).map(|number| {
+        if number > 0 {
+            format!("{number}-")
+        } else {
+            String::new()
+        }
+    })
 }
 
 fn alias_name(alias: Element, release: Release) -> Made {
@@ -164,7 +174,9 @@ fn alias_name(alias: Element, release: Release) -> Made {
         name.strip_suffix('.').unwrap_or(name)
     } else if release >= Aws(1, 8, 0) {
         let is_dual = lowered.starts_with(DUAL);
-        lowered.trim_start_matches(|char| is_dual && DUAL.contains(char)).trim_end_matches('.')
+        lowered
+            .trim_start_matches(|char| is_dual && DUAL.contains(char))
+            .trim_end_matches('.')
     } else if release < Tf(0, 7, 8) {
         stored
     } else if stored.starts_with(DUAL) {
@@ -177,25 +189,38 @@ fn alias_name(alias: Element, release: Release) -> Made {
 
 /// The interface counts only where the route's target does not imply one.
 fn route_interface(route: Element, release: Release) -> Made {
-    let is_implied =
-        !route.text("instance_id").is_empty() || release >= Tf(0, 6, 9) && !route.text("nat_gateway_id").is_empty();
-    Ok(if is_implied { String::new() } else { format!("{}-", route.text("network_interface_id")) })
+    let is_implied = !route.text("instance_id").is_empty()
+        || release >= Tf(0, 6, 9) && !route.text("nat_gateway_id").is_empty();
+    Ok(if is_implied {
+        String::new()
+    } else {
+        format!("{}-", route.text("network_interface_id"))
+    })
 }
 
 fn route_destination(route: Element, release: Release) -> Made {
-    let ipv6 =
-        Some(route.text("destination_ipv6_cidr_block")).filter(|block| !block.is_empty() && release >= Tf(0, 9, 0));
-    Ok(ipv6.unwrap_or(route.text("destination_cidr_block")).to_owned())
+    let ipv6 = Some(route.text("destination_ipv6_cidr_block"))
+        .filter(|block| !block.is_empty() && release >= Tf(0, 9, 0));
+    Ok(ipv6
+        .unwrap_or(route.text("destination_cidr_block"))
+        .to_owned())
 }
 
 fn acl_protocols(rule: Element) -> Vec<(&'static str, String)> {
-    protocols::other_spelling(rule.text("protocol")).map(|other| ("protocol", other)).into_iter().collect()
+    protocols::other_spelling(rule.text("protocol"))
+        .map(|other| ("protocol", other))
+        .into_iter()
+        .collect()
 }
 
 fn oldest_ports(rule: Element, _: Release) -> Made {
     Ok(match rule.text("protocol") {
         "-1" => String::new(),
-        protocol => format!("{}-{}-{protocol}-", rule.int("from_port")?, rule.int("to_port")?),
+        protocol => format!(
+            "{}-{}-{protocol}-",
+            rule.int("from_port")?,
+            rule.int("to_port")?
+        ),
     })
 }
 
@@ -213,7 +238,11 @@ fn source_group(rule: Element<'_>) -> &str {
 }
 
 fn rule_groups(rule: Element, _: Release) -> Made {
-    let own = if rule.bool("self")? { rule.text("security_group_id") } else { "" };
+    let own = if rule.bool("self")? {
+        rule.text("security_group_id")
+    } else {
+        ""
+    };
     Ok(BTreeSet::from([own, source_group(rule)])
         .iter()
         .filter(|id| !id.is_empty())

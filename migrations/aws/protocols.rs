@@ -13,7 +13,9 @@ const NAMES: &str = "all hopopt icmp igmp ggp ipv4 st tcp cbt egp igp bbn-rcc-mo
     mpls-in-ip manet hip shim6 wesp rohc";
 
 fn table() -> impl Iterator<Item = (i64, &'static str)> {
-    (-1..).zip(NAMES.split(' ')).filter(|(_, name)| *name != "?")
+    (-1..)
+        .zip(NAMES.split(' '))
+        .filter(|(_, name)| *name != "?")
 }
 
 /// Network ACLs hash the number. A name that the release does not know is 0.
@@ -27,12 +29,17 @@ pub(super) fn number(protocol: &str, release: Release) -> String {
     if protocol.parse::<i64>().is_ok() {
         return protocol.to_owned();
     }
-    table().find(|(number, name)| *name == protocol && is_known(*number)).map_or(0, |(number, _)| number).to_string()
+    table()
+        .find(|(number, name)| *name == protocol && is_known(*number))
+        .map_or(0, |(number, _)| number)
+        .to_string()
 }
 
 /// Security groups hash the name of the commonest protocols.
 pub(super) fn name(protocol: &str, release: Release) -> String {
-    let is_named = |number| matches!(number, 1 | 6 | 17) || matches!(number, 50 | 51) && release < Release::Tf(0, 7, 5);
+    let is_named = |number| {
+        matches!(number, 1 | 6 | 17) || matches!(number, 50 | 51) && release < Release::Tf(0, 7, 5)
+    };
     match lower(protocol) {
         _ if release < Release::Tf(0, 6, 15) => protocol.to_owned(),
         all if all == "all" => "-1".to_owned(),

@@ -12,7 +12,11 @@ pub(super) fn fill(object: &mut Settling) {
         return;
     }
     let own = own_region(|name| object.text(name)).map(str::to_owned);
-    match own.or_else(|| object.peers.agreed(["aws", "", "region"], &object.object.provider.text, testify)) {
+    match own.or_else(|| {
+        object
+            .peers
+            .agreed(["aws", "", "region"], &object.object.provider.text, testify)
+    }) {
         Some(region) => object.fill("region", Value::string(region), Exposure::Constant),
         None => {
             let message = "nothing in the state shows this object's region for sure, so it stays null; a plan with a refresh fills it in from the provider";
@@ -32,7 +36,9 @@ fn testify(object: &Object, tell: &mut dyn FnMut(&str, &str)) {
         Mode::Managed if GLOBAL.iter().any(|service| kind.starts_with(service)) => None,
         Mode::Managed => own_region(top),
     };
-    region.into_iter().for_each(|region| tell(&object.provider.text, region));
+    region
+        .into_iter()
+        .for_each(|region| tell(&object.provider.text, region));
 }
 
 /// Services whose ARNs name one fixed region, or the object's own, whatever the provider's is.
@@ -47,7 +53,9 @@ const GLOBAL: [&str; 7] = [
 ];
 
 fn own_region<'v>(top: impl Fn(&'static str) -> &'v str) -> Option<&'v str> {
-    region_of_arn(top("arn")).or_else(|| region_of_arn(top("id"))).or_else(|| region_of_zone(top("availability_zone")))
+    region_of_arn(top("arn"))
+        .or_else(|| region_of_arn(top("id")))
+        .or_else(|| region_of_zone(top("availability_zone")))
 }
 
 fn region_of_arn(arn: &str) -> Option<&str> {
@@ -59,8 +67,13 @@ fn region_of_arn(arn: &str) -> Option<&str> {
 fn region_of_zone(zone: &str) -> Option<&str> {
     let number = zone.find(|char: char| char.is_ascii_digit())?;
     let words = zone[..number].strip_suffix('-')?;
-    let is_word = |word: &str| (2..=9).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_lowercase());
-    let digits = zone[number..].bytes().take_while(u8::is_ascii_digit).count();
+    let is_word = |word: &str| {
+        (2..=9).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_lowercase())
+    };
+    let digits = zone[number..]
+        .bytes()
+        .take_while(u8::is_ascii_digit)
+        .count();
     ((2..=3).contains(&words.split('-').count()) && words.split('-').all(is_word) && digits <= 2)
         .then(|| &zone[..number + digits])
 }

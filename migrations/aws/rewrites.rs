@@ -23,7 +23,11 @@ pub(super) const REWRITES: &[Rewrite] = &[
 
 /// Releases up to 2.70 take both spellings as equal. Later ones replace the object.
 fn drop_dot(object: &mut Settling, name: &str) {
-    if let Some(bare) = object.text(name).strip_suffix('.').filter(|bare| !bare.is_empty() && !bare.ends_with('.')) {
+    if let Some(bare) = object
+        .text(name)
+        .strip_suffix('.')
+        .filter(|bare| !bare.is_empty() && !bare.ends_with('.'))
+    {
         object.replace(name, Value::string(bare.to_owned()), Exposure::Private);
     }
 }
@@ -34,13 +38,29 @@ fn autoscaling_tags(group: &mut Settling) {
         return;
     }
     let block = |entry: &Value<'_>| {
-        let text = |name| entry.get(name).scalar().map(|text| Value::string(text.to_owned()));
+        let text = |name| {
+            entry
+                .get(name)
+                .scalar()
+                .map(|text| Value::string(text.to_owned()))
+        };
         let propagates = parse_bool(entry.get("propagate_at_launch").scalar()?)?;
-        let fields =
-            [("key", text("key")?), ("value", text("value")?), ("propagate_at_launch", Value::Bool(propagates))];
+        let fields = [
+            ("key", text("key")?),
+            ("value", text("value")?),
+            ("propagate_at_launch", Value::Bool(propagates)),
+        ];
         (entry.fields().len() == fields.len()).then(|| Value::object(fields))
     };
-    let Some(added) = group.get("tags").items().iter().map(block).collect::<Option<Vec<_>>>() else { return };
+    let Some(added) = group
+        .get("tags")
+        .items()
+        .iter()
+        .map(block)
+        .collect::<Option<Vec<_>>>()
+    else {
+        return;
+    };
     let mut blocks = [group.get("tag").items(), &added].concat();
     blocks.sort_by_cached_key(ToString::to_string);
     blocks.dedup();
@@ -84,9 +104,18 @@ fn netbios_servers(options: &mut Settling) {
         .destination
         .and_then(|known| known.body.field("netbios_name_servers"))
         .is_some_and(|field| !field.kind.is_sequence());
-    let servers: Vec<_> = options.get("netbios_name_servers").items().iter().filter_map(Value::as_str).collect();
+    let servers: Vec<_> = options
+        .get("netbios_name_servers")
+        .items()
+        .iter()
+        .filter_map(Value::as_str)
+        .collect();
     if wants_text && !servers.is_empty() {
-        options.replace("netbios_name_servers", Value::string(servers.join(",")), Exposure::Private);
+        options.replace(
+            "netbios_name_servers",
+            Value::string(servers.join(",")),
+            Exposure::Private,
+        );
     }
 }
 
@@ -98,12 +127,18 @@ fn gateway_type(association: &mut Settling) {
         _ => return,
     };
     if association.get("associated_gateway_type").is_null() {
-        association.replace("associated_gateway_type", Value::string(kind), Exposure::Constant);
+        association.replace(
+            "associated_gateway_type",
+            Value::string(kind),
+            Exposure::Constant,
+        );
     }
 }
 
 fn user_data(instance: &mut Settling) {
-    if is_sha1(instance.text("user_data")) && (instance.destination.is_none() || instance.reaches(6)) {
+    if is_sha1(instance.text("user_data"))
+        && (instance.destination.is_none() || instance.reaches(6))
+    {
         let message = "the state has only a digest of this value, where 6.0 and later store the text. A refresh brings the text back; a plan without one shows an update in place";
         instance.report(Finding::new(Code::DigestStored, message).on("user_data"));
     }

@@ -9,14 +9,20 @@ use crate::provider::{Peers, Stop, is_sha1};
 
 pub(super) fn virtual_node(node: &mut Draft, _: &Peers) -> Done {
     for backend in node.members("spec.0.backends") {
-        let service = format!("spec.0.backend.{}.virtual_service", crc(&format!("{}-", node.text(&backend))));
+        let service = format!(
+            "spec.0.backend.{}.virtual_service",
+            crc(&format!("{}-", node.text(&backend)))
+        );
         node.rename(&backend, &format!("{service}.0.virtual_service_name"));
     }
     node.remove("spec.0.backends");
     if !node.members("spec").is_empty() || node.get("spec.#") == Some("1") {
         node.set_default("spec.0.backend.#", "0");
     }
-    node.rename("spec.0.service_discovery.0.dns.0.service_name", "spec.0.service_discovery.0.dns.0.hostname");
+    node.rename(
+        "spec.0.service_discovery.0.dns.0.service_name",
+        "spec.0.service_discovery.0.dns.0.hostname",
+    );
     Ok(())
 }
 
@@ -36,7 +42,9 @@ pub(super) fn gateway_association(association: &mut Draft, _: &Peers) -> Done {
 pub(super) fn task_definition(definition: &mut Draft, peers: &Peers) -> Done {
     let stored = definition.text("container_definitions");
     if stored.is_empty() || is_sha1(&stored) {
-        let text = peers.with_digest(&stored).ok_or(Stop::Deferred("reads the container definitions from the API"))?;
+        let text = peers.with_digest(&stored).ok_or(Stop::Deferred(
+            "reads the container definitions from the API",
+        ))?;
         definition.set_private("container_definitions", text);
     }
     Ok(())
@@ -85,21 +93,38 @@ pub(super) fn record_policies(record: &mut Draft, _: &Peers) -> Done {
 
 /// Unlike the provider's own id function, its migration takes the protocol and the group as stored.
 pub(super) fn security_group_rule(rule: &mut Draft, _: &Peers) -> Done {
-    let [group, from, to, protocol, direction] =
-        id_parts(rule, ["security_group_id", "from_port", "to_port", "protocol", "type"])?;
+    let [group, from, to, protocol, direction] = id_parts(
+        rule,
+        [
+            "security_group_id",
+            "from_port",
+            "to_port",
+            "protocol",
+            "type",
+        ],
+    )?;
     let mut pieces = vec![group.clone()];
     for (name, port) in [("from_port", from), ("to_port", to)] {
-        let port: i64 = port.parse().map_err(|_| Stop::damaged(name, "is not a whole number"))?;
+        let port: i64 = port
+            .parse()
+            .map_err(|_| Stop::damaged(name, "is not a whole number"))?;
         pieces.extend((port > 0).then(|| port.to_string()));
     }
     pieces.extend([protocol, direction]);
 
-    let mut blocks: Vec<_> = rule.members("cidr_blocks").iter().map(|member| rule.text(member)).collect();
+    let mut blocks: Vec<_> = rule
+        .members("cidr_blocks")
+        .iter()
+        .map(|member| rule.text(member))
+        .collect();
     blocks.sort();
     pieces.extend(blocks);
     let own = (rule.get("self") == Some("true")).then_some(group);
-    let groups: BTreeSet<_> =
-        own.into_iter().chain([rule.text("source_security_group_id")]).filter(|id| !id.is_empty()).collect();
+    let groups: BTreeSet<_> = own
+        .into_iter()
+        .chain([rule.text("source_security_group_id")])
+        .filter(|id| !id.is_empty())
+        .collect();
     pieces.extend(groups.into_iter().map(|id| id + "-"));
     set_id(rule, format!("sgrule-{}", crc(&(pieces.join("-") + "-"))))
 }

@@ -1,12 +1,17 @@
 //! azurerm and azure set keys. What the separate azurerm provider hashed later was not traced.
 
-use crate::hash::Piece::{self, Bare, Before, Changes, Int, Lower, Since, Text, Untraced, UntracedIf, With};
+use crate::hash::Piece::{
+    self, Bare, Before, Changes, Int, Lower, Since, Text, Untraced, UntracedIf, With,
+};
 use crate::hash::Release::{self, Tf};
 use crate::hash::{Element, Rule, Unreadable, crc};
 
 const LATER: Piece = Since(Release::SEPARATE, &[Untraced]);
 const SUBNET: &[Piece] = &[Bare("name"), Bare("address_prefix"), Bare("security_group")];
-const POOLS: [&str; 2] = ["load_balancer_backend_address_pools_ids", "load_balancer_inbound_nat_rules_ids"];
+const POOLS: [&str; 2] = [
+    "load_balancer_backend_address_pools_ids",
+    "load_balancer_inbound_nat_rules_ids",
+];
 
 #[rustfmt::skip]
 pub(super) const RULES: &[Rule] = &[
@@ -29,12 +34,18 @@ pub(super) const RULES: &[Rule] = &[
 fn pools(block: Element, release: Release) -> Result<String, Unreadable> {
     let text = |set: &str| match &block.sorted(set)[..] {
         members if release >= Tf(0, 8, 2) => {
-            let mut sums: Vec<_> = members.iter().map(|member| crc(member).to_string()).collect();
+            let mut sums: Vec<_> = members
+                .iter()
+                .map(|member| crc(member).to_string())
+                .collect();
             sums.sort();
             sums.iter().map(|sum| format!("{sum}-")).collect()
         }
         [] => "*Set(map[string]interface {}(nil))-".to_owned(),
-        [only, ..] => format!("*Set(map[string]interface {{}}{{\"{}\":{only:?}}})-", crc(only)),
+        [only, ..] => format!(
+            "*Set(map[string]interface {{}}{{\"{}\":{only:?}}})-",
+            crc(only)
+        ),
     };
     Ok(POOLS.map(text).concat())
 }

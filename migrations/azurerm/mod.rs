@@ -19,7 +19,11 @@ pub(super) static PROVIDER: Provider = Provider {
 };
 
 /// The provider for the classic Azure API, which is gone.
-pub(super) static CLASSIC: Provider = Provider { names: &["azure"], hashes: hashes::RULES, ..Provider::UNKNOWN };
+pub(super) static CLASSIC: Provider = Provider {
+    names: &["azure"],
+    hashes: hashes::RULES,
+    ..Provider::UNKNOWN
+};
 
 #[rustfmt::skip]
 const MIGRATIONS: &[Migration] = &[
@@ -41,20 +45,59 @@ const MIGRATIONS: &[Migration] = &[
 ];
 
 const SUCCESSORS: &[(&str, &str)] = &[
-    ("azurerm_autoscale_setting", "azurerm_monitor_autoscale_setting"),
-    ("azurerm_connection_monitor", "azurerm_network_connection_monitor"),
-    ("azurerm_ddos_protection_plan", "azurerm_network_ddos_protection_plan"),
+    (
+        "azurerm_autoscale_setting",
+        "azurerm_monitor_autoscale_setting",
+    ),
+    (
+        "azurerm_connection_monitor",
+        "azurerm_network_connection_monitor",
+    ),
+    (
+        "azurerm_ddos_protection_plan",
+        "azurerm_network_ddos_protection_plan",
+    ),
     ("azurerm_iot_dps", "azurerm_iothub_dps"),
-    ("azurerm_iot_dps_certificate", "azurerm_iothub_dps_certificate"),
-    ("azurerm_log_analytics_workspace_linked_service", "azurerm_log_analytics_linked_service"),
+    (
+        "azurerm_iot_dps_certificate",
+        "azurerm_iothub_dps_certificate",
+    ),
+    (
+        "azurerm_log_analytics_workspace_linked_service",
+        "azurerm_log_analytics_linked_service",
+    ),
     ("azurerm_packet_capture", "azurerm_network_packet_capture"),
     ("azurerm_private_link_endpoint", "azurerm_private_endpoint"),
-    ("azurerm_recovery_network_mapping", "azurerm_site_recovery_network_mapping"),
-    ("azurerm_recovery_replicated_vm", "azurerm_site_recovery_replicated_vm"),
-    ("azurerm_recovery_services_fabric", "azurerm_site_recovery_fabric"),
-    ("azurerm_recovery_services_protected_vm", "azurerm_backup_protected_vm"),
-    ("azurerm_recovery_services_protection_container", "azurerm_site_recovery_protection_container"),
-    ("azurerm_recovery_services_protection_container_mapping", "azurerm_site_recovery_protection_container_mapping"),
-    ("azurerm_recovery_services_protection_policy_vm", "azurerm_backup_policy_vm"),
-    ("azurerm_recovery_services_replication_policy", "azurerm_site_recovery_replication_policy"),
+    (
+        "azurerm_recovery_network_mapping",
+        "azurerm_site_recovery_network_mapping",
+    ),
+    (
+        "azurerm_recovery_replicated_vm",
+        "azurerm_site_recovery_replicated_vm",
+    ),
+    (
+        "azurerm_recovery_services_fabric",
+        "azurerm_site_recovery_fabric",
+    ),
+    (
+        "azurerm_recovery_services_protected_vm",
+        "azurerm_backup_protected_vm",
+    ),
+    (
+        "azurerm_recovery_services_protection_container",
+        "azurerm_site_recovery_protection_container",
+    ),
+    (
+        "azurerm_recovery_services_protection_container_mapping",
+        "azurerm_site_recovery_protection_container_mapping",
+    ),
+    (
+        "azurerm_recovery_services_protection_policy_vm",
+        "azurerm_backup_policy_vm",
+    ),
+    (
+        "azurerm_recovery_services_replication_policy",
+        "azurerm_site_recovery_replication_policy",
+    ),
 ];

@@ -42,12 +42,16 @@ pub(super) const REWRITES: &[Rewrite] = &[
 
 /// An id is the parent's id, a collection and a name.
 fn parent_id(object: &mut Settling, name: &str) {
-    let parent = object
-        .text("id")
-        .rsplitn(3, '/')
-        .nth(2)
-        .filter(|parent| parent.starts_with("/subscriptions/") && parent.contains("/providers/"));
-    object.derive(name, parent.map(|parent| Value::string(parent.to_owned())).unwrap_or_default());
+    let parent =
+        object.text("id").rsplitn(3, '/').nth(2).filter(|parent| {
+            parent.starts_with("/subscriptions/") && parent.contains("/providers/")
+        });
+    object.derive(
+        name,
+        parent
+            .map(|parent| Value::string(parent.to_owned()))
+            .unwrap_or_default(),
+    );
 }
 
 fn negate(object: &mut Settling, old: &str, new: &str) {
@@ -57,7 +61,14 @@ fn negate(object: &mut Settling, old: &str, new: &str) {
 }
 
 fn subnet(subnet: &mut Settling) {
-    subnet.derive("address_prefixes", Value::List(vec![subnet.get("address_prefix").clone()]));
+    subnet.derive(
+        "address_prefixes",
+        Value::List(vec![subnet.get("address_prefix").clone()]),
+    );
     // For all its name, `enforce_...` turned the policies off.
-    negate(subnet, "enforce_private_link_service_network_policies", "private_link_service_network_policies_enabled");
+    negate(
+        subnet,
+        "enforce_private_link_service_network_policies",
+        "private_link_service_network_policies_enabled",
+    );
 }

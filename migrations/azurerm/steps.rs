@@ -7,12 +7,22 @@ use crate::provider::{Peers, Stop};
 
 /// The provider looks only at index 0, and so misses the block that version 1 stored under a hash.
 pub(super) fn registry(registry: &mut Draft, peers: &Peers) -> Done {
-    if let Some(block) = registry.members("storage_account").first().filter(|_| registry.is_blank("storage_account_id"))
+    if let Some(block) = registry
+        .members("storage_account")
+        .first()
+        .filter(|_| registry.is_blank("storage_account_id"))
     {
-        let id = peers.find("azurerm_storage_account", "name", &registry.text(&format!("{block}.name")), "id");
+        let id = peers.find(
+            "azurerm_storage_account",
+            "name",
+            &registry.text(&format!("{block}.name")),
+            "id",
+        );
         registry.set_public(
             "storage_account_id",
-            id.ok_or(Stop::Stranded("reads the id of the storage account from the API"))?,
+            id.ok_or(Stop::Stranded(
+                "reads the id of the storage account from the API",
+            ))?,
         );
     }
     set(registry, "sku", "Classic")
@@ -43,16 +53,27 @@ pub(super) fn key_vault(vault: &mut Draft, _: &Peers) -> Done {
             "key_permissions",
             "backup create decrypt delete encrypt get import list purge recover restore sign unwrapKey update verify wrapKey",
         ),
-        ("secret_permissions", "backup delete get list purge recover restore set"),
+        (
+            "secret_permissions",
+            "backup delete get list purge recover restore set",
+        ),
     ];
     for policy in vault.members("access_policy") {
-        for (list, permissions) in ALL.map(|(name, permissions)| (format!("{policy}.{name}"), permissions)) {
-            if vault.members(&list).iter().any(|member| vault.text(member).eq_ignore_ascii_case("all")) {
+        for (list, permissions) in
+            ALL.map(|(name, permissions)| (format!("{policy}.{name}"), permissions))
+        {
+            if vault
+                .members(&list)
+                .iter()
+                .any(|member| vault.text(member).eq_ignore_ascii_case("all"))
+            {
                 vault.remove(&list);
                 permissions
                     .split(' ')
                     .enumerate()
-                    .for_each(|(index, permission)| vault.set(&format!("{list}.{index}"), permission));
+                    .for_each(|(index, permission)| {
+                        vault.set(&format!("{list}.{index}"), permission)
+                    });
             }
         }
         refill(vault, &policy, POLICY)?;

@@ -9,14 +9,25 @@ use crate::provider::{Peers, Stop};
 fn endpoint(object: &Draft, peers: &Peers, account: &str, service: &str) -> Result<String, Stop> {
     let suffix_in = |url: String| {
         let host = url.split_once("://")?.1.split('/').next()?;
-        let [owner, kind, suffix] = host.splitn(3, '.').collect::<Vec<_>>()[..] else { return None };
+        let [owner, kind, suffix] = host.splitn(3, '.').collect::<Vec<_>>()[..] else {
+            return None;
+        };
         (owner.eq_ignore_ascii_case(account) && ["blob", "file", "queue", "table"].contains(&kind))
             .then(|| suffix.to_owned())
     };
     let suffix = suffix_in(object.text("url"))
         .or_else(|| suffix_in(object.text("id")))
-        .or_else(|| suffix_in(peers.find("azurerm_storage_account", "name", account, "primary_blob_endpoint")?))
-        .ok_or(Stop::Deferred("takes the storage domain from the provider's settings"))?;
+        .or_else(|| {
+            suffix_in(peers.find(
+                "azurerm_storage_account",
+                "name",
+                account,
+                "primary_blob_endpoint",
+            )?)
+        })
+        .ok_or(Stop::Deferred(
+            "takes the storage domain from the provider's settings",
+        ))?;
     Ok(format!("https://{account}.{service}.{suffix}"))
 }
 
@@ -26,8 +37,18 @@ pub(super) fn url_id<const N: usize>(
     service: &str,
     path: [&'static str; N],
 ) -> Done {
-    let ([account], path) = (id_parts(object, ["storage_account_name"])?, id_parts(object, path)?);
-    set_id(object, format!("{}/{}", endpoint(object, peers, &account, service)?, path.join("/")))
+    let ([account], path) = (
+        id_parts(object, ["storage_account_name"])?,
+        id_parts(object, path)?,
+    );
+    set_id(
+        object,
+        format!(
+            "{}/{}",
+            endpoint(object, peers, &account, service)?,
+            path.join("/")
+        ),
+    )
 }
 
 pub(super) fn share_url(share: &mut Draft, peers: &Peers) -> Done {
@@ -38,12 +59,21 @@ pub(super) fn share_url(share: &mut Draft, peers: &Peers) -> Done {
         [_] => id_parts(share, ["name", "storage_account_name"])?,
         _ => return Err(Stop::damaged("id", "is not NAME/GROUP/ACCOUNT")),
     };
-    set_id(share, format!("{}/{name}", endpoint(share, peers, &account, "file")?))
+    set_id(
+        share,
+        format!("{}/{name}", endpoint(share, peers, &account, "file")?),
+    )
 }
 
 pub(super) fn table_url(table: &mut Draft, peers: &Peers) -> Done {
     let [account, name] = id_parts(table, ["storage_account_name", "name"])?;
-    set_id(table, format!("{}/Tables('{name}')", endpoint(table, peers, &account, "table")?))
+    set_id(
+        table,
+        format!(
+            "{}/Tables('{name}')",
+            endpoint(table, peers, &account, "table")?
+        ),
+    )
 }
 
 pub(super) fn account_type(account: &mut Draft, _: &Peers) -> Done {
@@ -53,7 +83,9 @@ pub(super) fn account_type(account: &mut Draft, _: &Peers) -> Done {
             account.set_public("account_replication_type", replication);
             Ok(())
         }
-        _ if !account.is_blank("account_tier") && !account.is_blank("account_replication_type") => Ok(()),
+        _ if !account.is_blank("account_tier") && !account.is_blank("account_replication_type") => {
+            Ok(())
+        }
         _ => Err(Stop::damaged("account_type", "is not TIER_REPLICATION")),
     }
 }

@@ -9,11 +9,17 @@ use crate::provider::{Migration, Provider, tables};
 pub(super) static PROVIDER: Provider = Provider {
     names: &["consul"],
     tables: tables!("consul"),
-    migrations: &[Migration::new(&["consul_keys"], 0, "key each entry by all its fields", |keys, _| {
-        rehash(keys, "key", KEY)
-    })],
+    migrations: &[Migration::new(
+        &["consul_keys"],
+        0,
+        "key each entry by all its fields",
+        |keys, _| rehash(keys, "key", KEY),
+    )],
     hashes: HASHES,
-    secrets: &[("consul_keys", &["key.value", "key.default", "var"]), ("consul_key_prefix", &["subkeys"])],
+    secrets: &[
+        ("consul_keys", &["key.value", "key.default", "var"]),
+        ("consul_key_prefix", &["subkeys"]),
+    ],
     ..Provider::UNKNOWN
 };
 

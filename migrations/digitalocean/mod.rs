@@ -10,7 +10,9 @@ pub(super) static PROVIDER: Provider = Provider {
         0,
         "give backups and monitoring their default",
         |droplet, _| {
-            ["backups", "monitoring"].iter().for_each(|name| droplet.set_default(name, "false"));
+            ["backups", "monitoring"]
+                .iter()
+                .for_each(|name| droplet.set_default(name, "false"));
             Ok(())
         },
     )],

@@ -9,7 +9,12 @@ use crate::provider::{Migration, Peers, Provider, tables};
 pub(super) static PROVIDER: Provider = Provider {
     names: &["docker"],
     tables: tables!("docker"),
-    migrations: &[Migration::new(&["docker_container"], 0, "sort ports by their internal number", sort_ports)],
+    migrations: &[Migration::new(
+        &["docker_container"],
+        0,
+        "sort ports by their internal number",
+        sort_ports,
+    )],
     hashes: HASHES,
     ..Provider::UNKNOWN
 };
@@ -27,11 +32,25 @@ const HASHES: &[Rule] = &[
 
 /// Up to 1.0.3 `ports` was a set, and the provider's own step loses every member of it.
 fn sort_ports(container: &mut Draft, _: &Peers) -> Done {
-    const PORT: &[(&str, Kind)] =
-        &[("external", Kind::Int), ("internal", Kind::Int), ("ip", Kind::String), ("protocol", Kind::String)];
+    const PORT: &[(&str, Kind)] = &[
+        ("external", Kind::Int),
+        ("internal", Kind::Int),
+        ("ip", Kind::String),
+        ("protocol", Kind::String),
+    ];
     let mut ports = container.members("ports");
-    ports.iter().try_for_each(|port| refill(container, port, PORT))?;
-    ports.sort_by_cached_key(|port| (container.text(&format!("{port}.internal")).parse::<i64>().ok(), port.len()));
+    ports
+        .iter()
+        .try_for_each(|port| refill(container, port, PORT))?;
+    ports.sort_by_cached_key(|port| {
+        (
+            container
+                .text(&format!("{port}.internal"))
+                .parse::<i64>()
+                .ok(),
+            port.len(),
+        )
+    });
     number(container, "ports", ports);
     container.set_default("ports.#", "0");
     Ok(())

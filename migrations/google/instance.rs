@@ -14,7 +14,10 @@ pub(super) fn merge_metadata(instance: &mut Draft, _: &Peers) -> Done {
             Some((_, "#" | "%")) => instance.remove(&from),
             Some((_, name)) => match moves.insert(format!("metadata.{name}"), from.clone()) {
                 Some(other) if instance.get(&other) != instance.get(&from) => {
-                    return Err(Stop::damaged(from, "is in two of the maps, with different values"));
+                    return Err(Stop::damaged(
+                        from,
+                        "is in two of the maps, with different values",
+                    ));
                 }
                 Some(other) => instance.remove(&other),
                 None => {}
@@ -39,10 +42,11 @@ pub(super) fn scopes_to_set(instance: &mut Draft, _: &Peers) -> Done {
 /// A scope's key is the checksum of its URL, even where the short name is stored.
 fn long_scope(scope: &str) -> String {
     let name = match scope {
-        "bigquery" | "cloud-platform" | "datastore" | "monitoring" | "pubsub" | "taskqueue" => scope,
-        "logging-write" | "monitoring-read" | "monitoring-write" | "trace-append" | "userinfo-email" => {
-            &scope.replace('-', ".")
+        "bigquery" | "cloud-platform" | "datastore" | "monitoring" | "pubsub" | "taskqueue" => {
+            scope
         }
+        "logging-write" | "monitoring-read" | "monitoring-write" | "trace-append"
+        | "userinfo-email" => &scope.replace('-', "."),
         "cloud-source-repos" => "source.full_control",
         "cloud-source-repos-ro" => "source.read_only",
         "compute-ro" => "compute.readonly",
@@ -69,15 +73,25 @@ pub(super) fn split_disks(instance: &mut Draft, _: &Peers) -> Done {
     let mut disks = instance.members("disk");
     disks.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
     let has_boot_disk = !instance.members("boot_disk").is_empty();
-    let [mut scratch, mut attached] = ["scratch_disk", "attached_disk"].map(|list| instance.members(list).len()..);
+    let [mut scratch, mut attached] =
+        ["scratch_disk", "attached_disk"].map(|list| instance.members(list).len()..);
     for (position, disk) in disks.iter().enumerate() {
         let field = |name| format!("{disk}.{name}");
         let is_boot = position == 0 && !has_boot_disk;
         if !is_boot && parse_bool(&instance.text(&field("scratch"))) == Some(true) {
             if parse_bool(&instance.text(&field("auto_delete"))) != Some(true) {
-                return Err(Stop::damaged(field("auto_delete"), "is not true, as it must be for a scratch disk"));
+                return Err(Stop::damaged(
+                    field("auto_delete"),
+                    "is not true, as it must be for a scratch disk",
+                ));
             }
-            instance.set(&format!("scratch_disk.{}.interface", scratch.next().unwrap_or_default()), "SCSI");
+            instance.set(
+                &format!(
+                    "scratch_disk.{}.interface",
+                    scratch.next().unwrap_or_default()
+                ),
+                "SCSI",
+            );
             continue;
         }
         if instance.is_blank(&field("disk")) || instance.is_blank(&field("device_name")) {
@@ -95,16 +109,26 @@ pub(super) fn split_disks(instance: &mut Draft, _: &Peers) -> Done {
                 instance.remove(&field("size"));
             }
             ["size", "type", "image"].iter().for_each(|name| {
-                move_if_set(instance, &field(name), &format!("boot_disk.0.initialize_params.0.{name}"))
+                move_if_set(
+                    instance,
+                    &field(name),
+                    &format!("boot_disk.0.initialize_params.0.{name}"),
+                )
             });
         } else {
             // A disk is attached in the instance's own project and zone.
             let link = instance.text("self_link");
             let (zone, _) = link.rsplit_once("/instances/").ok_or(NEEDS_API)?;
-            instance
-                .set_private(&format!("{target}.source"), format!("{zone}/disks/{}", instance.text(&field("disk"))));
+            instance.set_private(
+                &format!("{target}.source"),
+                format!("{zone}/disks/{}", instance.text(&field("disk"))),
+            );
         }
-        for name in ["device_name", "disk_encryption_key_raw", "disk_encryption_key_sha256"] {
+        for name in [
+            "device_name",
+            "disk_encryption_key_raw",
+            "disk_encryption_key_sha256",
+        ] {
             instance.rename(&field(name), &format!("{target}.{name}"));
             instance.set_default(&format!("{target}.{name}"), "");
         }
@@ -114,9 +138,12 @@ pub(super) fn split_disks(instance: &mut Draft, _: &Peers) -> Done {
 }
 
 pub(super) fn drop_empty_parameters(instance: &mut Draft, _: &Peers) -> Done {
-    let keys = ["size", "type", "image"].map(|name| format!("boot_disk.0.initialize_params.0.{name}"));
-    let is_empty =
-        keys.iter().enumerate().all(|(at, key)| instance.is_blank(key) || at == 0 && instance.get(key) == Some("0"));
+    let keys =
+        ["size", "type", "image"].map(|name| format!("boot_disk.0.initialize_params.0.{name}"));
+    let is_empty = keys
+        .iter()
+        .enumerate()
+        .all(|(at, key)| instance.is_blank(key) || at == 0 && instance.get(key) == Some("0"));
     if is_empty && instance.get("boot_disk.0.initialize_params.#") == Some("1") {
         keys.iter().for_each(|key| instance.remove(key));
         instance.set("boot_disk.0.initialize_params.#", "0");

@@ -47,7 +47,9 @@ const REWRITES: &[Rewrite] = &[Rewrite::new(
     &["google_container_cluster", "google_container_node_pool"],
     "copy zone or region to location",
     |o| {
-        ["zone", "region"].iter().for_each(|old| o.derive("location", o.get(old).clone()));
+        ["zone", "region"]
+            .iter()
+            .for_each(|old| o.derive("location", o.get(old).clone()));
     },
 )];
 

@@ -12,7 +12,9 @@ pub(super) fn firewall(firewall: &mut Draft, _: &Peers) -> Done {
     for rule in blocks(firewall, "allow", &["ports", "protocol"])? {
         let ports = format!("{rule}.ports");
         let members = firewall.members(&ports);
-        members.iter().try_for_each(|member| string_member(firewall, member).map(drop))?;
+        members
+            .iter()
+            .try_for_each(|member| string_member(firewall, member).map(drop))?;
         number(firewall, &ports, members);
     }
     Ok(())
@@ -37,7 +39,10 @@ pub(super) fn instance_template(template: &mut Draft, _: &Peers) -> Done {
 
 pub(super) fn endpoints_service(service: &mut Draft, _: &Peers) -> Done {
     if !service.is_blank("protoc_output") {
-        service.set_private("protoc_output_base64", BASE64_STANDARD.encode(service.text("protoc_output")));
+        service.set_private(
+            "protoc_output_base64",
+            BASE64_STANDARD.encode(service.text("protoc_output")),
+        );
         service.set("protoc_output", "");
     }
     Ok(())
@@ -50,23 +55,36 @@ pub(super) fn crypto_key(key: &mut Draft, peers: &Peers) -> Done {
         [project, location, ring] => (project.to_owned(), location, ring),
         [location, ring] => {
             let in_link = |link: String| {
-                let (start, _) = link.split_once(&format!("/locations/{location}/keyRings/{ring}/"))?;
+                let (start, _) =
+                    link.split_once(&format!("/locations/{location}/keyRings/{ring}/"))?;
                 Some(start.rsplit_once("projects/")?.1.to_owned())
             };
             let of_ring = |name| peers.find("google_kms_key_ring", "name", ring, name);
-            let project = in_link(key.text("self_link"))
-                .or_else(|| of_ring("project").filter(|_| of_ring("location").as_deref() == Some(location)));
-            (project.ok_or(Stop::Deferred("takes the project from the provider's settings"))?, location, ring)
+            let project = in_link(key.text("self_link")).or_else(|| {
+                of_ring("project").filter(|_| of_ring("location").as_deref() == Some(location))
+            });
+            (
+                project.ok_or(Stop::Deferred(
+                    "takes the project from the provider's settings",
+                ))?,
+                location,
+                ring,
+            )
         }
         _ => return Err(Stop::damaged("key_ring", "is not the path of a key ring")),
     };
-    key.set_public("key_ring", format!("projects/{project}/locations/{location}/keyRings/{ring}"));
+    key.set_public(
+        "key_ring",
+        format!("projects/{project}/locations/{location}/keyRings/{ring}"),
+    );
     Ok(())
 }
 
 pub(super) fn project(project: &mut Draft, _: &Peers) -> Done {
     if !project.is_blank("policy_data") && project.is_blank("policy_etag") {
-        return Err(Stop::Deferred("reads the etag of the IAM policy from the API"));
+        return Err(Stop::Deferred(
+            "reads the etag of the IAM policy from the API",
+        ));
     }
     project.set_public("project_id", project.text("id"));
     set(project, "skip_delete", "true")

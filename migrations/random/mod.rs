@@ -7,17 +7,31 @@ use crate::record::Exposure;
 pub(super) static PROVIDER: Provider = Provider {
     names: &["random"],
     tables: tables!("random"),
-    migrations: &[Migration::new(&["random_string"], 0, "give the minimum counts their default", |string, _| {
-        ["min_lower", "min_numeric", "min_special", "min_upper"].iter().for_each(|name| string.set_default(name, "0"));
-        Ok(())
-    })],
+    migrations: &[Migration::new(
+        &["random_string"],
+        0,
+        "give the minimum counts their default",
+        |string, _| {
+            ["min_lower", "min_numeric", "min_special", "min_upper"]
+                .iter()
+                .for_each(|name| string.set_default(name, "0"));
+            Ok(())
+        },
+    )],
     // The provider's own upgrade does the same, but it would come after the default is filled in.
-    rewrites: &[Rewrite::new(&["random_password", "random_string"], "copy number to its new name", |string| {
-        string.fill("numeric", string.get("number").clone(), Exposure::Private);
-    })],
+    rewrites: &[Rewrite::new(
+        &["random_password", "random_string"],
+        "copy number to its new name",
+        |string| {
+            string.fill("numeric", string.get("number").clone(), Exposure::Private);
+        },
+    )],
     // People made passwords and keys with all of these.
     secrets: &[
-        ("random_id", &["b64", "b64_std", "b64_url", "dec", "hex", "id"]),
+        (
+            "random_id",
+            &["b64", "b64_std", "b64_url", "dec", "hex", "id"],
+        ),
         ("random_string", &["id", "result"]),
         ("random_uuid", &["id", "result"]),
     ],

@@ -4,8 +4,12 @@ use crate::hash::Piece::{Bare, UntracedIf};
 use crate::hash::Rule;
 use crate::provider::{Provider, tables};
 
-pub(super) static PROVIDER: Provider =
-    Provider { names: &["template"], tables: tables!("template"), hashes: HASHES, ..Provider::UNKNOWN };
+pub(super) static PROVIDER: Provider = Provider {
+    names: &["template"],
+    tables: tables!("template"),
+    hashes: HASHES,
+    ..Provider::UNKNOWN
+};
 
 #[rustfmt::skip]
 const HASHES: &[Rule] = &[Rule::id(&["template_cloudinit_config"], |_, _| String::new(), &[

@@ -14,21 +14,44 @@ pub(super) static PROVIDER: Provider = Provider {
     shapers: &[("terraform_remote_state", remote_state)],
     secrets: &[(
         "terraform_remote_state",
-        &["config.access_key", "config.access_token", "config.password", "config.secret_key", "config.token"],
+        &[
+            "config.access_key",
+            "config.access_token",
+            "config.password",
+            "config.secret_key",
+            "config.token",
+        ],
     )],
     ..Provider::UNKNOWN
 };
 
-pub(super) static ATLAS: Provider =
-    Provider { names: &["atlas"], became_data: &["atlas_artifact"], ..Provider::UNKNOWN };
+pub(super) static ATLAS: Provider = Provider {
+    names: &["atlas"],
+    became_data: &["atlas_artifact"],
+    ..Provider::UNKNOWN
+};
 
 /// Terraform 0.6 kept the other state's outputs in the map `output`, and 0.7 to 0.11 at the top
 /// level. Since 0.12 they are in `outputs`, and any attribute beside the five here is an error.
 fn remote_state<'f>(flat: &'f FlatMap, record: &mut Record) -> Value<'f> {
-    let cause = Cause::new(Stage::Rewrite, "give the remote state its shape of Terraform 0.12");
-    let (own, mut outputs): (Vec<_>, Vec<_>) = infer_entries(flat.root())
-        .into_iter()
-        .partition(|(name, _)| ["backend", "config", "defaults", "environment", "id", "workspace"].contains(&&**name));
+    let cause = Cause::new(
+        Stage::Rewrite,
+        "give the remote state its shape of Terraform 0.12",
+    );
+    let (own, mut outputs): (Vec<_>, Vec<_>) =
+        infer_entries(flat.root())
+            .into_iter()
+            .partition(|(name, _)| {
+                [
+                    "backend",
+                    "config",
+                    "defaults",
+                    "environment",
+                    "id",
+                    "workspace",
+                ]
+                .contains(&&**name)
+            });
     let own = Value::Object(own);
 
     let mut prefix = "";
@@ -39,16 +62,39 @@ fn remote_state<'f>(flat: &'f FlatMap, record: &mut Record) -> Value<'f> {
         && !own.has("environment")
     {
         let unpacked = |(name, value): &(_, Value<'f>)| {
-            (Clone::clone(name), value.as_str().and_then(packed_list).unwrap_or(value.clone()))
+            (
+                Clone::clone(name),
+                value
+                    .as_str()
+                    .and_then(packed_list)
+                    .unwrap_or(value.clone()),
+            )
         };
         (prefix, outputs) = ("output.", map.fields().iter().map(unpacked).collect());
     }
     for (name, value) in &outputs {
-        let edit = Edit::typed(format!("outputs.{name}"), &Value::Null, value, Exposure::Private);
-        record.edit(cause, Edit { moved_from: Some(format!("{prefix}{name}")), ..edit });
+        let edit = Edit::typed(
+            format!("outputs.{name}"),
+            &Value::Null,
+            value,
+            Exposure::Private,
+        );
+        record.edit(
+            cause,
+            Edit {
+                moved_from: Some(format!("{prefix}{name}")),
+                ..edit
+            },
+        );
     }
-    for name in ["environment", "id"].into_iter().filter(|name| own.has(name)) {
-        record.edit(cause, Edit::typed(name.into(), own.get(name), &Value::Null, Exposure::Private));
+    for name in ["environment", "id"]
+        .into_iter()
+        .filter(|name| own.has(name))
+    {
+        record.edit(
+            cause,
+            Edit::typed(name.into(), own.get(name), &Value::Null, Exposure::Private),
+        );
     }
 
     // 0.11 stored `config` as a set of one block.
@@ -57,8 +103,15 @@ fn remote_state<'f>(flat: &'f FlatMap, record: &mut Record) -> Value<'f> {
         value if value.is_blank() => Value::Null,
         value => dynamic(value.clone()),
     };
-    let named = |name: &&str| own.get(name).as_str().is_some_and(|workspace| !["", "default"].contains(&workspace));
-    let workspace = ["workspace", "environment"].into_iter().find(named).unwrap_or("workspace");
+    let named = |name: &&str| {
+        own.get(name)
+            .as_str()
+            .is_some_and(|workspace| !["", "default"].contains(&workspace))
+    };
+    let workspace = ["workspace", "environment"]
+        .into_iter()
+        .find(named)
+        .unwrap_or("workspace");
     Value::object([
         ("backend", own.get("backend").clone()),
         ("config", settings("config")),

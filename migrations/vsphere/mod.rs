@@ -4,7 +4,11 @@ use super::shared::{Done, nothing};
 use crate::flatmap::Draft;
 use crate::provider::{Migration, Peers, Provider, Stop};
 
-pub(super) static PROVIDER: Provider = Provider { names: &["vsphere"], migrations: MIGRATIONS, ..Provider::UNKNOWN };
+pub(super) static PROVIDER: Provider = Provider {
+    names: &["vsphere"],
+    migrations: MIGRATIONS,
+    ..Provider::UNKNOWN
+};
 
 const MACHINE: &[&str] = &["vsphere_virtual_machine"];
 

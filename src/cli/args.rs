@@ -42,7 +42,9 @@ pub enum Command {
     #[command(after_help = "Example:\n  statemig validate states/ --format json")]
     Validate(Validate),
     /// Judge the output of `terraform show -json PLAN`
-    #[command(after_help = "Example:\n  terraform show -json plan | statemig verify-plan - --state terraform.tfstate")]
+    #[command(
+        after_help = "Example:\n  terraform show -json plan | statemig verify-plan - --state terraform.tfstate"
+    )]
     VerifyPlan(VerifyPlan),
     /// Put back the backup that an upgrade made
     #[command(after_help = "Example:\n  statemig restore terraform.tfstate")]
@@ -114,7 +116,12 @@ pub struct Upgrade {
     pub plugin_dir: Option<PathBuf>,
 
     /// The form of the report
-    #[arg(long, value_name = "FORM", default_value = "text", help_heading = "Report")]
+    #[arg(
+        long,
+        value_name = "FORM",
+        default_value = "text",
+        help_heading = "Report"
+    )]
     pub format: Form,
     /// Write the report there, not to standard output
     #[arg(long, value_name = "FILE", help_heading = "Report")]

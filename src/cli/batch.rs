@@ -47,26 +47,44 @@ pub fn find(store: &Store, places: &[Location]) -> Result<Vec<Found>> {
 ///
 /// Each worker holds one state at a time, which bounds memory. They are threads of their own: in a
 /// pool, a worker that waits for its state's objects would take up another state meanwhile.
-pub fn each<T: Send>(states: &[Found], jobs: Option<NonZeroUsize>, work: impl Fn(&Found) -> T + Sync) -> Vec<T> {
+pub fn each<T: Send>(
+    states: &[Found],
+    jobs: Option<NonZeroUsize>,
+    work: impl Fn(&Found) -> T + Sync,
+) -> Vec<T> {
     if let [only] = states {
         return vec![work(only)];
     }
-    let workers = jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(states.len());
-    let progress =
-        if std::io::stderr().is_terminal() { ProgressBar::new(states.len() as u64) } else { ProgressBar::hidden() };
+    let workers = jobs
+        .or(std::thread::available_parallelism().ok())
+        .map_or(1, NonZeroUsize::get)
+        .min(states.len());
+    let progress = if std::io::stderr().is_terminal() {
+        ProgressBar::new(states.len() as u64)
+    } else {
+        ProgressBar::hidden()
+    };
     let next = AtomicUsize::new(0);
     let worker = || {
         let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        turns.map_while(|at| Some((at, work(states.get(at)?)))).inspect(|_| progress.inc(1)).collect::<Vec<_>>()
+        turns
+            .map_while(|at| Some((at, work(states.get(at)?))))
+            .inspect(|_| progress.inc(1))
+            .collect::<Vec<_>>()
     };
     let mut results = std::thread::scope(|scope| {
         // If the system has fewer threads to give, the work is shared among those.
-        let others: Vec<_> =
-            (1..workers).map_while(|_| std::thread::Builder::new().spawn_scoped(scope, worker).ok()).collect();
+        let others: Vec<_> = (1..workers)
+            .map_while(|_| std::thread::Builder::new().spawn_scoped(scope, worker).ok())
+            .collect();
         let mut results = worker();
-        others
-            .into_iter()
-            .for_each(|other| results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))));
+        others.into_iter().for_each(|other| {
+            results.extend(
+                other
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            )
+        });
         results
     });
     progress.finish_and_clear();

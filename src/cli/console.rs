@@ -30,7 +30,9 @@ impl Stream {
     /// A reader that has gone away is no error, so the exit status stays that of the work.
     pub fn print(self, text: &str) -> Result<()> {
         fn write(mut stream: impl Write, text: &str) -> io::Result<()> {
-            stream.write_all(text.as_bytes()).and_then(|()| stream.flush())
+            stream
+                .write_all(text.as_bytes())
+                .and_then(|()| stream.flush())
         }
         // Older Windows consoles need colours translated. Plain text needs no pass over it.
         let written = match (self, self.has_color()) {
@@ -40,7 +42,13 @@ impl Stream {
             (Self::Err, false) => write(io::stderr(), text),
         };
         written
-            .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+            .or_else(|error| {
+                if error.kind() == ErrorKind::BrokenPipe {
+                    Ok(())
+                } else {
+                    Err(error)
+                }
+            })
             .context("cannot print the report")
     }
 }

@@ -35,7 +35,11 @@ pub fn main() -> ExitCode {
         // clap would exit with 2, which here means that changes are pending.
         Err(usage) => {
             let _ = usage.print();
-            if usage.use_stderr() { Exit::Failed } else { Exit::Clean }
+            if usage.use_stderr() {
+                Exit::Failed
+            } else {
+                Exit::Clean
+            }
         }
     };
     ExitCode::from(match exit {
@@ -55,7 +59,9 @@ fn run(command: Command) -> Result<Exit> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "statemig", &mut script);
-            Stream::Out.print(&String::from_utf8_lossy(&script)).map(|()| Exit::Clean)
+            Stream::Out
+                .print(&String::from_utf8_lossy(&script))
+                .map(|()| Exit::Clean)
         }
     }
 }
@@ -66,7 +72,10 @@ fn catch_interrupts() -> Result<()> {
 }
 
 /// The store for a command that writes to these places.
-fn store_for<'l>(locks: &args::Locks, mut written: impl Iterator<Item = &'l Location>) -> Result<Store> {
+fn store_for<'l>(
+    locks: &args::Locks,
+    mut written: impl Iterator<Item = &'l Location>,
+) -> Result<Store> {
     // Without the feature, the store itself says what is missing.
     ensure!(
         !cfg!(feature = "s3")
@@ -84,14 +93,23 @@ fn validate(args: &args::Validate) -> Result<Exit> {
     let files = batch::each(&states, args.inputs.jobs, |state| {
         let report = store
             .read(&state.location)
-            .map_or_else(Report::unreadable, |bytes| statemig::validate(&bytes).unwrap_or_else(Report::unreadable));
-        FileReport { path: state.location.to_string(), report, written_to: None, backup: None }
+            .map_or_else(Report::unreadable, |bytes| {
+                statemig::validate(&bytes).unwrap_or_else(Report::unreadable)
+            });
+        FileReport {
+            path: state.location.to_string(),
+            report,
+            written_to: None,
+            backup: None,
+        }
     });
     let unread = |file: &&FileReport| file.report.status == Status::Refused;
     files.iter().filter(unread).for_each(console::errors_of);
     match args.format {
         ValidateForm::Text if files.iter().all(|file| unread(&file)) => {}
-        ValidateForm::Text => Stream::Out.print(&render_validation(&files, Stream::Out.has_color()))?,
+        ValidateForm::Text => {
+            Stream::Out.print(&render_validation(&files, Stream::Out.has_color()))?
+        }
         ValidateForm::Json => Stream::Out.print(&Form::Json.render(&files, false))?,
     }
     let exit = |file: &FileReport| match file.report.count(Severity::Error) {
@@ -103,23 +121,42 @@ fn validate(args: &args::Validate) -> Result<Exit> {
 }
 
 fn verify_plan(args: args::VerifyPlan) -> Result<Exit> {
-    let (store, plan, state) = (Store::default(), Location::from(args.plan), args.state.map(Location::from));
-    ensure!(state.as_ref() != Some(&plan), "the plan and the state cannot both be {plan}");
-    let holdings =
-        |state: Location| (|| anyhow::Ok(Holdings::of(&store.read(&state)?)?))().with_context(|| state.to_string());
+    let (store, plan, state) = (
+        Store::default(),
+        Location::from(args.plan),
+        args.state.map(Location::from),
+    );
+    ensure!(
+        state.as_ref() != Some(&plan),
+        "the plan and the state cannot both be {plan}"
+    );
+    let holdings = |state: Location| {
+        (|| anyhow::Ok(Holdings::of(&store.read(&state)?)?))().with_context(|| state.to_string())
+    };
     let holdings = state.map(holdings).transpose()?;
-    let verdict = (|| anyhow::Ok(statemig::plan::verify(&store.read(&plan)?, holdings.as_ref())?))()
-        .with_context(|| plan.to_string())?;
+    let verdict = (|| {
+        anyhow::Ok(statemig::plan::verify(
+            &store.read(&plan)?,
+            holdings.as_ref(),
+        )?)
+    })()
+    .with_context(|| plan.to_string())?;
     Stream::Out.print(&match args.format {
         VerdictForm::Text => verdict.to_text(Stream::Out.has_color()),
         VerdictForm::Markdown => verdict.to_markdown(),
         VerdictForm::Json => verdict.to_json(),
     })?;
-    Ok(if verdict.passes() { Exit::Clean } else { Exit::Found })
+    Ok(if verdict.passes() {
+        Exit::Clean
+    } else {
+        Exit::Found
+    })
 }
 
 fn migrations(wanted: Option<&str>) -> Result<Exit> {
-    let is_wanted = |kind: &str| wanted.is_none_or(|wanted| kind == wanted || kind.split('_').next() == Some(wanted));
+    let is_wanted = |kind: &str| {
+        wanted.is_none_or(|wanted| kind == wanted || kind.split('_').next() == Some(wanted))
+    };
     let mut steps: Vec<_> = Migration::bundled()
         .flat_map(|step| step.types.iter().map(move |kind| (*kind, step)))
         .filter(|(kind, _)| is_wanted(kind))
@@ -133,7 +170,12 @@ fn migrations(wanted: Option<&str>) -> Result<Exit> {
     };
     let lines: String = steps
         .iter()
-        .map(|(kind, step)| format!("{kind:width$}  {} -> {}  {}\n", step.from, step.to, step.summary))
+        .map(|(kind, step)| {
+            format!(
+                "{kind:width$}  {} -> {}  {}\n",
+                step.from, step.to, step.summary
+            )
+        })
         .collect();
     Stream::Out.print(&lines).map(|()| Exit::Clean)
 }

@@ -17,17 +17,30 @@ use super::{Exit, batch};
 pub fn run(mut args: args::Upgrade) -> Result<Exit> {
     let places = batch::start(&args.inputs)?;
     let writes = !args.dry_run && !args.check;
-    let out = args.out.take().map(Location::from).or(places.contains(&Location::Stream).then_some(Location::Stream));
-    let written = if out.is_some() { out.as_slice() } else { &places };
+    let out = args.out.take().map(Location::from).or(places
+        .contains(&Location::Stream)
+        .then_some(Location::Stream));
+    let written = if out.is_some() {
+        out.as_slice()
+    } else {
+        &places
+    };
     let store = super::store_for(&args.locks, written.iter().filter(|_| writes))?;
     let mut options = options(&mut args)?;
     let states = batch::find(&store, &places)?;
     let is_batch = places.len() > 1 || places[0].is_folder();
-    let targets = out.as_ref().map(|out| targets(&states, out, is_batch)).transpose()?;
-    let report_path = args.report.as_deref().filter(|path| *path != Path::new("-"));
+    let targets = out
+        .as_ref()
+        .map(|out| targets(&states, out, is_batch))
+        .transpose()?;
+    let report_path = args
+        .report
+        .as_deref()
+        .filter(|path| *path != Path::new("-"));
     let report_file = report_path
         .map(|path| {
-            open_report(path, &states, targets.as_ref()).with_context(|| format!("--report {}", path.display()))
+            open_report(path, &states, targets.as_ref())
+                .with_context(|| format!("--report {}", path.display()))
         })
         .transpose()?;
     if writes && out != Some(Location::Stream) || options.plugins.is_some() {
@@ -39,27 +52,41 @@ pub fn run(mut args: args::Upgrade) -> Result<Exit> {
         options.allow_unmatched_renames = true;
     }
 
-    let job = Job { store: &store, options: &options, writes };
+    let job = Job {
+        store: &store,
+        options: &options,
+        writes,
+    };
     let files = batch::each(&states, args.inputs.jobs, |state| {
-        job.run(&state.location, targets.as_ref().map(|targets| &targets[&state.location]))
+        job.run(
+            &state.location,
+            targets.as_ref().map(|targets| &targets[&state.location]),
+        )
     });
 
-    let stream = if writes && out == Some(Location::Stream) { Stream::Err } else { Stream::Out };
+    let stream = if writes && out == Some(Location::Stream) {
+        Stream::Err
+    } else {
+        Stream::Out
+    };
     // One state that was refused needs only its errors, unless the rest of the report was asked for.
     let errors_suffice = matches!(&files[..], [only] if only.report.status == Status::Refused && (writes || only.report.format.is_none()));
     let is_text = args.format == Form::Text && report_file.is_none();
     let mut show_errors = true;
     match report_file {
-        Some(mut file) => {
-            file.write_all(args.format.render(&files, false).as_bytes()).context("cannot write the report")?
-        }
+        Some(mut file) => file
+            .write_all(args.format.render(&files, false).as_bytes())
+            .context("cannot write the report")?,
         None if is_text && errors_suffice => {}
         None => {
             stream.print(&args.format.render(&files, stream.has_color()))?;
             show_errors = stream == Stream::Out && !(is_text && stream.is_beside_errors());
         }
     }
-    files.iter().filter(|file| show_errors && file.report.status == Status::Refused).for_each(console::errors_of);
+    files
+        .iter()
+        .filter(|file| show_errors && file.report.status == Status::Refused)
+        .for_each(console::errors_of);
 
     let exit = |file: &FileReport| match file.report.status {
         Status::Refused => Exit::Failed,
@@ -88,7 +115,8 @@ fn options(args: &mut args::Upgrade) -> Result<Options> {
         options.to = Format::Three;
     }
     if let Some(folder) = &args.plugin_dir {
-        options.plugins = Some(plugins(folder).with_context(|| format!("--plugin-dir {}", folder.display()))?);
+        options.plugins =
+            Some(plugins(folder).with_context(|| format!("--plugin-dir {}", folder.display()))?);
     }
     Ok(options)
 }
@@ -96,7 +124,10 @@ fn options(args: &mut args::Upgrade) -> Result<Options> {
 #[cfg(feature = "plugins")]
 fn plugins(folder: &Path) -> Result<std::sync::Arc<dyn statemig::Releases>> {
     use statemig::plugin::PluginDir;
-    Ok(std::sync::Arc::new(PluginDir::open(folder, PluginDir::PATIENCE)?))
+    Ok(std::sync::Arc::new(PluginDir::open(
+        folder,
+        PluginDir::PATIENCE,
+    )?))
 }
 
 #[cfg(not(feature = "plugins"))]
@@ -107,14 +138,26 @@ fn plugins(_: &Path) -> Result<std::sync::Arc<dyn statemig::Releases>> {
 }
 
 /// In a batch a rename has to match in one state, not in each. That is seen to before any is written.
-fn check_renames(store: &Store, states: &[Found], inputs: &args::Inputs, options: &Options) -> Result<()> {
+fn check_renames(
+    store: &Store,
+    states: &[Found],
+    inputs: &args::Inputs,
+    options: &Options,
+) -> Result<()> {
     let mut offline = options.clone();
     (offline.plugins, offline.detail) = (None, statemig::Detail::Summary);
     let unmatched = batch::each(states, inputs.jobs, |state| {
-        let report = statemig::upgrade(&store.read(&state.location).ok()?, &offline).ok()?.report;
+        let report = statemig::upgrade(&store.read(&state.location).ok()?, &offline)
+            .ok()?
+            .report;
         report.format.map(|_| report.unmatched_renames)
     });
-    match options.renames.iter().find(|rename| unmatched.iter().flatten().all(|renames| renames.contains(rename))) {
+    match options.renames.iter().find(|rename| {
+        unmatched
+            .iter()
+            .flatten()
+            .all(|renames| renames.contains(rename))
+    }) {
         Some(rename) => bail!(
             "--rename {rename} matches nothing in any state that could be read, so nothing was written; check the spelling"
         ),
@@ -123,30 +166,52 @@ fn check_renames(store: &Store, states: &[Found], inputs: &args::Inputs, options
 }
 
 /// Where each state goes. A folder mirrors the tree.
-fn targets(states: &[Found], out: &Location, is_batch: bool) -> Result<BTreeMap<Location, Location>> {
-    let from_stream = states.iter().any(|state| state.location == Location::Stream);
+fn targets(
+    states: &[Found],
+    out: &Location,
+    is_batch: bool,
+) -> Result<BTreeMap<Location, Location>> {
+    let from_stream = states
+        .iter()
+        .any(|state| state.location == Location::Stream);
     match out {
-        Location::Stream => ensure!(states.len() == 1, "standard output can take only one state; give --out a folder"),
+        Location::Stream => ensure!(
+            states.len() == 1,
+            "standard output can take only one state; give --out a folder"
+        ),
         _ if from_stream => ensure!(
             !is_batch && !out.is_folder(),
             "standard input has no name, so it must be the only input, and --out a file"
         ),
         Location::Path(path) if is_batch => {
-            ensure!(!path.is_file(), "--out {out} is a file; several states, or a folder of them, need a folder")
+            ensure!(
+                !path.is_file(),
+                "--out {out} is a file; several states, or a folder of them, need a folder"
+            )
         }
         _ => {}
     }
-    let inputs: BTreeSet<_> = states.iter().map(|state| state.location.resolved()).collect();
+    let inputs: BTreeSet<_> = states
+        .iter()
+        .map(|state| state.location.resolved())
+        .collect();
     let (mut targets, mut sources) = (BTreeMap::new(), BTreeMap::new());
     for state in states {
-        let target = if is_batch || out.is_folder() { out.join(&state.relative) } else { out.clone() };
+        let target = if is_batch || out.is_folder() {
+            out.join(&state.relative)
+        } else {
+            out.clone()
+        };
         let resolved = target.resolved();
         ensure!(
             target == Location::Stream || !inputs.contains(&resolved),
             "--out would replace the input {target}; leave --out away to upgrade in place, or choose a place outside the inputs"
         );
         if let Some(other) = sources.insert(resolved, &state.location) {
-            bail!("{other} and {} would both go to {target}; give their common folder instead", state.location);
+            bail!(
+                "{other} and {} would both go to {target}; give their common folder instead",
+                state.location
+            );
         }
         targets.insert(state.location.clone(), target);
     }
@@ -154,16 +219,27 @@ fn targets(states: &[Found], out: &Location, is_batch: bool) -> Result<BTreeMap<
 }
 
 /// Opens the file before any state is written, so that no upgrade goes without its report.
-fn open_report(path: &Path, states: &[Found], targets: Option<&BTreeMap<Location, Location>>) -> Result<File> {
+fn open_report(
+    path: &Path,
+    states: &[Found],
+    targets: Option<&BTreeMap<Location, Location>>,
+) -> Result<File> {
     let resolved = Location::Path(path.to_owned()).resolved();
     let is_it = |place: &Location| match place {
-        Location::Path(other) if path.is_file() => same_file::is_same_file(path, other).unwrap_or(false),
+        Location::Path(other) if path.is_file() => {
+            same_file::is_same_file(path, other).unwrap_or(false)
+        }
         Location::Stream if path.is_file() => same_file::Handle::stdin()
             .is_ok_and(|input| same_file::Handle::from_path(path).is_ok_and(|file| file == input)),
         _ => place.resolved() == resolved,
     };
-    let mut places = states.iter().map(|state| &state.location).chain(targets.into_iter().flat_map(BTreeMap::values));
-    let has_state_name = [".tfstate", ".backup"].iter().any(|ending| resolved.to_string().ends_with(ending));
+    let mut places = states
+        .iter()
+        .map(|state| &state.location)
+        .chain(targets.into_iter().flat_map(BTreeMap::values));
+    let has_state_name = [".tfstate", ".backup"]
+        .iter()
+        .any(|ending| resolved.to_string().ends_with(ending));
     ensure!(
         !places.any(is_it) && !has_state_name,
         "this is a state or a backup, or is named like one; choose another file"
@@ -182,8 +258,12 @@ struct Job<'j> {
 
 impl Job<'_> {
     fn run(&self, input: &Location, target: Option<&Location>) -> FileReport {
-        let mut file =
-            FileReport { path: input.to_string(), report: Report::default(), written_to: None, backup: None };
+        let mut file = FileReport {
+            path: input.to_string(),
+            report: Report::default(),
+            written_to: None,
+            backup: None,
+        };
         let stored = match target {
             None if self.writes => self.in_place(input, &mut file),
             _ => self.elsewhere(input, target.filter(|_| self.writes), &mut file),
@@ -191,15 +271,22 @@ impl Job<'_> {
         match stored {
             Err(error)
                 if file.report.format.is_none()
-                    && !matches!(error.downcast_ref(), Some(statemig::store::StoreError::Held(_))) =>
+                    && !matches!(
+                        error.downcast_ref(),
+                        Some(statemig::store::StoreError::Held(_))
+                    ) =>
             {
                 file.report = Report::unreadable(format!("{error:#}"));
             }
             Err(error) => {
-                file.report.findings.push(Finding::new(Code::NotWritten, format!("{error:#}")));
+                file.report
+                    .findings
+                    .push(Finding::new(Code::NotWritten, format!("{error:#}")));
                 file.report.status = Status::Refused;
             }
-            Ok(()) if self.writes && file.report.status == Status::Pending => file.report.status = Status::Upgraded,
+            Ok(()) if self.writes && file.report.status == Status::Pending => {
+                file.report.status = Status::Upgraded
+            }
             Ok(()) => {}
         }
         file
@@ -208,8 +295,10 @@ impl Job<'_> {
     /// The lock is held from before the read until after the write.
     fn in_place(&self, input: &Location, file: &mut FileReport) -> Result<()> {
         let locked = self.store.lock(input)?;
-        let Upgrade { state, report, .. } =
-            statemig::upgrade(locked.bytes().context("there is no such file")?, self.options)?;
+        let Upgrade { state, report, .. } = statemig::upgrade(
+            locked.bytes().context("there is no such file")?,
+            self.options,
+        )?;
         file.report = report;
         if let Some(state) = state {
             file.backup = locked.replace(&state.parts(), file.report.serial)?;
@@ -217,21 +306,38 @@ impl Job<'_> {
         Ok(())
     }
 
-    fn elsewhere(&self, input: &Location, target: Option<&Location>, file: &mut FileReport) -> Result<()> {
+    fn elsewhere(
+        &self,
+        input: &Location,
+        target: Option<&Location>,
+        file: &mut FileReport,
+    ) -> Result<()> {
         let bytes = self.store.read(input)?;
         let Upgrade { state, report, .. } = statemig::upgrade(&bytes, self.options)?;
         file.report = report;
-        let Some(target) = target.filter(|_| matches!(file.report.status, Status::Pending | Status::Current)) else {
+        let Some(target) =
+            target.filter(|_| matches!(file.report.status, Status::Pending | Status::Current))
+        else {
             return Ok(());
         };
-        let parts = state.as_ref().map_or_else(|| vec![&bytes[..]], |state| state.parts());
+        let parts = state
+            .as_ref()
+            .map_or_else(|| vec![&bytes[..]], |state| state.parts());
         let pour = |mut sink: Box<dyn Write>| {
-            parts.iter().try_for_each(|part| sink.write_all(part)).and_then(|()| sink.flush())
+            parts
+                .iter()
+                .try_for_each(|part| sink.write_all(part))
+                .and_then(|()| sink.flush())
         };
         match target {
-            Location::Stream => pour(Box::new(std::io::stdout().lock())).context("cannot write to standard output")?,
+            Location::Stream => pour(Box::new(std::io::stdout().lock()))
+                .context("cannot write to standard output")?,
             // A device or a pipe holds nothing to lock or keep.
-            Location::Path(path) if path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir()) => {
+            Location::Path(path)
+                if path
+                    .metadata()
+                    .is_ok_and(|file| !file.is_file() && !file.is_dir()) =>
+            {
                 File::options()
                     .write(true)
                     .open(path)
@@ -255,7 +361,11 @@ impl Job<'_> {
 /// Replaces what lies at `--out`, unless it is the same already.
 fn replace(locked: Locked, parts: &[&[u8]]) -> Result<Option<String>> {
     let old = locked.bytes().unwrap_or_default();
-    if parts.iter().try_fold(old, |rest, part| rest.strip_prefix(*part)).is_some_and(<[u8]>::is_empty) {
+    if parts
+        .iter()
+        .try_fold(old, |rest, part| rest.strip_prefix(*part))
+        .is_some_and(<[u8]>::is_empty)
+    {
         return Ok(None);
     }
     let (serial, _) = statemig::identify(old);

@@ -25,12 +25,17 @@ struct Pending {
 
 impl<'d> Draft<'d> {
     pub(crate) fn new(base: &'d FlatMap<'d>) -> Self {
-        Self { base, pending: BTreeMap::new() }
+        Self {
+            base,
+            pending: BTreeMap::new(),
+        }
     }
 
     /// The value of a key.
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.pending.get(key).map_or_else(|| self.base.get(key), |pending| pending.value.as_deref())
+        self.pending
+            .get(key)
+            .map_or_else(|| self.base.get(key), |pending| pending.value.as_deref())
     }
 
     /// The value of a key, or `""`, which is how providers read an absent one.
@@ -46,9 +51,19 @@ impl<'d> Draft<'d> {
     /// Every key under `path.`, relative to it, in byte order.
     pub fn keys(&self, path: &str) -> Vec<String> {
         let prefix = format!("{path}.");
-        let mut keys: BTreeSet<&str> = self.base.root().branch(path).leaves().map(|(key, _)| key).collect();
-        let later = self.pending.range::<str, _>((Bound::Included(&*prefix), Bound::Unbounded));
-        for (key, pending) in later.map_while(|(key, pending)| Some((key.strip_prefix(&prefix)?, pending))) {
+        let mut keys: BTreeSet<&str> = self
+            .base
+            .root()
+            .branch(path)
+            .leaves()
+            .map(|(key, _)| key)
+            .collect();
+        let later = self
+            .pending
+            .range::<str, _>((Bound::Included(&*prefix), Bound::Unbounded));
+        for (key, pending) in
+            later.map_while(|(key, pending)| Some((key.strip_prefix(&prefix)?, pending)))
+        {
             if pending.value.is_some() {
                 keys.insert(key)
             } else {
@@ -61,13 +76,26 @@ impl<'d> Draft<'d> {
     /// The full path of each member of a list or set, in the byte order of their keys.
     pub fn members(&self, path: &str) -> Vec<String> {
         let keys = self.keys(path);
-        let firsts: BTreeSet<_> =
-            keys.iter().map(|key| key.split_once('.').map_or(&**key, |(first, _)| first)).collect();
-        firsts.into_iter().filter(|first| !["#", "%"].contains(first)).map(|first| format!("{path}.{first}")).collect()
+        let firsts: BTreeSet<_> = keys
+            .iter()
+            .map(|key| key.split_once('.').map_or(&**key, |(first, _)| first))
+            .collect();
+        firsts
+            .into_iter()
+            .filter(|first| !["#", "%"].contains(first))
+            .map(|first| format!("{path}.{first}"))
+            .collect()
     }
 
     fn put(&mut self, key: &str, value: Option<String>, exposure: Exposure) {
-        self.pending.insert(key.to_owned(), Pending { value, moved_from: None, exposure });
+        self.pending.insert(
+            key.to_owned(),
+            Pending {
+                value,
+                moved_from: None,
+                exposure,
+            },
+        );
     }
 
     /// Sets a key to a constant, which reports may show.
@@ -101,7 +129,9 @@ impl<'d> Draft<'d> {
 
     /// Removes a key and all under it.
     pub fn remove(&mut self, path: &str) {
-        self.keys(path).iter().for_each(|key| self.remove_leaf(&format!("{path}.{key}")));
+        self.keys(path)
+            .iter()
+            .for_each(|key| self.remove_leaf(&format!("{path}.{key}")));
         self.remove_leaf(path);
     }
 
@@ -114,7 +144,11 @@ impl<'d> Draft<'d> {
     pub fn rename_all(&mut self, moves: impl IntoIterator<Item = (String, String)>) {
         let mut leaves = Vec::new();
         for (from, to) in moves {
-            leaves.extend(self.keys(&from).iter().map(|key| (format!("{from}.{key}"), format!("{to}.{key}"))));
+            leaves.extend(
+                self.keys(&from)
+                    .iter()
+                    .map(|key| (format!("{from}.{key}"), format!("{to}.{key}"))),
+            );
             leaves.push((from, to));
         }
         self.rename_leaves(leaves);
@@ -124,12 +158,18 @@ impl<'d> Draft<'d> {
     pub(crate) fn rename_leaves(&mut self, moves: impl IntoIterator<Item = (String, String)>) {
         let mut lifted = Vec::new();
         for (from, to) in moves {
-            let Some(value) = self.get(&from).map(str::to_owned) else { continue };
+            let Some(value) = self.get(&from).map(str::to_owned) else {
+                continue;
+            };
             let earlier = self.pending.remove(&from);
             self.remove_leaf(&from);
             lifted.push((
                 to,
-                earlier.unwrap_or(Pending { value: Some(value), moved_from: Some(from), exposure: Exposure::Private }),
+                earlier.unwrap_or(Pending {
+                    value: Some(value),
+                    moved_from: Some(from),
+                    exposure: Exposure::Private,
+                }),
             ));
         }
         self.pending.extend(lifted);
@@ -153,7 +193,11 @@ impl<'d> Draft<'d> {
 
     /// `base` with the edits made, and what they came to. `base` is the map that this draft was
     /// made from, passed again so that the result can outlive the draft's borrow.
-    pub(crate) fn finish<'a>(mut self, base: &FlatMap<'a>, recount: bool) -> (FlatMap<'a>, Vec<Edit>) {
+    pub(crate) fn finish<'a>(
+        mut self,
+        base: &FlatMap<'a>,
+        recount: bool,
+    ) -> (FlatMap<'a>, Vec<Edit>) {
         let mut result = self.applied(base);
         if recount && self.recount(&result) {
             result = self.applied(base);
@@ -167,7 +211,12 @@ impl<'d> Draft<'d> {
         for (key, pending) in &self.pending {
             entries.extend(std::iter::from_fn(|| old.next_if(|entry| *entry.0 < **key)).cloned());
             old.next_if(|entry| *entry.0 == **key);
-            entries.extend(pending.value.clone().map(|value| (key.clone().into(), value.into())));
+            entries.extend(
+                pending
+                    .value
+                    .clone()
+                    .map(|value| (key.clone().into(), value.into())),
+            );
         }
         entries.extend(old.cloned());
         FlatMap(entries)
@@ -175,19 +224,28 @@ impl<'d> Draft<'d> {
 
     /// Returns whether a counter changed.
     fn recount(&mut self, result: &FlatMap) -> bool {
-        let collections: BTreeSet<_> =
-            self.pending.keys().flat_map(|key| key.match_indices('.').map(|(at, _)| &key[..at])).collect();
+        let collections: BTreeSet<_> = self
+            .pending
+            .keys()
+            .flat_map(|key| key.match_indices('.').map(|(at, _)| &key[..at]))
+            .collect();
         let (mut counts, mut maps) = (Vec::new(), BTreeSet::new());
         for path in collections {
             let branch = result.root().branch(path);
-            if path.match_indices('.').any(|(at, _)| maps.contains(&path[..at])) {
+            if path
+                .match_indices('.')
+                .any(|(at, _)| maps.contains(&path[..at]))
+            {
                 continue;
             }
             let (sign, count) = if branch.counter("%").is_some() {
                 maps.insert(path);
                 ("%", branch.pairs().count())
             } else if branch.counter("#").is_some()
-                || branch.children().next().is_some_and(|(first, _)| is_index(first))
+                || branch
+                    .children()
+                    .next()
+                    .is_some_and(|(first, _)| is_index(first))
             {
                 ("#", branch.children().count())
             } else {
@@ -195,26 +253,40 @@ impl<'d> Draft<'d> {
             };
             let key = format!("{path}.{sign}");
             // A counter of 1 with no keys is how a flat map holds one empty block.
-            let one_empty_block =
-                count == 0 && self.pending.get(&key).is_some_and(|set| set.value.as_deref() == Some("1"));
+            let one_empty_block = count == 0
+                && self
+                    .pending
+                    .get(&key)
+                    .is_some_and(|set| set.value.as_deref() == Some("1"));
             if !one_empty_block && branch.counter(sign) != Some(&count.to_string()) {
                 counts.push((key, count));
             }
         }
-        counts.iter().for_each(|(key, count)| self.put(key, Some(count.to_string()), Exposure::Constant));
+        counts
+            .iter()
+            .for_each(|(key, count)| self.put(key, Some(count.to_string()), Exposure::Constant));
         !counts.is_empty()
     }
 
     fn edits(&self) -> Vec<Edit> {
-        let sources: BTreeSet<_> = self.pending.values().filter_map(|pending| pending.moved_from.as_deref()).collect();
+        let sources: BTreeSet<_> = self
+            .pending
+            .values()
+            .filter_map(|pending| pending.moved_from.as_deref())
+            .collect();
         let string = |text: &str| Value::string(text.to_owned());
         let edit = |(key, pending): (&String, &Pending)| {
             let (before, after) = (self.base.get(key), pending.value.as_deref());
             let moved_from = pending.moved_from.clone().filter(|from| from != key);
             // What was here is accounted for by the edit that moved it away.
             let lost = before.filter(|_| !sources.contains(&**key));
-            let exposure = if is_counter(key) { Exposure::Public } else { pending.exposure };
-            let changed = moved_from.is_some() || before != after && (lost.is_some() || after.is_some());
+            let exposure = if is_counter(key) {
+                Exposure::Public
+            } else {
+                pending.exposure
+            };
+            let changed =
+                moved_from.is_some() || before != after && (lost.is_some() || after.is_some());
             changed.then(|| Edit {
                 path: key.clone(),
                 moved_from,

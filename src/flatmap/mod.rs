@@ -21,15 +21,24 @@ type Entry<'a> = (Slim<'a>, Slim<'a>);
 pub(crate) struct FlatMap<'a>(Vec<Entry<'a>>);
 
 impl<'a> FlatMap<'a> {
-    pub fn new<V: Into<Text<'a>> + PartialEq>(mut members: Vec<(Text<'a>, V)>) -> Result<Self, String> {
-        let too_deep = |key: &str| key.len() >= MAX_KEY_DEPTH && key.matches('.').count() >= MAX_KEY_DEPTH;
+    pub fn new<V: Into<Text<'a>> + PartialEq>(
+        mut members: Vec<(Text<'a>, V)>,
+    ) -> Result<Self, String> {
+        let too_deep =
+            |key: &str| key.len() >= MAX_KEY_DEPTH && key.matches('.').count() >= MAX_KEY_DEPTH;
         if members.iter().any(|(key, _)| too_deep(key)) {
-            return Err(format!("a key has more than the limit of {MAX_KEY_DEPTH} dot-separated parts"));
+            return Err(format!(
+                "a key has more than the limit of {MAX_KEY_DEPTH} dot-separated parts"
+            ));
         }
         sort_members(&mut members)?;
         // Maps are most of a state's memory, so each gets a place of its exact size.
         let mut entries = Vec::with_capacity(members.len());
-        entries.extend(members.into_iter().map(|(key, value)| (key.into(), Slim::from(value))));
+        entries.extend(
+            members
+                .into_iter()
+                .map(|(key, value)| (key.into(), Slim::from(value))),
+        );
         Ok(Self(entries))
     }
 
@@ -58,12 +67,20 @@ impl<'a> FlatMap<'a> {
 
     /// A copy that borrows its strings from this map.
     pub fn borrowed(&self) -> FlatMap<'_> {
-        FlatMap(self.iter().map(|(key, value)| (key.into(), value.into())).collect())
+        FlatMap(
+            self.iter()
+                .map(|(key, value)| (key.into(), value.into()))
+                .collect(),
+        )
     }
 
     /// A copy that borrows nothing.
     pub fn owned(&self) -> FlatMap<'static> {
-        FlatMap(self.iter().map(|(key, value)| (key.to_owned().into(), value.to_owned().into())).collect())
+        FlatMap(
+            self.iter()
+                .map(|(key, value)| (key.to_owned().into(), value.to_owned().into()))
+                .collect(),
+        )
     }
 
     pub fn root(&self) -> Branch<'_> {

@@ -8,7 +8,10 @@ use crate::json::Text;
 #[derive(Clone, Debug)]
 pub(super) enum Slim<'a> {
     Borrowed(&'a str),
-    #[expect(clippy::box_collection, reason = "a thin pointer fits beside the other variant's null pointer")]
+    #[expect(
+        clippy::box_collection,
+        reason = "a thin pointer fits beside the other variant's null pointer"
+    )]
     Owned(Box<String>),
 }
 

@@ -30,18 +30,28 @@ impl<'f> Branch<'f> {
     }
 
     pub fn path(&self) -> &'f str {
-        self.entries.first().map_or("", |entry| &entry.0[..self.offset.saturating_sub(1)])
+        self.entries
+            .first()
+            .map_or("", |entry| &entry.0[..self.offset.saturating_sub(1)])
     }
 
     /// The whole key of a child.
     pub fn key(&self, name: &str) -> String {
-        [self.entries.first().map_or("", |entry| &entry.0[..self.offset]), name].concat()
+        [
+            self.entries
+                .first()
+                .map_or("", |entry| &entry.0[..self.offset]),
+            name,
+        ]
+        .concat()
     }
 
     /// Each key, relative to this branch, with its value.
     pub fn leaves(&self) -> impl Iterator<Item = (&'f str, &'f str)> + use<'f> {
         let offset = self.offset;
-        self.entries.iter().map(move |(key, value)| (&key[offset..], &**value))
+        self.entries
+            .iter()
+            .map(move |(key, value)| (&key[offset..], &**value))
     }
 
     /// As [`Self::leaves`], less this branch's own counters: the entries of a map.
@@ -49,11 +59,15 @@ impl<'f> Branch<'f> {
         // A map can have a real key `#`. Its counter then counts that too.
         let counts_hash = |count: &str| count.parse() == Ok(self.entries.len() - 1);
         let hash_is_key = self.counter("#").is_some() && self.counter("%").is_some_and(counts_hash);
-        self.leaves().filter(move |(key, _)| *key != "%" && (hash_is_key || *key != "#"))
+        self.leaves()
+            .filter(move |(key, _)| *key != "%" && (hash_is_key || *key != "#"))
     }
 
     pub fn get(&self, key: &str) -> Option<&'f str> {
-        let at = self.entries.binary_search_by(|entry| entry.0[self.offset..].cmp(key)).ok()?;
+        let at = self
+            .entries
+            .binary_search_by(|entry| entry.0[self.offset..].cmp(key))
+            .ok()?;
         Some(&self.entries[at].1)
     }
 
@@ -68,14 +82,22 @@ impl<'f> Branch<'f> {
     /// The keys under a relative path; empty if there are none.
     pub fn branch(&self, path: &str) -> Self {
         let prefix = [path, "."].concat();
-        let entries = &self.entries[self.entries.partition_point(|entry| entry.0[self.offset..] < *prefix)..];
+        let entries = &self.entries[self
+            .entries
+            .partition_point(|entry| entry.0[self.offset..] < *prefix)..];
         let length = entries.partition_point(|entry| entry.0[self.offset..].starts_with(&prefix));
-        Self { entries: &entries[..length], offset: self.offset + prefix.len() }
+        Self {
+            entries: &entries[..length],
+            offset: self.offset + prefix.len(),
+        }
     }
 
     /// What lies one level down, by name. Counters are left out, except at the top, which has none.
     pub fn children(&self) -> impl Iterator<Item = (&'f str, Node<'f>)> + use<'f> {
-        let Self { mut entries, offset } = *self;
+        let Self {
+            mut entries,
+            offset,
+        } = *self;
         std::iter::from_fn(move || {
             loop {
                 let (key, value) = entries.first()?;
@@ -88,9 +110,14 @@ impl<'f> Branch<'f> {
                     return Some((rest, Node::Leaf(value)));
                 };
                 let prefix = &rest.as_bytes()[..=dot];
-                let length =
-                    entries.iter().take_while(|entry| entry.0.as_bytes()[offset..].starts_with(prefix)).count();
-                let inner = Branch { entries: entries.split_off(..length)?, offset: offset + dot + 1 };
+                let length = entries
+                    .iter()
+                    .take_while(|entry| entry.0.as_bytes()[offset..].starts_with(prefix))
+                    .count();
+                let inner = Branch {
+                    entries: entries.split_off(..length)?,
+                    offset: offset + dot + 1,
+                };
                 return Some((&rest[..dot], Node::Branch(inner)));
             }
         })
@@ -120,15 +147,24 @@ impl<'f> Branch<'f> {
         let is_member = |node| match node {
             Node::Leaf(_) => true,
             Node::Branch(inner) => {
-                inner.has_counter() || inner.children().all(|(name, _)| !name.is_empty() && !is_index(name))
+                inner.has_counter()
+                    || inner
+                        .children()
+                        .all(|(name, _)| !name.is_empty() && !is_index(name))
             }
         };
         let sequence = match self.counter("%") {
             // Terraform's upgrade to format 3 took sets with a `~` key for maps.
-            Some(_) if self.counter("#").is_none() => self.children().any(|(name, _)| name.starts_with('~')),
+            Some(_) if self.counter("#").is_none() => {
+                self.children().any(|(name, _)| name.starts_with('~'))
+            }
             _ => true,
         };
-        if sequence && self.children().all(|(name, node)| is_index(name) && is_member(node)) {
+        if sequence
+            && self
+                .children()
+                .all(|(name, node)| is_index(name) && is_member(node))
+        {
             Shape::Sequence
         } else {
             Shape::Map

@@ -9,7 +9,13 @@ pub(crate) enum Kind {
     String,
     Bool,
     Int,
-    #[cfg_attr(not(test), expect(dead_code, reason = "no set with a rule holds one, but the hash is defined for it"))]
+    #[cfg_attr(
+        not(test),
+        expect(
+            dead_code,
+            reason = "no set with a rule holds one, but the hash is defined for it"
+        )
+    )]
     Float,
     #[cfg_attr(not(test), expect(dead_code, reason = "as for `Float`"))]
     Map,
@@ -24,24 +30,44 @@ pub(crate) enum Kind {
 pub(crate) enum SetHash {
     Default,
     /// The checksum of the bare string.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no set with a rule nests one, but the hash is defined for it"))]
+    #[cfg_attr(
+        not(test),
+        expect(
+            dead_code,
+            reason = "no set with a rule nests one, but the hash is defined for it"
+        )
+    )]
     Bare,
 }
 
 impl Kind {
     /// Appends the text that is hashed for a member of a set of this kind.
-    pub(crate) fn write_element(&self, element: Element, release: Release, out: &mut String) -> Result<(), Unreadable> {
-        let Self::Object(fields) = self else { return self.write(element, "", release, out) };
+    pub(crate) fn write_element(
+        &self,
+        element: Element,
+        release: Release,
+        out: &mut String,
+    ) -> Result<(), Unreadable> {
+        let Self::Object(fields) = self else {
+            return self.write(element, "", release, out);
+        };
         fields.iter().try_for_each(|(name, kind)| {
             out.extend([name, ":"]);
             kind.write(element, name, release, out)
         })
     }
 
-    fn write(&self, element: Element, name: &str, release: Release, out: &mut String) -> Result<(), Unreadable> {
+    fn write(
+        &self,
+        element: Element,
+        name: &str,
+        release: Release,
+        out: &mut String,
+    ) -> Result<(), Unreadable> {
         let member = |kind: &Kind, node: Node| {
             let mut text = String::new();
-            kind.write(Element(node), "", release, &mut text).map(|()| text)
+            kind.write(Element(node), "", release, &mut text)
+                .map(|()| text)
         };
         match self {
             Self::String => out.push_str(element.text(name)),
@@ -50,7 +76,10 @@ impl Kind {
             Self::Float => out.push_str(&shortest(element.float(name)?)),
             Self::Map => {
                 out.push('[');
-                element.collection(name).pairs().for_each(|(key, text)| out.extend([key, ":", text, ";"]));
+                element
+                    .collection(name)
+                    .pairs()
+                    .for_each(|(key, text)| out.extend([key, ":", text, ";"]));
                 out.push(']');
             }
             Self::Object(_) => {
@@ -70,11 +99,17 @@ impl Kind {
                 for (_, node) in element.collection(name).children() {
                     let mut hashed = String::new();
                     match hash {
-                        SetHash::Default => kind.write_element(Element(node), release, &mut hashed)?,
+                        SetHash::Default => {
+                            kind.write_element(Element(node), release, &mut hashed)?
+                        }
                         SetHash::Bare => hashed.push_str(Element(node).text("")),
                     }
                     // Keys were compared as numbers at first, and later as text.
-                    let width = if release < Release::Tf(0, 6, 9) { 10 } else { 0 };
+                    let width = if release < Release::Tf(0, 6, 9) {
+                        10
+                    } else {
+                        0
+                    };
                     members.insert(format!("{:0width$}", crc(&hashed)), member(kind, node)?);
                 }
                 out.push('{');
@@ -90,8 +125,13 @@ impl Kind {
 /// The shortest digits that read back exactly, in the form that Go chooses for them.
 fn shortest(number: f64) -> String {
     let scientific = format!("{number:e}");
-    match scientific.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
-        Some((digits, exponent)) if !(-4..6).contains(&exponent) => format!("{digits}e{exponent:+03}"),
+    match scientific
+        .split_once('e')
+        .and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?)))
+    {
+        Some((digits, exponent)) if !(-4..6).contains(&exponent) => {
+            format!("{digits}e{exponent:+03}")
+        }
         _ => number.to_string(),
     }
 }

@@ -36,12 +36,20 @@ impl<'f> Element<'f> {
 
     /// The members of a collection of strings, in byte order.
     pub fn sorted(self, name: &str) -> Vec<&'f str> {
-        let mut members: Vec<_> = self.collection(name).children().map(|(_, node)| Self(node).text("")).collect();
+        let mut members: Vec<_> = self
+            .collection(name)
+            .children()
+            .map(|(_, node)| Self(node).text(""))
+            .collect();
         members.sort_unstable();
         members
     }
 
-    fn parsed<T: Default>(self, name: &str, parse: impl Fn(&str) -> Option<T>) -> Result<T, Unreadable> {
+    fn parsed<T: Default>(
+        self,
+        name: &str,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Result<T, Unreadable> {
         match self.text(name) {
             "" => Ok(T::default()),
             text => parse(text).ok_or_else(|| Unreadable(name.to_owned())),
@@ -64,7 +72,9 @@ impl<'f> Element<'f> {
                 Some(hex) => (16, hex),
                 None => (if digits.starts_with('0') { 8 } else { 10 }, digits),
             };
-            let size = i64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with(['+', '-']))?;
+            let size = i64::from_str_radix(digits, radix)
+                .ok()
+                .filter(|_| !digits.starts_with(['+', '-']))?;
             Some(if text.starts_with('-') { -size } else { size })
         })
     }
@@ -72,5 +82,7 @@ impl<'f> Element<'f> {
 
 /// Go's lower-casing: one character for one, with no regard for context.
 pub(crate) fn lower(text: &str) -> String {
-    text.chars().filter_map(|char| char.to_lowercase().next()).collect()
+    text.chars()
+        .filter_map(|char| char.to_lowercase().next())
+        .collect()
 }

@@ -16,7 +16,12 @@ pub fn crc(text: &str) -> u32 {
 /// A checksum as each build of Terraform printed it: 64-bit first, then the 32-bit variants.
 pub(crate) fn spellings(sum: u32) -> [i64; 4] {
     let signed = sum.cast_signed();
-    [sum.into(), signed.wrapping_abs().into(), signed.checked_abs().unwrap_or(0).into(), signed.into()]
+    [
+        sum.into(),
+        signed.wrapping_abs().into(),
+        signed.checked_abs().unwrap_or(0).into(),
+        signed.into(),
+    ]
 }
 
 /// A release of Terraform with built-in providers, or of the aws provider that followed.
@@ -92,8 +97,17 @@ pub(crate) enum Subject {
 }
 
 impl Rule {
-    pub const fn sets(types: &'static [&'static str], sets: &'static [&'static str], pieces: &'static [Piece]) -> Self {
-        Self { types, subject: Subject::Sets(sets), pieces, earlier_values: |_| Vec::new() }
+    pub const fn sets(
+        types: &'static [&'static str],
+        sets: &'static [&'static str],
+        pieces: &'static [Piece],
+    ) -> Self {
+        Self {
+            types,
+            subject: Subject::Sets(sets),
+            pieces,
+            earlier_values: |_| Vec::new(),
+        }
     }
 
     pub const fn id(
@@ -101,17 +115,26 @@ impl Rule {
         prefix: fn(Element, Release) -> String,
         pieces: &'static [Piece],
     ) -> Self {
-        Self { types, subject: Subject::Id(prefix), pieces, earlier_values: |_| Vec::new() }
+        Self {
+            types,
+            subject: Subject::Id(prefix),
+            pieces,
+            earlier_values: |_| Vec::new(),
+        }
     }
 
     /// The first release of each era, newest first.
     pub fn eras(&self) -> Vec<Release> {
         fn collect(pieces: &[Piece], eras: &mut Vec<Release>) {
             for piece in pieces {
-                if let Piece::Since(release, _) | Piece::Before(release, _) | Piece::Changes(release) = piece {
+                if let Piece::Since(release, _)
+                | Piece::Before(release, _)
+                | Piece::Changes(release) = piece
+                {
                     eras.push(*release);
                 }
-                if let Piece::Since(_, inner) | Piece::Before(_, inner) | Piece::All(inner) = piece {
+                if let Piece::Since(_, inner) | Piece::Before(_, inner) | Piece::All(inner) = piece
+                {
                     collect(inner, eras);
                 }
             }
@@ -130,7 +153,12 @@ impl Rule {
 }
 
 /// Appends the pieces, or returns the answer if one of them settles it.
-fn write(pieces: &[Piece], element: Element, release: Release, out: &mut String) -> Result<Option<Sum>, Unreadable> {
+fn write(
+    pieces: &[Piece],
+    element: Element,
+    release: Release,
+    out: &mut String,
+) -> Result<Option<Sum>, Unreadable> {
     for piece in pieces {
         let mut dashed = |text: &str| out.extend([text, "-"]);
         match *piece {
@@ -146,7 +174,11 @@ fn write(pieces: &[Piece], element: Element, release: Release, out: &mut String)
             Piece::IfSet(inner) => {
                 let mut text = String::new();
                 write(&[*inner], element, release, &mut text)?;
-                let zero = if matches!(inner, Piece::Text(_)) { text == "-" } else { text == "0-" || text == "false-" };
+                let zero = if matches!(inner, Piece::Text(_)) {
+                    text == "-"
+                } else {
+                    text == "0-" || text == "false-"
+                };
                 out.push_str(if zero { "" } else { &text });
             }
             Piece::Since(first, _) if release < first => {}

@@ -7,14 +7,26 @@ use crate::flatmap::{Draft, FlatMap, Node};
 use crate::provider::{Peers, Provider};
 
 fn flat(strings: &Json, prefix: &str) -> FlatMap<'static> {
-    let entry = |(key, value): (&String, &Json)| (format!("{prefix}{key}").into(), value.as_str().unwrap().to_owned());
+    let entry = |(key, value): (&String, &Json)| {
+        (
+            format!("{prefix}{key}").into(),
+            value.as_str().unwrap().to_owned(),
+        )
+    };
     FlatMap::new(strings.as_object().unwrap().iter().map(entry).collect()).unwrap()
 }
 
 fn release(name: &str) -> Release {
     let (project, version) = name.split_once('v').unwrap();
-    let parts: Vec<u8> = version.split('.').map(|part| part.parse().unwrap()).collect();
-    (if project.is_empty() { Release::Tf } else { Release::Aws })(parts[0], parts[1], parts[2])
+    let parts: Vec<u8> = version
+        .split('.')
+        .map(|part| part.parse().unwrap())
+        .collect();
+    (if project.is_empty() {
+        Release::Tf
+    } else {
+        Release::Aws
+    })(parts[0], parts[1], parts[2])
 }
 
 fn leak<T>(value: T) -> &'static T {
@@ -25,9 +37,14 @@ fn leak<T>(value: T) -> &'static T {
 fn kind(schema: &Json) -> Kind {
     let element = || match schema["fields"].as_object() {
         Some(fields) => {
-            let settable = fields.iter().filter(|(_, field)| field["computed_only"] != true);
+            let settable = fields
+                .iter()
+                .filter(|(_, field)| field["computed_only"] != true);
             leak(Kind::Object(
-                settable.map(|(name, field)| (&*name.clone().leak(), kind(field))).collect::<Vec<_>>().leak(),
+                settable
+                    .map(|(name, field)| (&*name.clone().leak(), kind(field)))
+                    .collect::<Vec<_>>()
+                    .leak(),
             ))
         }
         None => leak(kind(&schema["elem"])),
@@ -39,7 +56,14 @@ fn kind(schema: &Json) -> Kind {
         "float" => Kind::Float,
         "map" => Kind::Map,
         "list" => Kind::List(element()),
-        _ => Kind::Set(element(), if schema["hash"] == "default" { SetHash::Default } else { SetHash::Bare }),
+        _ => Kind::Set(
+            element(),
+            if schema["hash"] == "default" {
+                SetHash::Default
+            } else {
+                SetHash::Bare
+            },
+        ),
     }
 }
 
@@ -53,31 +77,53 @@ fn rule(vector: &Json) -> &'static Rule {
                 other => panic!("{other:?} is no set"),
             },
         };
-        return leak(Rule::sets(&[], &[], leak([piece, Piece::Changes(Release::Tf(0, 6, 9))])));
+        return leak(Rule::sets(
+            &[],
+            &[],
+            leak([piece, Piece::Changes(Release::Tf(0, 6, 9))]),
+        ));
     }
     let is_about = |rule: &&Rule| match (&rule.subject, vector["attribute"].as_str()) {
         (Subject::Sets(sets), Some(set)) => sets.contains(&set),
         (Subject::Id(_), set) => set.is_none(),
         _ => false,
     };
-    let rules = Provider::named(name.split('_').next().unwrap()).hashes.iter();
-    rules.filter(|rule| rule.types.contains(&name)).find(is_about).unwrap_or_else(|| panic!("no rule for {vector}"))
+    let rules = Provider::named(name.split('_').next().unwrap())
+        .hashes
+        .iter();
+    rules
+        .filter(|rule| rule.types.contains(&name))
+        .find(is_about)
+        .unwrap_or_else(|| panic!("no rule for {vector}"))
 }
 
 fn assert_block_device(vector: &Json) {
     let before = flat(&vector["element"], "block_device.0.");
-    let step = Provider::named("aws").migrations.iter().find(|step| step.types == ["aws_instance"]).unwrap();
+    let step = Provider::named("aws")
+        .migrations
+        .iter()
+        .find(|step| step.types == ["aws_instance"])
+        .unwrap();
     let mut draft = Draft::new(&before);
     (step.run)(&mut draft, &Peers::new(&[])).unwrap();
     let (after, _) = draft.finish(&before, true);
-    let written: Vec<_> =
-        after.iter().filter(|(key, _)| key.starts_with(vector["attribute"].as_str().unwrap())).collect();
-    assert_eq!(written, flat(&vector["result"], "").iter().collect::<Vec<_>>());
+    let written: Vec<_> = after
+        .iter()
+        .filter(|(key, _)| key.starts_with(vector["attribute"].as_str().unwrap()))
+        .collect();
+    assert_eq!(
+        written,
+        flat(&vector["result"], "").iter().collect::<Vec<_>>()
+    );
 }
 
 #[test]
 fn every_vector_is_reproduced() {
-    let lines = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/testdata/vectors/hashes.jsonl")).unwrap();
+    let lines = std::fs::read_to_string(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/testdata/vectors/hashes.jsonl"
+    ))
+    .unwrap();
     let mut wrong = Vec::new();
     for line in lines.lines() {
         let vector: Json = serde_json::from_str(line).unwrap();
@@ -87,7 +133,9 @@ fn every_vector_is_reproduced() {
         }
         let (rule, release) = (rule(&vector), release(vector["release"].as_str().unwrap()));
         let values = flat(vector.get("element").unwrap_or(&vector["flat"]), "");
-        let element = values.get("").map_or(Element::of(&values), |text| Element(Node::Leaf(text)));
+        let element = values
+            .get("")
+            .map_or(Element::of(&values), |text| Element(Node::Leaf(text)));
         let (prefix, expected) = match rule.subject {
             Subject::Id(prefix) => (prefix(element, release), &vector["id"]),
             Subject::Sets(_) => (String::new(), &vector["key"]),
@@ -107,8 +155,14 @@ fn every_vector_is_reproduced() {
 #[test]
 fn a_32_bit_build_prints_other_keys() {
     // The checksum of "a", as the amd64 and 386 builds of Terraform wrote it.
-    assert_eq!(spellings(super::crc("a")), [3_904_355_907, 390_611_389, 390_611_389, -390_611_389]);
-    assert_eq!(spellings(1 << 31), [2_147_483_648, -2_147_483_648, 0, -2_147_483_648]);
+    assert_eq!(
+        spellings(super::crc("a")),
+        [3_904_355_907, 390_611_389, 390_611_389, -390_611_389]
+    );
+    assert_eq!(
+        spellings(1 << 31),
+        [2_147_483_648, -2_147_483_648, 0, -2_147_483_648]
+    );
     assert_eq!(spellings(7), [7; 4]);
 }
 

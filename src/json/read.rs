@@ -99,7 +99,10 @@ pub fn sort_members<V: PartialEq>(members: &mut Vec<(Text, V)>) -> Result<(), St
     members.sort_by(|a, b| a.0.cmp(&b.0));
     members.dedup();
     match members.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        Some(pair) => Err(format!("the key {:?} is given twice, with different values", pair[0].0)),
+        Some(pair) => Err(format!(
+            "the key {:?} is given twice, with different values",
+            pair[0].0
+        )),
         None => Ok(()),
     }
 }
@@ -116,7 +119,9 @@ impl<'a> Value<'a> {
             serde_json::from_str(text).map_err(|error| cause(&error))
         }
         if depth > MAX_DEPTH {
-            return Err(format!("a value is nested deeper than the limit of {MAX_DEPTH} levels"));
+            return Err(format!(
+                "a value is nested deeper than the limit of {MAX_DEPTH} levels"
+            ));
         }
         let text = raw.get();
         let inner = |raw| Self::from_raw(raw, depth + 1);
@@ -125,7 +130,12 @@ impl<'a> Value<'a> {
             [b't' | b'f', ..] => Self::Bool(text == "true"),
             [b'"', ..] => Self::String(split::<Str>(text)?.0),
             b"{}" => Self::Object(Vec::new()),
-            [b'[', ..] => Self::List(split::<Vec<_>>(text)?.into_iter().map(inner).collect::<Result<_, _>>()?),
+            [b'[', ..] => Self::List(
+                split::<Vec<_>>(text)?
+                    .into_iter()
+                    .map(inner)
+                    .collect::<Result<_, _>>()?,
+            ),
             [b'{', ..] => {
                 let members = split::<Members<_>>(text)?.0;
                 let mut fields = Vec::with_capacity(members.len());
@@ -199,11 +209,19 @@ pub enum JsonError {
     /// The text is not JSON.
     #[error("this is not JSON: {cause} at line {line}, column {column}")]
     #[allow(missing_docs)]
-    Syntax { cause: String, line: usize, column: usize },
+    Syntax {
+        cause: String,
+        line: usize,
+        column: usize,
+    },
     /// The text is JSON, of another shape.
     #[error("at {place} (line {line}): {cause}")]
     #[allow(missing_docs)]
-    Shape { place: String, cause: String, line: usize },
+    Shape {
+        place: String,
+        cause: String,
+        line: usize,
+    },
 }
 
 /// Reads a whole document.
@@ -212,12 +230,25 @@ pub fn document<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, JsonError> {
         let (cause, line, column) = (cause(&error), error.line(), error.column());
         match error.classify() {
             Category::Eof => JsonError::CutShort(line),
-            Category::Syntax | Category::Io => JsonError::Syntax { cause, line, column },
+            Category::Syntax | Category::Io => JsonError::Syntax {
+                cause,
+                line,
+                column,
+            },
             Category::Data => {
                 // Tracking the path costs time, so only a failed read is repeated with it.
-                let traced = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text));
-                let path = traced.err().map(|error| error.path().to_string()).filter(|path| path != ".");
-                JsonError::Shape { place: path.unwrap_or_else(|| "the top level".into()), cause, line }
+                let traced = serde_path_to_error::deserialize::<_, T>(
+                    &mut serde_json::Deserializer::from_str(text),
+                );
+                let path = traced
+                    .err()
+                    .map(|error| error.path().to_string())
+                    .filter(|path| path != ".");
+                JsonError::Shape {
+                    place: path.unwrap_or_else(|| "the top level".into()),
+                    cause,
+                    line,
+                }
             }
         }
     })
@@ -226,8 +257,12 @@ pub fn document<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, JsonError> {
 /// serde's message without its position, and without the value that it quotes.
 fn cause(error: &serde_json::Error) -> String {
     let message = error.to_string();
-    let message = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-    let quotes_value = ["invalid type", "invalid value", "unknown variant"].iter().any(|s| message.starts_with(s));
+    let message = message
+        .rsplit_once(" at line ")
+        .map_or(&*message, |(cause, _)| cause);
+    let quotes_value = ["invalid type", "invalid value", "unknown variant"]
+        .iter()
+        .any(|s| message.starts_with(s));
     match message.rsplit_once(", expected ") {
         Some((_, "u64")) if quotes_value => "expected a whole number, 0 or more".into(),
         Some((_, expected)) if quotes_value => format!("expected {expected}"),

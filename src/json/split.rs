@@ -16,24 +16,35 @@ const SPACE: [char; 4] = [' ', '\n', '\r', '\t'];
 /// The elements of the top-level list of this name, and the document without them.
 pub fn list<'a, T: Deserialize<'a> + Send>(text: &'a str, name: &str) -> Option<(Vec<T>, String)> {
     let opening = format!("\"{name}\": [");
-    let head = memchr::memmem::find(text.as_bytes().get(..2 * PIECE)?, opening.as_bytes())? + opening.len();
+    let head = memchr::memmem::find(text.as_bytes().get(..2 * PIECE)?, opening.as_bytes())?
+        + opening.len();
     // This proves that the list is a member of the outermost object.
     serde_json::from_str::<IgnoredAny>(&format!("{}]}}", &text[..head])).ok()?;
 
     let first = text.len() - text[head..].trim_start_matches(SPACE).len();
-    let line = text.as_bytes().get(head + text[head..first].rfind('\n')?..=first)?;
+    let line = text
+        .as_bytes()
+        .get(head + text[head..first].rfind('\n')?..=first)?;
     let finder = memchr::memmem::Finder::new(line);
-    let next =
-        |start: &usize| Some(start + PIECE + finder.find(text.as_bytes().get(start + PIECE..)?)? + line.len() - 1);
-    let bounds: Vec<_> = std::iter::successors(Some(first), next).chain([text.len()]).collect();
-    let pieces: Vec<_> = bounds.par_windows(2).map(|piece| elements::<T>(text.get(piece[0]..piece[1])?)).collect();
+    let next = |start: &usize| {
+        Some(start + PIECE + finder.find(text.as_bytes().get(start + PIECE..)?)? + line.len() - 1)
+    };
+    let bounds: Vec<_> = std::iter::successors(Some(first), next)
+        .chain([text.len()])
+        .collect();
+    let pieces: Vec<_> = bounds
+        .par_windows(2)
+        .map(|piece| elements::<T>(text.get(piece[0]..piece[1])?))
+        .collect();
 
     let mut all = Vec::new();
     for (piece, end) in pieces.into_iter().zip(&bounds[1..]) {
         let (items, rest) = piece?;
         all.extend(items);
         if !rest.is_empty() {
-            return rest.starts_with(']').then(|| (all, [&text[..head], &text[end - rest.len()..]].concat()));
+            return rest
+                .starts_with(']')
+                .then(|| (all, [&text[..head], &text[end - rest.len()..]].concat()));
         }
     }
     None
@@ -61,7 +72,9 @@ mod tests {
     use super::list;
 
     fn document() -> String {
-        let items: Vec<_> = (0..30_000).map(|number| json!({"number": number, "items": [{}]})).collect();
+        let items: Vec<_> = (0..30_000)
+            .map(|number| json!({"number": number, "items": [{}]}))
+            .collect();
         format!("{:#}", json!({"a": "b", "items": items, "later": items}))
     }
 
@@ -70,7 +83,10 @@ mod tests {
         for text in [document(), document().replace('\n', "\r\n")] {
             let (items, rest) = list::<Value>(&text, "items").unwrap();
             let mut whole: Value = serde_json::from_str(&rest).unwrap();
-            assert_eq!(std::mem::replace(&mut whole["items"], items.into()), json!([]));
+            assert_eq!(
+                std::mem::replace(&mut whole["items"], items.into()),
+                json!([])
+            );
             assert!(whole == serde_json::from_str::<Value>(&text).unwrap());
         }
     }

@@ -35,7 +35,10 @@ impl<'a> Value<'a> {
 
     /// An object of these members, in any order.
     pub fn object<K: Into<Text<'a>>>(fields: impl IntoIterator<Item = (K, Self)>) -> Self {
-        let mut fields: Fields = fields.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        let mut fields: Fields = fields
+            .into_iter()
+            .map(|(name, value)| (name.into(), value))
+            .collect();
         fields.sort_by(|a, b| a.0.cmp(&b.0));
         Self::Object(fields)
     }
@@ -58,7 +61,8 @@ impl<'a> Value<'a> {
 
     /// The member of that name, or null.
     pub fn get(&self, name: &str) -> &Self {
-        self.position(name).map_or(&Value::Null, |at| &self.fields()[at].1)
+        self.position(name)
+            .map_or(&Value::Null, |at| &self.fields()[at].1)
     }
 
     /// Whether this object has a member of that name, even a null one.
@@ -86,7 +90,8 @@ impl<'a> Value<'a> {
     }
 
     pub(crate) fn position(&self, name: &str) -> Result<usize, usize> {
-        self.fields().binary_search_by(|(key, _)| compare(key, name))
+        self.fields()
+            .binary_search_by(|(key, _)| compare(key, name))
     }
 
     /// The text of a string.
@@ -152,7 +157,12 @@ impl<'a> Value<'a> {
             Self::Number(text) => Value::Number(map(text)),
             Self::String(text) => Value::String(map(text)),
             Self::List(items) => Value::List(items.iter().map(|item| item.map_text(map)).collect()),
-            Self::Object(fields) => Value::Object(fields.iter().map(|(k, v)| (map(k), v.map_text(map))).collect()),
+            Self::Object(fields) => Value::Object(
+                fields
+                    .iter()
+                    .map(|(k, v)| (map(k), v.map_text(map)))
+                    .collect(),
+            ),
         }
     }
 }
@@ -160,12 +170,19 @@ impl<'a> Value<'a> {
 /// Byte order. Most names differ in their first byte, which spares a call to `memcmp`.
 #[inline]
 pub(crate) fn compare(a: &str, b: &str) -> std::cmp::Ordering {
-    a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))
+    a.as_bytes()
+        .first()
+        .cmp(&b.as_bytes().first())
+        .then_with(|| a.cmp(b))
 }
 
 /// `parent.name`, or `name` at the top.
 pub(crate) fn joined(parent: &str, name: &str) -> String {
-    if parent.is_empty() { name.to_owned() } else { [parent, ".", name].concat() }
+    if parent.is_empty() {
+        name.to_owned()
+    } else {
+        [parent, ".", name].concat()
+    }
 }
 
 impl Serialize for Value<'_> {
@@ -173,10 +190,14 @@ impl Serialize for Value<'_> {
         match self {
             Self::Null => out.serialize_unit(),
             Self::Bool(value) => out.serialize_bool(*value),
-            Self::Number(text) => serde_json::from_str::<&RawValue>(text).map_err(S::Error::custom)?.serialize(out),
+            Self::Number(text) => serde_json::from_str::<&RawValue>(text)
+                .map_err(S::Error::custom)?
+                .serialize(out),
             Self::String(text) => out.serialize_str(text),
             Self::List(items) => out.collect_seq(items),
-            Self::Object(fields) => out.collect_map(fields.iter().map(|(name, value)| (name, value))),
+            Self::Object(fields) => {
+                out.collect_map(fields.iter().map(|(name, value)| (name, value)))
+            }
         }
     }
 }

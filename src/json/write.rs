@@ -18,7 +18,10 @@ static SPECIAL: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0;
     while byte < 256 {
-        table[byte] = matches!(byte as u8, 0..0x20 | b'"' | b'\\' | b'<' | b'>' | b'&' | 0xE2);
+        table[byte] = matches!(
+            byte as u8,
+            0..0x20 | b'"' | b'\\' | b'<' | b'>' | b'&' | 0xE2
+        );
         byte += 1;
     }
     table
@@ -34,7 +37,12 @@ impl Writer {
 
     /// A writer that goes on inside `depth` open containers.
     pub fn inside(indent: usize, depth: usize, filled: bool, capacity: usize) -> Self {
-        Self { out: String::with_capacity(capacity), indent, depth, filled }
+        Self {
+            out: String::with_capacity(capacity),
+            indent,
+            depth,
+            filled,
+        }
     }
 
     /// The text written.
@@ -87,7 +95,9 @@ impl Writer {
         let width = self.depth * self.indent;
         match LINE_BREAK.get(..=width) {
             Some(line) => self.out.push_str(line),
-            None => self.out.extend(std::iter::once('\n').chain(std::iter::repeat_n(' ', width))),
+            None => self
+                .out
+                .extend(std::iter::once('\n').chain(std::iter::repeat_n(' ', width))),
         }
     }
 
@@ -100,7 +110,10 @@ impl Writer {
     #[inline]
     pub fn string(&mut self, text: &str) {
         self.out.push('"');
-        if text.bytes().fold(false, |special, byte| special | SPECIAL[usize::from(byte)]) {
+        if text
+            .bytes()
+            .fold(false, |special, byte| special | SPECIAL[usize::from(byte)])
+        {
             self.escaped(text);
         } else {
             self.out.push_str(text);
@@ -135,13 +148,20 @@ impl Writer {
     /// Writes an object of strings.
     pub fn string_map<'s>(&mut self, members: impl IntoIterator<Item = (&'s str, &'s str)>) {
         self.open('{');
-        members.into_iter().for_each(|(name, value)| self.key(name).string(value));
+        members
+            .into_iter()
+            .for_each(|(name, value)| self.key(name).string(value));
         self.close('}');
     }
 
     /// Writes members into the open object.
-    pub fn members<'s, 'v: 's>(&mut self, fields: impl IntoIterator<Item = &'s (super::Text<'v>, Value<'v>)>) {
-        fields.into_iter().for_each(|(name, value)| self.key(name).value(value));
+    pub fn members<'s, 'v: 's>(
+        &mut self,
+        fields: impl IntoIterator<Item = &'s (super::Text<'v>, Value<'v>)>,
+    ) {
+        fields
+            .into_iter()
+            .for_each(|(name, value)| self.key(name).value(value));
     }
 
     /// Writes any value.

@@ -9,10 +9,14 @@ use crate::state::Mode;
 
 pub(super) fn cures(entry: &ResourceChange, attributes: &[String]) -> Vec<String> {
     // `registry.terraform.io/hashicorp/aws`, or in 0.12 `aws.west`.
-    let name =
-        entry.provider_name.rsplit('/').next().and_then(|name| name.split('.').next()).filter(|name| !name.is_empty());
-    let rules =
-        Provider::named(name.or(entry.kind.split('_').next()).unwrap_or_default()).rules(Mode::Managed, &entry.kind);
+    let name = entry
+        .provider_name
+        .rsplit('/')
+        .next()
+        .and_then(|name| name.split('.').next())
+        .filter(|name| !name.is_empty());
+    let rules = Provider::named(name.or(entry.kind.split('_').next()).unwrap_or_default())
+        .rules(Mode::Managed, &entry.kind);
     let cure = |path: &String| {
         let at = |side| path.split('.').fold(side, member);
         let (before, after) = (at(&entry.change.before), at(&entry.change.after));
@@ -42,18 +46,25 @@ pub(super) fn cures(entry: &ResourceChange, attributes: &[String]) -> Vec<String
         })
     };
     let mut seen = foldhash::HashSet::default();
-    attributes.iter().filter_map(cure).filter(|cure| seen.insert(cure.clone())).collect()
+    attributes
+        .iter()
+        .filter_map(cure)
+        .filter(|cure| seen.insert(cure.clone()))
+        .collect()
 }
 
-const SETTLE: &str =
-    "the state lacks what today's provider expects: run `statemig upgrade --plugin-dir .terraform/providers` on it";
+const SETTLE: &str = "the state lacks what today's provider expects: run `statemig upgrade --plugin-dir .terraform/providers` on it";
 
 fn rules_at<'r>(top: &'r BlockRules, path: &'r str) -> impl Iterator<Item = &'r Rule> {
     let mut blocks: Vec<_> = names(path).collect();
     let attribute = blocks.pop();
-    let block = blocks
-        .iter()
-        .try_fold(top, |block, name| block.nested.iter().find(|(nested, _)| nested == name).map(|(_, rules)| rules));
+    let block = blocks.iter().try_fold(top, |block, name| {
+        block
+            .nested
+            .iter()
+            .find(|(nested, _)| nested == name)
+            .map(|(_, rules)| rules)
+    });
     block
         .into_iter()
         .flat_map(|block| &block.attributes)
@@ -63,10 +74,14 @@ fn rules_at<'r>(top: &'r BlockRules, path: &'r str) -> impl Iterator<Item = &'r 
 
 pub(super) fn for_deletion(reason: &str) -> Vec<String> {
     let cure = match reason {
-        "delete_because_wrong_repetition" | "delete_because_count_index" | "delete_because_each_key" => {
+        "delete_because_wrong_repetition"
+        | "delete_because_count_index"
+        | "delete_because_each_key" => {
             "its key does not fit the configuration's count or for_each: move it with --rename or a `moved` block"
         }
-        _ => "if it has another name in the configuration, move it with --rename or a `moved` block",
+        _ => {
+            "if it has another name in the configuration, move it with --rename or a `moved` block"
+        }
     };
     vec![cure.to_owned()]
 }

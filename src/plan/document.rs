@@ -21,7 +21,9 @@ pub enum PlanError {
     #[error("{0}; give the output of `terraform show -json PLAN`")]
     Json(JsonError),
     /// A state, or other JSON.
-    #[error("this is not a plan; give the output of `terraform show -json PLAN`, with the name of the saved plan")]
+    #[error(
+        "this is not a plan; give the output of `terraform show -json PLAN`, with the name of the saved plan"
+    )]
     NotAPlan,
     /// A format after 1.x.
     #[error("the plan's format is newer than this statemig knows (0.1 to 1.x); update statemig")]
@@ -46,7 +48,9 @@ pub(super) struct Plan<'a> {
     pub errored: bool,
 }
 
-fn or_default<'de, D: serde::Deserializer<'de>, T: Deserialize<'de> + Default>(input: D) -> Result<T, D::Error> {
+fn or_default<'de, D: serde::Deserializer<'de>, T: Deserialize<'de> + Default>(
+    input: D,
+) -> Result<T, D::Error> {
     Option::deserialize(input).map(Option::unwrap_or_default)
 }
 
@@ -115,7 +119,9 @@ impl<'a> Plan<'a> {
     pub fn read(text: &'a str) -> Result<Self, PlanError> {
         let plan: Self = read::document(text).map_err(PlanError::Json)?;
         match plan.format_version.split('.').next() {
-            _ if plan.planned_values.is_none() && !plan.errored || plan.format_version.is_empty() => {
+            _ if plan.planned_values.is_none() && !plan.errored
+                || plan.format_version.is_empty() =>
+            {
                 Err(PlanError::NotAPlan)
             }
             Some("0" | "1") => Ok(plan),
@@ -125,16 +131,27 @@ impl<'a> Plan<'a> {
 
     /// The objects that were tainted. Plans before Terraform 0.15.2 say so nowhere else.
     pub fn tainted(&self) -> Vec<String> {
-        let mut modules: Vec<_> = self.prior_state.iter().map(|state| &state.values.root_module).collect();
+        let mut modules: Vec<_> = self
+            .prior_state
+            .iter()
+            .map(|state| &state.values.root_module)
+            .collect();
         let mut found = Vec::new();
         while let Some(module) = modules.pop() {
             modules.extend(&module.child_modules);
             for resource in module.resources.iter().filter(|resource| resource.tainted) {
                 // 0.12 gives the address without its module and key.
                 let address = &resource.address;
-                let whole =
-                    if address.starts_with("module.") { address.clone() } else { joined(&module.address, address) };
-                let key = resource.index.as_ref().filter(|_| !address.ends_with(']')).map(|index| format!("[{index}]"));
+                let whole = if address.starts_with("module.") {
+                    address.clone()
+                } else {
+                    joined(&module.address, address)
+                };
+                let key = resource
+                    .index
+                    .as_ref()
+                    .filter(|_| !address.ends_with(']'))
+                    .map(|index| format!("[{index}]"));
                 found.push(label(&(whole + &key.unwrap_or_default()), None));
             }
         }
@@ -156,7 +173,10 @@ impl ResourceChange<'_> {
     }
 
     pub fn previous_label(&self) -> String {
-        label(self.previous_address.as_ref().unwrap_or(&self.address), self.deposed.as_deref())
+        label(
+            self.previous_address.as_ref().unwrap_or(&self.address),
+            self.deposed.as_deref(),
+        )
     }
 }
 
@@ -168,20 +188,32 @@ pub(super) fn marks_any(mirror: &Value) -> bool {
 }
 
 pub(super) fn member<'v, 'a>(value: &'v Value<'a>, step: &str) -> &'v Value<'a> {
-    step.parse().ok().and_then(|at: usize| value.items().get(at)).unwrap_or_else(|| value.get(step))
+    step.parse()
+        .ok()
+        .and_then(|at: usize| value.items().get(at))
+        .unwrap_or_else(|| value.get(step))
 }
 
 impl Change<'_> {
     /// The attributes whose values differ, or else those that become unknown: they only follow the others.
     pub fn differing(&self) -> Vec<String> {
         let sides = [&self.before, &self.after, &self.after_unknown];
-        let names: std::collections::BTreeSet<_> =
-            sides.iter().flat_map(|side| side.fields()).map(|(name, _)| &**name).collect();
-        let differs =
-            |name: &&str| self.before.get(name) != self.after.get(name) || marks_any(self.after_unknown.get(name));
-        let (unknown, known): (Vec<_>, Vec<_>) =
-            names.into_iter().filter(differs).partition(|name| *self.after_unknown.get(name) == Value::Bool(true));
-        if known.is_empty() { unknown } else { known }.into_iter().map(str::to_owned).collect()
+        let names: std::collections::BTreeSet<_> = sides
+            .iter()
+            .flat_map(|side| side.fields())
+            .map(|(name, _)| &**name)
+            .collect();
+        let differs = |name: &&str| {
+            self.before.get(name) != self.after.get(name) || marks_any(self.after_unknown.get(name))
+        };
+        let (unknown, known): (Vec<_>, Vec<_>) = names
+            .into_iter()
+            .filter(differs)
+            .partition(|name| *self.after_unknown.get(name) == Value::Bool(true));
+        if known.is_empty() { unknown } else { known }
+            .into_iter()
+            .map(str::to_owned)
+            .collect()
     }
 
     /// The paths that force a replacement. Each ends where a sensitive value begins, whose keys are secret too.
@@ -189,13 +221,21 @@ impl Change<'_> {
         let dotted = |path: &Value| {
             let mut marks = [&self.before_sensitive, &self.after_sensitive];
             let steps = path.items().iter().map_while(|step| {
-                let step = step.scalar().filter(|_| !marks.contains(&&Value::Bool(true)))?;
+                let step = step
+                    .scalar()
+                    .filter(|_| !marks.contains(&&Value::Bool(true)))?;
                 marks = marks.map(|mirror| member(mirror, step));
                 Some(step)
             });
             steps.collect::<Vec<_>>().join(".")
         };
-        let mut paths: Vec<_> = self.replace_paths.items().iter().map(dotted).filter(|path| !path.is_empty()).collect();
+        let mut paths: Vec<_> = self
+            .replace_paths
+            .items()
+            .iter()
+            .map(dotted)
+            .filter(|path| !path.is_empty())
+            .collect();
         paths.sort();
         paths.dedup();
         paths

@@ -61,7 +61,10 @@ pub struct Verdict {
 impl Verdict {
     /// The number of changes in a class.
     pub fn count(&self, class: Class) -> usize {
-        self.changes.iter().filter(|change| change.class == class).count()
+        self.changes
+            .iter()
+            .filter(|change| change.class == class)
+            .count()
     }
 
     /// Whether the plan is safe to go on with.
@@ -88,7 +91,9 @@ impl Holdings {
         let objects = input.decode()?.ok_or(ReadError::NotAState)?.objects;
         let managed = objects.iter().filter(|object| {
             let is_data = object.address.mode == Mode::Data
-                || Provider::named(&object.provider.name).became_data.contains(&&*object.address.kind);
+                || Provider::named(&object.provider.name)
+                    .became_data
+                    .contains(&&*object.address.kind);
             !is_data && object.exists
         });
         let held = managed.map(|object| {
@@ -97,8 +102,15 @@ impl Holdings {
                 Key::Index(0) => Key::None,
                 other => other.clone(),
             };
-            let moved = Address { key, ..object.address.clone() }.label(object.deposed.as_deref());
-            Held { labels: [object.label(), moved], tainted: object.tainted }
+            let moved = Address {
+                key,
+                ..object.address.clone()
+            }
+            .label(object.deposed.as_deref());
+            Held {
+                labels: [object.label(), moved],
+                tainted: object.tainted,
+            }
         });
         Ok(Self(held.collect()))
     }
@@ -131,21 +143,34 @@ pub fn verify(plan: &[u8], state: Option<&Holdings>) -> Result<Verdict, PlanErro
     let held = state.map_or(&[][..], |state| &state.0);
     let entries = &plan.resource_changes;
 
-    let existing = entries.iter().filter(|entry| entry.change.actions != ["create"]);
+    let existing = entries
+        .iter()
+        .filter(|entry| entry.change.actions != ["create"]);
     let known: HashSet<_> = existing.map(ResourceChange::previous_label).collect();
     let stored: HashSet<_> = held.iter().map(|held| &held.labels[0]).collect();
     // The other spelling counts only if it is not an object of its own.
     let is_known = |held: &&Held| {
-        known.contains(&held.labels[0]) || known.contains(&held.labels[1]) && !stored.contains(&held.labels[1])
+        known.contains(&held.labels[0])
+            || known.contains(&held.labels[1]) && !stored.contains(&held.labels[1])
     };
-    let renamed: HashSet<_> =
-        entries.iter().filter(|entry| entry.previous_address.is_some()).map(ResourceChange::label).collect();
-    let missed: Vec<_> = held.iter().filter(|held| !is_known(held) && !renamed.contains(&held.labels[0])).collect();
+    let renamed: HashSet<_> = entries
+        .iter()
+        .filter(|entry| entry.previous_address.is_some())
+        .map(ResourceChange::label)
+        .collect();
+    let missed: Vec<_> = held
+        .iter()
+        .filter(|held| !is_known(held) && !renamed.contains(&held.labels[0]))
+        .collect();
     let background = Background {
         tainted: plan
             .tainted()
             .into_iter()
-            .chain(held.iter().filter(|held| held.tainted).flat_map(|held| held.labels.clone()))
+            .chain(
+                held.iter()
+                    .filter(|held| held.tainted)
+                    .flat_map(|held| held.labels.clone()),
+            )
             .collect(),
         vanished: plan
             .resource_drift
@@ -156,19 +181,35 @@ pub fn verify(plan: &[u8], state: Option<&Holdings>) -> Result<Verdict, PlanErro
         missed: missed.iter().flat_map(|held| held.labels.clone()).collect(),
     };
 
-    let mut changes: Vec<_> = entries.iter().filter_map(|entry| judge(entry, &background, state.is_some())).collect();
-    let created: HashSet<_> =
-        entries.iter().filter(|entry| entry.change.actions == ["create"]).map(ResourceChange::label).collect();
-    let gone =
-        missed.iter().map(|held| &held.labels).filter(|labels| !labels.iter().any(|label| created.contains(label)));
+    let mut changes: Vec<_> = entries
+        .iter()
+        .filter_map(|entry| judge(entry, &background, state.is_some()))
+        .collect();
+    let created: HashSet<_> = entries
+        .iter()
+        .filter(|entry| entry.change.actions == ["create"])
+        .map(ResourceChange::label)
+        .collect();
+    let gone = missed
+        .iter()
+        .map(|held| &held.labels)
+        .filter(|labels| !labels.iter().any(|label| created.contains(label)));
     changes.extend(gone.map(|[label, _]| {
-        let reason = "the state holds it, but the plan does not know it; was the plan made from this state?";
+        let reason =
+            "the state holds it, but the plan does not know it; was the plan made from this state?";
         judged(label, Class::Harmful, "lost", reason)
     }));
-    changes.extend(plan.output_changes.iter().filter_map(|(name, change)| judge_output(name, change)));
+    changes.extend(
+        plan.output_changes
+            .iter()
+            .filter_map(|(name, change)| judge_output(name, change)),
+    );
     if plan.errored || plan.complete == Some(false) || !plan.deferred_changes.is_empty() {
-        let what =
-            if plan.errored { "planning failed" } else { "the plan is partial, as with -target or deferred changes" };
+        let what = if plan.errored {
+            "planning failed"
+        } else {
+            "the plan is partial, as with -target or deferred changes"
+        };
         changes.push(judged(
             "",
             Class::Harmful,
@@ -177,7 +218,10 @@ pub fn verify(plan: &[u8], state: Option<&Holdings>) -> Result<Verdict, PlanErro
         ));
     }
     changes.sort_by_key(|change| change.class);
-    Ok(Verdict { objects: entries.len(), changes })
+    Ok(Verdict {
+        objects: entries.len(),
+        changes,
+    })
 }
 
 fn judge(entry: &ResourceChange, background: &Background, has_state: bool) -> Option<Judged> {
@@ -185,63 +229,122 @@ fn judge(entry: &ResourceChange, background: &Background, has_state: bool) -> Op
     let (change, label) = (&entry.change, entry.label());
     let is = |class, action, reason: &str| judged(&label, class, action, reason);
     let because = entry.action_reason.as_deref().unwrap_or_default();
-    let was_tainted = because == "replace_because_tainted" || because.is_empty() && background.tainted.contains(&label);
-    Some(match &change.actions.iter().map(|action| &**action).collect::<Vec<_>>()[..] {
-        _ if entry.mode.as_deref() == Some("data") => return None,
-        ["no-op"] => {
-            is(Harmless, "move", &format!("only its address changes, from {}", entry.previous_address.as_ref()?))
-        }
-        ["read" | "open"] => return None,
-        ["update"] => match change.differing() {
-            attributes if attributes.is_empty() => {
-                is(Harmless, "update", "no value differs, only the marks on sensitive ones")
+    let was_tainted = because == "replace_because_tainted"
+        || because.is_empty() && background.tainted.contains(&label);
+    Some(
+        match &change
+            .actions
+            .iter()
+            .map(|action| &**action)
+            .collect::<Vec<_>>()[..]
+        {
+            _ if entry.mode.as_deref() == Some("data") => return None,
+            ["no-op"] => is(
+                Harmless,
+                "move",
+                &format!(
+                    "only its address changes, from {}",
+                    entry.previous_address.as_ref()?
+                ),
+            ),
+            ["read" | "open"] => return None,
+            ["update"] => match change.differing() {
+                attributes if attributes.is_empty() => is(
+                    Harmless,
+                    "update",
+                    "no value differs, only the marks on sensitive ones",
+                ),
+                attributes => Judged {
+                    cures: cure::cures(entry, &attributes),
+                    attributes,
+                    ..is(InPlace, "update", "it differs in")
+                },
+            },
+            ["create"] if background.vanished.contains(&label) => is(
+                Harmful,
+                "lost",
+                "the refresh did not find it, so it would be created again; check its id and region",
+            ),
+            ["create"] if background.missed.contains(&label) => is(
+                Harmful,
+                "lost",
+                "the state holds it, but it would be created again; check its provider address",
+            ),
+            ["create"] if has_state => is(
+                Pending,
+                "create",
+                "the configuration has it and the state does not",
+            ),
+            ["create"] => is(
+                Pending,
+                "create",
+                "it is new to this plan's state; --state checks that it was not lost",
+            ),
+            ["delete"] if entry.deposed.is_some() => is(Pending, "delete", "it was deposed"),
+            ["delete"] => Judged {
+                cures: cure::for_deletion(because),
+                ..is(Harmful, "delete", "the configuration does not have it")
+            },
+            ["delete", "create"] | ["create", "delete"] if was_tainted => {
+                is(Pending, "replace", "it was tainted")
             }
-            attributes => {
-                Judged { cures: cure::cures(entry, &attributes), attributes, ..is(InPlace, "update", "it differs in") }
-            }
-        },
-        ["create"] if background.vanished.contains(&label) => {
-            is(Harmful, "lost", "the refresh did not find it, so it would be created again; check its id and region")
-        }
-        ["create"] if background.missed.contains(&label) => {
-            is(Harmful, "lost", "the state holds it, but it would be created again; check its provider address")
-        }
-        ["create"] if has_state => is(Pending, "create", "the configuration has it and the state does not"),
-        ["create"] => is(Pending, "create", "it is new to this plan's state; --state checks that it was not lost"),
-        ["delete"] if entry.deposed.is_some() => is(Pending, "delete", "it was deposed"),
-        ["delete"] => {
-            Judged { cures: cure::for_deletion(because), ..is(Harmful, "delete", "the configuration does not have it") }
-        }
-        ["delete", "create"] | ["create", "delete"] if was_tainted => is(Pending, "replace", "it was tainted"),
-        ["delete", "create"] | ["create", "delete"] => {
-            let (reason, attributes) = match change.forcing() {
-                _ if because.starts_with("replace_by") => ("-replace or replace_triggered_by asks for it", Vec::new()),
-                forcing if forcing.is_empty() => {
-                    ("the plan does not say what forces it; it differs in", change.differing())
+            ["delete", "create"] | ["create", "delete"] => {
+                let (reason, attributes) = match change.forcing() {
+                    _ if because.starts_with("replace_by") => {
+                        ("-replace or replace_triggered_by asks for it", Vec::new())
+                    }
+                    forcing if forcing.is_empty() => (
+                        "the plan does not say what forces it; it differs in",
+                        change.differing(),
+                    ),
+                    forcing => ("it is forced by", forcing),
+                };
+                Judged {
+                    cures: cure::cures(entry, &attributes),
+                    attributes,
+                    ..is(Harmful, "replace", reason)
                 }
-                forcing => ("it is forced by", forcing),
-            };
-            Judged { cures: cure::cures(entry, &attributes), attributes, ..is(Harmful, "replace", reason) }
-        }
-        actions if actions.contains(&"forget") => is(Harmful, "forget", "the state would no longer record it"),
-        _ => is(Harmful, "incomplete", "the plan gives an action that statemig does not know"),
-    })
+            }
+            actions if actions.contains(&"forget") => {
+                is(Harmful, "forget", "the state would no longer record it")
+            }
+            _ => is(
+                Harmful,
+                "incomplete",
+                "the plan gives an action that statemig does not know",
+            ),
+        },
+    )
 }
 
 fn judge_output(name: &str, change: &Change) -> Option<Judged> {
     /// Old outputs held only strings.
     fn alike(a: &Value, b: &Value) -> bool {
         a.scalar() == b.scalar()
-            && (a.is_null(), a.items().len(), a.fields().len()) == (b.is_null(), b.items().len(), b.fields().len())
+            && (a.is_null(), a.items().len(), a.fields().len())
+                == (b.is_null(), b.items().len(), b.fields().len())
             && a.items().iter().zip(b.items()).all(|(a, b)| alike(a, b))
-            && a.fields().iter().zip(b.fields()).all(|(a, b)| a.0 == b.0 && alike(&a.1, &b.1))
+            && a.fields()
+                .iter()
+                .zip(b.fields())
+                .all(|(a, b)| a.0 == b.0 && alike(&a.1, &b.1))
     }
     let is = |class, action, reason| Some(judged(&format!("output.{name}"), class, action, reason));
     match change.actions.first().map(|action| &**action)? {
         "no-op" => None,
-        "create" => is(Class::Pending, "create", "the configuration has it and the state does not"),
-        "delete" => is(Class::InPlace, "delete", "the configuration does not have it"),
-        _ if alike(&change.before, &change.after) && !document::marks_any(&change.after_unknown) => {
+        "create" => is(
+            Class::Pending,
+            "create",
+            "the configuration has it and the state does not",
+        ),
+        "delete" => is(
+            Class::InPlace,
+            "delete",
+            "the configuration does not have it",
+        ),
+        _ if alike(&change.before, &change.after)
+            && !document::marks_any(&change.after_unknown) =>
+        {
             is(Class::Harmless, "update", "only its type changes")
         }
         _ => is(Class::InPlace, "update", "its value changes"),

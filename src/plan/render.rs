@@ -20,14 +20,29 @@ fn write(page: &mut Page, change: &Judged) {
         Class::InPlace => YELLOW,
         Class::Harmful => RED.bold(),
     };
-    page.line(2, &[(style, &format!("{:8} ", change.action)), (BOLD, &change.address)]);
-    page.wrapped(6, PLAIN, format!("{} {}", change.reason, change.attributes.join(", ")).split_whitespace());
-    change.cures.iter().for_each(|cure| page.wrapped(6, CYAN, format!("Cure: {cure}").split(' ')));
+    page.line(
+        2,
+        &[
+            (style, &format!("{:8} ", change.action)),
+            (BOLD, &change.address),
+        ],
+    );
+    page.wrapped(
+        6,
+        PLAIN,
+        format!("{} {}", change.reason, change.attributes.join(", ")).split_whitespace(),
+    );
+    change
+        .cures
+        .iter()
+        .for_each(|cure| page.wrapped(6, CYAN, format!("Cure: {cure}").split(' ')));
 }
 
 impl Verdict {
     fn of_class(&self, class: Class) -> impl Iterator<Item = &Judged> {
-        self.changes.iter().filter(move |change| change.class == class)
+        self.changes
+            .iter()
+            .filter(move |change| change.class == class)
     }
 
     fn conclusion(&self) -> &'static str {
@@ -42,30 +57,55 @@ impl Verdict {
     pub fn to_text(&self, color: bool) -> String {
         let mut page = Page::new(color);
         let mut counts = vec![format!("{} planned", counted(self.objects, "object"))];
-        for (class, name) in CLASSES.into_iter().filter(|(class, _)| self.count(*class) > 0) {
-            page.line(0, &[(BOLD, &format!("{}{}:", name[..1].to_uppercase(), &name[1..]))]);
-            self.of_class(class).for_each(|change| write(&mut page, change));
+        for (class, name) in CLASSES
+            .into_iter()
+            .filter(|(class, _)| self.count(*class) > 0)
+        {
+            page.line(
+                0,
+                &[(
+                    BOLD,
+                    &format!("{}{}:", name[..1].to_uppercase(), &name[1..]),
+                )],
+            );
+            self.of_class(class)
+                .for_each(|change| write(&mut page, change));
             page.gap();
             counts.push(format!("{} {name}", self.count(class)));
         }
         page.line(0, &[(PLAIN, &format!("{}.", counts.join(", ")))]);
-        page.line(0, &[(if self.passes() { GREEN } else { RED }.bold(), self.conclusion())]);
+        page.line(
+            0,
+            &[(
+                if self.passes() { GREEN } else { RED }.bold(),
+                self.conclusion(),
+            )],
+        );
         page.text
     }
 
     /// For a pull request comment.
     pub fn to_markdown(&self) -> String {
-        let mut head =
-            format!("### statemig verify-plan\n\n**{}**\n\n| Changes | Number |\n| --- | --- |\n", self.conclusion());
+        let mut head = format!(
+            "### statemig verify-plan\n\n**{}**\n\n| Changes | Number |\n| --- | --- |\n",
+            self.conclusion()
+        );
         let mut sections = Vec::new();
         for (rank, (class, name)) in (0..).zip(CLASSES.into_iter().rev()) {
             head += &markdown::row(&[name.to_owned(), self.count(class).to_string()]);
             let title = format!("{} {name}", self.count(class));
-            let frame =
-                if class == Class::Harmful { Frame::Open(format!("**{title}**")) } else { Frame::Folded(title) };
-            let pieces =
-                self.of_class(class).map(|change| markdown::piece(rank, (name, 1), |page| write(page, change)));
-            sections.push(Section { frame, pieces: pieces.collect() });
+            let frame = if class == Class::Harmful {
+                Frame::Open(format!("**{title}**"))
+            } else {
+                Frame::Folded(title)
+            };
+            let pieces = self
+                .of_class(class)
+                .map(|change| markdown::piece(rank, (name, 1), |page| write(page, change)));
+            sections.push(Section {
+                frame,
+                pieces: pieces.collect(),
+            });
         }
         markdown::fit(&(head + "\n"), &sections, "")
     }
@@ -80,7 +120,12 @@ impl Verdict {
             changes: &'v [Judged],
         }
         to_json(
-            &Document { format_version: "1", passes: self.passes(), objects: self.objects, changes: &self.changes },
+            &Document {
+                format_version: "1",
+                passes: self.passes(),
+                objects: self.objects,
+                changes: &self.changes,
+            },
             true,
         )
     }

@@ -44,11 +44,24 @@ fn nonsense() -> Failure {
 fn check(diagnostics: &[Diagnostic]) -> Result<(), Failure> {
     const ERROR: i32 = 1;
     let text = |error: &Diagnostic| {
-        let parts = [&error.summary, &error.detail].into_iter().filter(|part| !part.is_empty());
-        parts.map(|part| String::from_utf8_lossy(part)).collect::<Vec<_>>().join(": ")
+        let parts = [&error.summary, &error.detail]
+            .into_iter()
+            .filter(|part| !part.is_empty());
+        parts
+            .map(|part| String::from_utf8_lossy(part))
+            .collect::<Vec<_>>()
+            .join(": ")
     };
-    let errors: Vec<_> = diagnostics.iter().filter(|diagnostic| diagnostic.severity == ERROR).map(text).collect();
-    if errors.is_empty() { Ok(()) } else { Err(Failure::Refused(errors.join("; "))) }
+    let errors: Vec<_> = diagnostics
+        .iter()
+        .filter(|diagnostic| diagnostic.severity == ERROR)
+        .map(text)
+        .collect();
+    if errors.is_empty() {
+        Ok(())
+    } else {
+        Err(Failure::Refused(errors.join("; ")))
+    }
 }
 
 impl Client {
@@ -68,7 +81,12 @@ impl Client {
             .map_err(|error| Failure::Broken(error.to_string()))?;
         let endpoint = Endpoint::from_shared(process.endpoint.clone()).map_err(|_| nonsense())?;
         let channel = runtime.block_on(async { endpoint.connect_lazy() });
-        Ok(Self { channel, runtime, process, patience })
+        Ok(Self {
+            channel,
+            runtime,
+            process,
+            patience,
+        })
     }
 
     /// `methods` has the method's name in protocols 5 and 6.
@@ -78,67 +96,127 @@ impl Client {
         request: Q,
     ) -> Result<A, Failure> {
         let protocol = self.process.protocol;
-        let path = format!("/tfplugin{protocol}.Provider/{}", methods[usize::from(protocol == 6)])
-            .parse()
-            .map_err(|_| nonsense())?;
-        let mut grpc =
-            tonic::client::Grpc::new(self.channel.clone()).max_decoding_message_size(crate::limits::MAX_BYTES as usize);
+        let path = format!(
+            "/tfplugin{protocol}.Provider/{}",
+            methods[usize::from(protocol == 6)]
+        )
+        .parse()
+        .map_err(|_| nonsense())?;
+        let mut grpc = tonic::client::Grpc::new(self.channel.clone())
+            .max_decoding_message_size(crate::limits::MAX_BYTES as usize);
         let exchange = async {
-            grpc.ready().await.map_err(|_| tonic::Status::unavailable(""))?;
-            grpc.unary(tonic::Request::new(request), path, tonic_prost::ProstCodec::default()).await
+            grpc.ready()
+                .await
+                .map_err(|_| tonic::Status::unavailable(""))?;
+            grpc.unary(
+                tonic::Request::new(request),
+                path,
+                tonic_prost::ProstCodec::default(),
+            )
+            .await
         };
-        match self.runtime.block_on(async { tokio::time::timeout(self.patience, exchange).await }) {
+        match self
+            .runtime
+            .block_on(async { tokio::time::timeout(self.patience, exchange).await })
+        {
             Ok(Ok(response)) => Ok(response.into_inner()),
             // A status that the provider sent has no local cause.
-            Ok(Err(status)) if std::error::Error::source(&status).is_none() && !status.message().is_empty() => {
+            Ok(Err(status))
+                if std::error::Error::source(&status).is_none() && !status.message().is_empty() =>
+            {
                 Err(Failure::Refused(status.message().into()))
             }
-            Ok(Err(_)) => {
-                Err(Failure::Broken("it crashed, as providers do when a step needs their settings or the cloud".into()))
-            }
-            Err(_) => {
-                Err(Failure::Broken(format!("it hung: no answer within {}", humantime::format_duration(self.patience))))
-            }
+            Ok(Err(_)) => Err(Failure::Broken(
+                "it crashed, as providers do when a step needs their settings or the cloud".into(),
+            )),
+            Err(_) => Err(Failure::Broken(format!(
+                "it hung: no answer within {}",
+                humantime::format_duration(self.patience)
+            ))),
         }
     }
 
     /// All the provider's schemas.
     pub fn schemas(&self) -> Result<Schemas, Failure> {
-        let encoded: messages::SchemasResponse = self.call(["GetSchema", "GetProviderSchema"], messages::Empty {})?;
+        let encoded: messages::SchemasResponse =
+            self.call(["GetSchema", "GetProviderSchema"], messages::Empty {})?;
         check(&encoded.diagnostics)?;
-        Ok(Schemas { encoded, protocol: self.process.protocol, decoded: Mutex::default() })
+        Ok(Schemas {
+            encoded,
+            protocol: self.process.protocol,
+            decoded: Mutex::default(),
+        })
     }
 
     /// Upgrades stored attributes to `body`, the type's current schema.
-    pub fn upgrade(&self, kind: &str, body: &Type, version: u64, stored: Stored) -> Result<Value<'static>, Failure> {
+    pub fn upgrade(
+        &self,
+        kind: &str,
+        body: &Type,
+        version: u64,
+        stored: Stored,
+    ) -> Result<Value<'static>, Failure> {
         let state = match stored {
             Stored::Flat(entries) => messages::RawState {
-                flat: entries.iter().map(|(k, v)| (k.to_string(), v.to_string())).collect(),
+                flat: entries
+                    .iter()
+                    .map(|(k, v)| (k.to_string(), v.to_string()))
+                    .collect(),
                 json: String::new(),
             },
-            Stored::Typed(value) => messages::RawState { json: value.to_string(), flat: BTreeMap::new() },
+            Stored::Typed(value) => messages::RawState {
+                json: value.to_string(),
+                flat: BTreeMap::new(),
+            },
         };
-        let answer: messages::UpgradeResponse =
-            self.call(["UpgradeResourceState"; 2], messages::UpgradeRequest { kind: kind.into(), version, state })?;
+        let answer: messages::UpgradeResponse = self.call(
+            ["UpgradeResourceState"; 2],
+            messages::UpgradeRequest {
+                kind: kind.into(),
+                version,
+                state,
+            },
+        )?;
         check(&answer.diagnostics)?;
         msgpack::decode(&answer.state, body).ok_or_else(nonsense)
     }
 
     /// Configures the provider. Only the generator of the settling tables does; an upgrade never.
     pub fn configure(&self, body: &Type, settings: &Value) -> Result<(), Failure> {
-        let request =
-            messages::ConfigureRequest { terraform_version: "1.15.5".into(), config: msgpack::encode(settings, body) };
-        check(&self.call::<_, messages::ConfigureResponse>(["Configure", "ConfigureProvider"], request)?.diagnostics)
+        let request = messages::ConfigureRequest {
+            terraform_version: "1.15.5".into(),
+            config: msgpack::encode(settings, body),
+        };
+        check(
+            &self
+                .call::<_, messages::ConfigureResponse>(
+                    ["Configure", "ConfigureProvider"],
+                    request,
+                )?
+                .diagnostics,
+        )
     }
 
     /// Plans one object, from its prior value, Terraform's proposal and its configuration.
     pub fn plan(&self, kind: &str, body: &Type, values: [&Value; 3]) -> Result<Planned, Failure> {
         let [prior, proposed, config] = values.map(|value| msgpack::encode(value, body));
-        let answer: messages::PlanResponse =
-            self.call(["PlanResourceChange"; 2], messages::PlanRequest { kind: kind.into(), prior, proposed, config })?;
+        let answer: messages::PlanResponse = self.call(
+            ["PlanResourceChange"; 2],
+            messages::PlanRequest {
+                kind: kind.into(),
+                prior,
+                proposed,
+                config,
+            },
+        )?;
         check(&answer.diagnostics)?;
         let dotted = |path: &messages::AttributePath| {
-            path.steps.iter().map(|step| &*step.attribute).filter(|name| !name.is_empty()).collect::<Vec<_>>().join(".")
+            path.steps
+                .iter()
+                .map(|step| &*step.attribute)
+                .filter(|name| !name.is_empty())
+                .collect::<Vec<_>>()
+                .join(".")
         };
         let value = msgpack::decode(&answer.planned, body).ok_or_else(nonsense)?;
         Ok(Planned {
@@ -158,7 +236,11 @@ pub struct Schemas {
 
 impl Schemas {
     fn of_mode(&self, mode: Mode) -> &BTreeMap<String, Bytes> {
-        if mode == Mode::Data { &self.encoded.data_sources } else { &self.encoded.resources }
+        if mode == Mode::Data {
+            &self.encoded.data_sources
+        } else {
+            &self.encoded.resources
+        }
     }
 
     /// The names of the resource types or data sources, in order.
@@ -168,11 +250,15 @@ impl Schemas {
 
     /// The schema of one type.
     pub fn get(&self, mode: Mode, kind: &str) -> Result<Option<Arc<Schema>>, Failure> {
-        let Some(encoded) = self.of_mode(mode).get(kind) else { return Ok(None) };
+        let Some(encoded) = self.of_mode(mode).get(kind) else {
+            return Ok(None);
+        };
         let mut decoded = self.decoded.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(Some(match decoded.entry((mode, kind.to_owned())) {
             std::collections::btree_map::Entry::Occupied(known) => known.get().clone(),
-            std::collections::btree_map::Entry::Vacant(new) => new.insert(self.decode(encoded)?.into()).clone(),
+            std::collections::btree_map::Entry::Vacant(new) => {
+                new.insert(self.decode(encoded)?.into()).clone()
+            }
         }))
     }
 
@@ -183,30 +269,52 @@ impl Schemas {
 
     fn decode(&self, encoded: &Bytes) -> Result<Schema, Failure> {
         let schema = messages::Schema::decode(encoded.clone()).map_err(|_| nonsense())?;
-        Ok(Schema { version: schema.version, body: self.block(&schema.block).ok_or_else(nonsense)? })
+        Ok(Schema {
+            version: schema.version,
+            body: self.block(&schema.block).ok_or_else(nonsense)?,
+        })
     }
 
     fn block(&self, block: &messages::Block) -> Option<Type> {
         let nested = |nested: &messages::NestedBlock| {
-            let role = if nested.min_items > 0 { Role::Required } else { Role::Optional };
+            let role = if nested.min_items > 0 {
+                Role::Required
+            } else {
+                Role::Optional
+            };
             Some(Field {
                 block: true,
                 role,
-                ..Field::new(nested.name.clone(), nest(nested.nesting, self.block(&nested.block)?)?)
+                ..Field::new(
+                    nested.name.clone(),
+                    nest(nested.nesting, self.block(&nested.block)?)?,
+                )
             })
         };
-        let attributes = block.attributes.iter().map(|attribute| self.attribute(attribute, 0));
-        attributes.chain(block.blocks.iter().map(nested)).collect::<Option<_>>().map(Type::object)
+        let attributes = block
+            .attributes
+            .iter()
+            .map(|attribute| self.attribute(attribute, 0));
+        attributes
+            .chain(block.blocks.iter().map(nested))
+            .collect::<Option<_>>()
+            .map(Type::object)
     }
 
     fn attribute(&self, encoded: &Bytes, depth: usize) -> Option<Field> {
-        let attribute = messages::Attribute::decode(encoded.clone()).ok().filter(|_| depth < MAX_DEPTH)?;
+        let attribute = messages::Attribute::decode(encoded.clone())
+            .ok()
+            .filter(|_| depth < MAX_DEPTH)?;
         let kind = if self.protocol == 6 && attribute.kind.is_empty() {
             let object = messages::Nesting::decode(encoded.clone()).ok()?.object?;
             nest(
                 object.nesting,
                 Type::object(
-                    object.attributes.iter().map(|inner| self.attribute(inner, depth + 1)).collect::<Option<_>>()?,
+                    object
+                        .attributes
+                        .iter()
+                        .map(|inner| self.attribute(inner, depth + 1))
+                        .collect::<Option<_>>()?,
                 ),
             )?
         } else {
@@ -218,13 +326,18 @@ impl Schemas {
             (_, false, true) => Role::Computed,
             _ => Role::Optional,
         };
-        Some(Field { sensitive: attribute.sensitive, role, ..Field::new(attribute.name, kind) })
+        Some(Field {
+            sensitive: attribute.sensitive,
+            role,
+            ..Field::new(attribute.name, kind)
+        })
     }
 }
 
 fn nest(mode: i32, object: Type) -> Option<Type> {
     Type::named(
-        ["single", "list", "set", "map", "group"].get(usize::try_from(mode).ok()?.checked_sub(1)?)?,
+        ["single", "list", "set", "map", "group"]
+            .get(usize::try_from(mode).ok()?.checked_sub(1)?)?,
         Some(object),
     )
 }

@@ -43,8 +43,12 @@ pub(super) fn find(folder: &Path) -> io::Result<Vec<Package>> {
     let (folder, platform) = (folder.canonicalize()?, platform());
     let mut packages = Vec::new();
     for root in [folder.join("providers"), folder.join("plugins"), folder] {
-        let files =
-            walkdir::WalkDir::new(&root).follow_links(true).max_depth(6).sort_by_file_name().into_iter().flatten();
+        let files = walkdir::WalkDir::new(&root)
+            .follow_links(true)
+            .max_depth(6)
+            .sort_by_file_name()
+            .into_iter()
+            .flatten();
         packages.extend(
             files
                 .filter(|entry| entry.file_type().is_file())
@@ -61,13 +65,25 @@ pub(super) fn find(folder: &Path) -> io::Result<Vec<Package>> {
 }
 
 fn package(root: &Path, path: &Path, platform: &str) -> Option<Package> {
-    let mut folders: Vec<_> = path.strip_prefix(root).ok()?.iter().map(|part| part.to_str()).collect::<Option<_>>()?;
+    let mut folders: Vec<_> = path
+        .strip_prefix(root)
+        .ok()?
+        .iter()
+        .map(|part| part.to_str())
+        .collect::<Option<_>>()?;
     let file = folders.pop()?.strip_prefix(PREFIX)?;
     let (name, version) = match folders[..] {
-        [_, _, name, version, target] if target == platform && file.starts_with(name) && is_executable(path) => {
+        [_, _, name, version, target]
+            if target == platform && file.starts_with(name) && is_executable(path) =>
+        {
             (name, version)
         }
-        [_, _, name] => (name, file.strip_prefix(name)?.strip_prefix('_')?.strip_suffix(&format!("_{platform}.zip"))?),
+        [_, _, name] => (
+            name,
+            file.strip_prefix(name)?
+                .strip_prefix('_')?
+                .strip_suffix(&format!("_{platform}.zip"))?,
+        ),
         [] | [_] if folders.iter().all(|target| *target == platform) && is_executable(path) => {
             let (name, rest) = file.split_once("_v")?;
             (name, rest.trim_end_matches(".exe").split('_').next()?)
@@ -78,12 +94,19 @@ fn package(root: &Path, path: &Path, platform: &str) -> Option<Package> {
         Some(address) => Some(address.join("/").parse::<Source>().ok()?.on_default_host()),
         None => None,
     };
-    Some(Package { name: name.to_lowercase(), source, version: version.parse().ok()?, path: path.to_owned() })
+    Some(Package {
+        name: name.to_lowercase(),
+        source,
+        version: version.parse().ok()?,
+        path: path.to_owned(),
+    })
 }
 
 fn is_executable(path: &Path) -> bool {
     #[cfg(unix)]
-    return path.metadata().is_ok_and(|file| std::os::unix::fs::PermissionsExt::mode(&file.permissions()) & 0o111 != 0);
+    return path.metadata().is_ok_and(|file| {
+        std::os::unix::fs::PermissionsExt::mode(&file.permissions()) & 0o111 != 0
+    });
     #[cfg(not(unix))]
     return path.extension().is_some_and(|extension| extension == "exe");
 }
@@ -91,20 +114,38 @@ fn is_executable(path: &Path) -> bool {
 impl Package {
     pub fn start(&self, patience: Duration) -> Result<Client, Failure> {
         Client::start_with(patience, |scratch| {
-            if self.path.extension().is_some_and(|e| e == "zip") { self.unpack(scratch) } else { Ok(self.path.clone()) }
+            if self.path.extension().is_some_and(|e| e == "zip") {
+                self.unpack(scratch)
+            } else {
+                Ok(self.path.clone())
+            }
         })
     }
 
     fn unpack(&self, folder: &Path) -> io::Result<PathBuf> {
-        let mut archive = zip::ZipArchive::new(io::BufReader::new(std::fs::File::open(&self.path)?))?;
-        let is_binary =
-            |at: &usize| archive.by_index(*at).is_ok_and(|file| file.name_raw().starts_with(PREFIX.as_bytes()));
-        let at = (0..).take(64).find(is_binary).ok_or_else(|| io::Error::other("the archive holds no provider"))?;
-        let path = folder.join(format!("{PREFIX}{}{}", self.name, std::env::consts::EXE_SUFFIX));
+        let mut archive =
+            zip::ZipArchive::new(io::BufReader::new(std::fs::File::open(&self.path)?))?;
+        let is_binary = |at: &usize| {
+            archive
+                .by_index(*at)
+                .is_ok_and(|file| file.name_raw().starts_with(PREFIX.as_bytes()))
+        };
+        let at = (0..)
+            .take(64)
+            .find(is_binary)
+            .ok_or_else(|| io::Error::other("the archive holds no provider"))?;
+        let path = folder.join(format!(
+            "{PREFIX}{}{}",
+            self.name,
+            std::env::consts::EXE_SUFFIX
+        ));
         let mut options = std::fs::File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o700);
-        io::copy(&mut archive.by_index(at)?, &mut options.write(true).create_new(true).open(&path)?)?;
+        io::copy(
+            &mut archive.by_index(at)?,
+            &mut options.write(true).create_new(true).open(&path)?,
+        )?;
         Ok(path)
     }
 }

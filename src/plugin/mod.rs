@@ -32,8 +32,12 @@ impl PluginDir {
     pub fn open(folder: &Path, patience: Duration) -> std::io::Result<Self> {
         let mut packages = layout::find(folder)?;
         // Newest first, but a pre-release only where there is nothing else.
-        let rank = |package: &Package| std::cmp::Reverse((package.version.pre.is_empty(), package.version.clone()));
-        packages.sort_by_cached_key(|package| (package.name.clone(), package.source.clone(), rank(package)));
+        let rank = |package: &Package| {
+            std::cmp::Reverse((package.version.pre.is_empty(), package.version.clone()))
+        };
+        packages.sort_by_cached_key(|package| {
+            (package.name.clone(), package.source.clone(), rank(package))
+        });
         let newest = |versions: &[Package]| {
             let mut passed_over: Vec<_> = versions
                 .iter()
@@ -49,7 +53,12 @@ impl PluginDir {
                 schemas: OnceLock::new(),
             })
         };
-        Ok(Self(packages.chunk_by(|a, b| (&a.name, &a.source) == (&b.name, &b.source)).map(newest).collect()))
+        Ok(Self(
+            packages
+                .chunk_by(|a, b| (&a.name, &a.source) == (&b.name, &b.source))
+                .map(newest)
+                .collect(),
+        ))
     }
 }
 
@@ -64,11 +73,15 @@ impl Releases for PluginDir {
 
     fn release(&self, source: &Source) -> Option<Arc<dyn Release>> {
         let with = |wanted: Option<Source>| {
-            self.0
-                .iter()
-                .find(|installed| installed.package.name == source.name() && installed.package.source == wanted)
+            self.0.iter().find(|installed| {
+                installed.package.name == source.name() && installed.package.source == wanted
+            })
         };
-        Some(with(Some(source.on_default_host())).or_else(|| with(None))?.clone())
+        Some(
+            with(Some(source.on_default_host()))
+                .or_else(|| with(None))?
+                .clone(),
+        )
     }
 }
 
@@ -91,17 +104,31 @@ struct Running {
 }
 
 impl Installed {
-    fn call<T>(&self, kind: &str, call: impl FnOnce(&Client) -> Result<T, Failure>) -> Result<T, Failure> {
+    fn call<T>(
+        &self,
+        kind: &str,
+        call: impl FnOnce(&Client) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
         // Each new start costs time, and each hang the whole patience.
         const TRIES_FOR_A_TYPE: usize = 3;
         const TRIES_IN_A_ROW: usize = 6;
         let mut running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
         if running.streak >= TRIES_IN_A_ROW
-            || running.broken_by.iter().filter(|other| *other == kind).count() >= TRIES_FOR_A_TYPE
+            || running
+                .broken_by
+                .iter()
+                .filter(|other| *other == kind)
+                .count()
+                >= TRIES_FOR_A_TYPE
         {
-            return Err(Failure::Broken("it was not asked, since it kept crashing or hanging".into()));
+            return Err(Failure::Broken(
+                "it was not asked, since it kept crashing or hanging".into(),
+            ));
         }
-        let client = running.client.take().map_or_else(|| self.package.start(self.patience), Ok);
+        let client = running
+            .client
+            .take()
+            .map_or_else(|| self.package.start(self.patience), Ok);
         let result = client.and_then(|client| match call(&client) {
             Err(broken @ Failure::Broken(_)) => Err(broken),
             answer => Ok((client, answer)),
@@ -130,12 +157,19 @@ impl Release for Installed {
     }
 
     fn schema(&self, mode: Mode, kind: &str) -> Result<Option<Arc<Schema>>, Failure> {
-        self.schemas.get_or_init(|| self.call("", Client::schemas)).as_ref().map_err(Clone::clone)?.get(mode, kind)
+        self.schemas
+            .get_or_init(|| self.call("", Client::schemas))
+            .as_ref()
+            .map_err(Clone::clone)?
+            .get(mode, kind)
     }
 
     fn upgrade(&self, kind: &str, version: u64, stored: Stored) -> Result<Value<'static>, Failure> {
-        let schema =
-            self.schema(Mode::Managed, kind)?.ok_or_else(|| Failure::Broken("it does not have this type".into()))?;
-        self.call(kind, |client| client.upgrade(kind, &schema.body, version, stored))
+        let schema = self
+            .schema(Mode::Managed, kind)?
+            .ok_or_else(|| Failure::Broken("it does not have this type".into()))?;
+        self.call(kind, |client| {
+            client.upgrade(kind, &schema.body, version, stored)
+        })
     }
 }

@@ -7,7 +7,8 @@ use crate::json::Value;
 use crate::schema::{Type, plain_number};
 
 /// Stands in a [`Value`] for what a plan does not know yet.
-pub const UNKNOWN: Value<'static> = Value::String(std::borrow::Cow::Borrowed(crate::state::UNKNOWN));
+pub const UNKNOWN: Value<'static> =
+    Value::String(std::borrow::Cow::Borrowed(crate::state::UNKNOWN));
 
 pub(super) fn decode(sent: &DynamicValue, kind: &Type) -> Option<Value<'static>> {
     match (&sent.msgpack[..], &*sent.json) {
@@ -18,14 +19,21 @@ pub(super) fn decode(sent: &DynamicValue, kind: &Type) -> Option<Value<'static>>
 }
 
 fn unpack(packed: &Packed, kind: &Type) -> Option<Value<'static>> {
-    let number = |text: &str| plain_number(text).map(|number| Value::Number(number.into_owned().into()));
+    let number =
+        |text: &str| plain_number(text).map(|number| Value::Number(number.into_owned().into()));
     match (packed, kind) {
         (Packed::Nil, _) => Some(Value::Null),
         (Packed::Ext(..), _) => Some(UNKNOWN),
         (Packed::Array(pair), Type::Dynamic) => {
             let expression = Value::parse(str::from_utf8(pair.first()?.as_slice()?).ok()?).ok()?;
-            let value = unpack(pair.get(1)?, &Type::from_expression(&expression).unwrap_or(Type::String))?;
-            Some(Value::object([("type", expression.owned()), ("value", value)]))
+            let value = unpack(
+                pair.get(1)?,
+                &Type::from_expression(&expression).unwrap_or(Type::String),
+            )?;
+            Some(Value::object([
+                ("type", expression.owned()),
+                ("value", value),
+            ]))
         }
         (Packed::Boolean(truth), _) => Some(Value::Bool(*truth)),
         // A number that fits neither an integer nor a float comes as a string.
@@ -40,10 +48,17 @@ fn unpack(packed: &Packed, kind: &Type) -> Option<Value<'static>> {
         (Packed::Map(members), _) => {
             let member = |(name, value): &(Packed, Packed)| {
                 let name = name.as_str()?;
-                let inner = kind.element().or_else(|| kind.field(name).map(|field| &field.kind)).unwrap_or(kind);
+                let inner = kind
+                    .element()
+                    .or_else(|| kind.field(name).map(|field| &field.kind))
+                    .unwrap_or(kind);
                 Some((name.to_owned(), unpack(value, inner)?))
             };
-            members.iter().map(member).collect::<Option<Vec<_>>>().map(Value::object)
+            members
+                .iter()
+                .map(member)
+                .collect::<Option<Vec<_>>>()
+                .map(Value::object)
         }
         (Packed::Binary(_), _) => None,
     }
@@ -53,7 +68,10 @@ fn unpack(packed: &Packed, kind: &Type) -> Option<Value<'static>> {
 pub(super) fn encode(value: &Value, kind: &Type) -> DynamicValue {
     let mut msgpack = Vec::new();
     let _ = rmpv::encode::write_value(&mut msgpack, &pack(value, kind));
-    DynamicValue { msgpack, json: String::new() }
+    DynamicValue {
+        msgpack,
+        json: String::new(),
+    }
 }
 
 fn pack(value: &Value, kind: &Type) -> Packed {
@@ -63,7 +81,9 @@ fn pack(value: &Value, kind: &Type) -> Packed {
         (Value::Null, _) | (_, Type::Dynamic) => Packed::Nil,
         (Value::Bool(truth), _) => (*truth).into(),
         (Value::Number(text) | Value::String(text), _) => (**text).into(),
-        (Value::List(items), _) => Packed::Array(items.iter().map(|item| pack(item, element)).collect()),
+        (Value::List(items), _) => {
+            Packed::Array(items.iter().map(|item| pack(item, element)).collect())
+        }
         (Value::Object(_), Type::Object(fields)) => {
             let member = |field: &crate::schema::Field| match value.get(&field.name) {
                 Value::Null => ((*field.name).into(), pack(&field.absent(), &field.kind)),
@@ -71,8 +91,11 @@ fn pack(value: &Value, kind: &Type) -> Packed {
             };
             Packed::Map(fields.iter().map(member).collect())
         }
-        (Value::Object(entries), _) => {
-            Packed::Map(entries.iter().map(|(key, value)| ((**key).into(), pack(value, element))).collect())
-        }
+        (Value::Object(entries), _) => Packed::Map(
+            entries
+                .iter()
+                .map(|(key, value)| ((**key).into(), pack(value, element)))
+                .collect(),
+        ),
     }
 }

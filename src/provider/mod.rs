@@ -42,12 +42,20 @@ impl Migration {
         summary: &'static str,
         run: fn(&mut Draft, &Peers) -> Result<(), Stop>,
     ) -> Self {
-        Self { types, from, to: from + 1, summary, run }
+        Self {
+            types,
+            from,
+            to: from + 1,
+            summary,
+            run,
+        }
     }
 
     /// Every step that statemig has built in.
     pub fn bundled() -> impl Iterator<Item = &'static Self> {
-        crate::migrations::PROVIDERS.iter().flat_map(|provider| provider.migrations)
+        crate::migrations::PROVIDERS
+            .iter()
+            .flat_map(|provider| provider.migrations)
     }
 }
 
@@ -74,7 +82,10 @@ pub enum Stop {
 impl Stop {
     /// Shorthand for [`Stop::Damaged`].
     pub fn damaged(attribute: impl Into<String>, problem: &'static str) -> Self {
-        Self::Damaged { attribute: attribute.into(), problem }
+        Self::Damaged {
+            attribute: attribute.into(),
+            problem,
+        }
     }
 }
 
@@ -161,5 +172,7 @@ impl Provider {
 
 /// The entry for a type in one of a provider's short lists.
 pub(crate) fn entry_for<T: Copy>(list: &[(&str, T)], kind: &str) -> Option<T> {
-    list.iter().find(|(name, _)| *name == kind).map(|(_, entry)| *entry)
+    list.iter()
+        .find(|(name, _)| *name == kind)
+        .map(|(_, entry)| *entry)
 }

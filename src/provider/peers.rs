@@ -22,14 +22,26 @@ pub struct Peers<'s> {
 
 impl<'s> Peers<'s> {
     pub(crate) fn new(objects: &'s [Object<'s>]) -> Self {
-        Self { objects, indexes: RwLock::default() }
+        Self {
+            objects,
+            indexes: RwLock::default(),
+        }
     }
 
     /// The attribute `wanted` of the objects of type `kind` whose attribute `by` is `value`, in any case.
-    pub fn find(&self, kind: &'static str, by: &'static str, value: &str, wanted: &'static str) -> Option<String> {
+    pub fn find(
+        &self,
+        kind: &'static str,
+        by: &'static str,
+        value: &str,
+        wanted: &'static str,
+    ) -> Option<String> {
         self.agreed([kind, by, wanted], &value.to_lowercase(), |object, tell| {
             if object.address.kind == kind {
-                tell(&object.attributes.top(by).to_lowercase(), object.attributes.top(wanted));
+                tell(
+                    &object.attributes.top(by).to_lowercase(),
+                    object.attributes.top(wanted),
+                );
             }
         })
     }
@@ -53,9 +65,19 @@ impl<'s> Peers<'s> {
         key: &str,
         ask: impl Fn(&Object, &mut dyn FnMut(&str, &str)) + Sync,
     ) -> Option<String> {
-        let known = self.indexes.read().unwrap_or_else(PoisonError::into_inner).get(&question).cloned();
+        let known = self
+            .indexes
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(&question)
+            .cloned();
         let cell = known.unwrap_or_else(|| {
-            self.indexes.write().unwrap_or_else(PoisonError::into_inner).entry(question).or_default().clone()
+            self.indexes
+                .write()
+                .unwrap_or_else(PoisonError::into_inner)
+                .entry(question)
+                .or_default()
+                .clone()
         });
         let gather = |objects: &[Object]| {
             let mut index = Index::default();
@@ -70,18 +92,26 @@ impl<'s> Peers<'s> {
         // The other workers wait for this index, so their cores are free. The pool itself cannot
         // help: a worker that waited in it could take up a job that asks the same question.
         let build = || {
-            let share =
-                self.objects.len().div_ceil(if self.objects.len() > 2048 { rayon::current_num_threads() } else { 1 });
+            let share = self.objects.len().div_ceil(if self.objects.len() > 2048 {
+                rayon::current_num_threads()
+            } else {
+                1
+            });
             let mut shares = self.objects.chunks(share.max(1));
             let first = shares.next().unwrap_or_default();
             std::thread::scope(|scope| {
-                let others: Vec<_> = shares.map(|objects| scope.spawn(|| gather(objects))).collect();
+                let others: Vec<_> = shares
+                    .map(|objects| scope.spawn(|| gather(objects)))
+                    .collect();
                 let mut index = gather(first);
-                for other in others
-                    .into_iter()
-                    .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                {
-                    other.iter().for_each(|(key, answer)| enter(&mut index, key, answer.as_deref()));
+                for other in others.into_iter().map(|other| {
+                    other
+                        .join()
+                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                }) {
+                    other
+                        .iter()
+                        .for_each(|(key, answer)| enter(&mut index, key, answer.as_deref()));
                 }
                 index
             })

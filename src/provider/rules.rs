@@ -45,12 +45,19 @@ impl Section for Rules {
         let mut rules = Self::default();
         for line in lines {
             let mut words = line.trim_start().splitn(3, ' ');
-            let (word, path, rest) =
-                (words.next()?, words.next().unwrap_or_default(), words.next().unwrap_or_default());
+            let (word, path, rest) = (
+                words.next()?,
+                words.next().unwrap_or_default(),
+                words.next().unwrap_or_default(),
+            );
             let json = |text| Value::parse(text).ok();
             let rule = match word {
                 "gone" | "regional" => {
-                    *if word == "gone" { &mut rules.gone } else { &mut rules.regional } = true;
+                    *if word == "gone" {
+                        &mut rules.gone
+                    } else {
+                        &mut rules.regional
+                    } = true;
                     continue;
                 }
                 "sensitive" => {
@@ -67,7 +74,10 @@ impl Section for Rules {
                     let (old, major) = rest.split_once(' ')?;
                     Rule::Renamed(old, major.parse().ok()?)
                 }
-                "updates" | "replaces" => Rule::Changed { old: json(rest)?, replaces: word == "replaces" },
+                "updates" | "replaces" => Rule::Changed {
+                    old: json(rest)?,
+                    replaces: word == "replaces",
+                },
                 "retyped" => Rule::Retyped(rest),
                 _ => return None,
             };
@@ -79,11 +89,17 @@ impl Section for Rules {
 
 impl BlockRules {
     fn add(&mut self, path: &'static str, rule: Rule) {
-        let Some((name, rest)) = path.split_once('.') else { return self.attributes.push((path, rule)) };
-        let at = self.nested.iter().position(|(nested, _)| *nested == name).unwrap_or_else(|| {
-            self.nested.push((name, Self::default()));
-            self.nested.len() - 1
-        });
+        let Some((name, rest)) = path.split_once('.') else {
+            return self.attributes.push((path, rule));
+        };
+        let at = self
+            .nested
+            .iter()
+            .position(|(nested, _)| *nested == name)
+            .unwrap_or_else(|| {
+                self.nested.push((name, Self::default()));
+                self.nested.len() - 1
+            });
         self.nested[at].1.add(rest, rule);
     }
 }

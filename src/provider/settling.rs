@@ -17,8 +17,16 @@ pub(crate) struct Rewrite {
 }
 
 impl Rewrite {
-    pub const fn new(types: &'static [&'static str], summary: &'static str, run: fn(&mut Settling)) -> Self {
-        Self { types, summary, run }
+    pub const fn new(
+        types: &'static [&'static str],
+        summary: &'static str,
+        run: fn(&mut Settling),
+    ) -> Self {
+        Self {
+            types,
+            summary,
+            run,
+        }
     }
 }
 
@@ -48,7 +56,11 @@ impl<'v> Settling<'_, 'v> {
     /// The value at a path of names and indexes, or null.
     pub fn get(&self, path: &str) -> &Value<'v> {
         path.split('.').fold(self.value, |value, part| match value {
-            Value::List(items) => part.parse().ok().and_then(|at: usize| items.get(at)).unwrap_or(&Value::Null),
+            Value::List(items) => part
+                .parse()
+                .ok()
+                .and_then(|at: usize| items.get(at))
+                .unwrap_or(&Value::Null),
             _ => value.get(part),
         })
     }
@@ -60,7 +72,8 @@ impl<'v> Settling<'_, 'v> {
 
     /// Whether `--plugin-dir` shows this major release or a later one.
     pub fn reaches(&self, major: u64) -> bool {
-        self.destination.is_some_and(|destination| destination.major >= major)
+        self.destination
+            .is_some_and(|destination| destination.major >= major)
     }
 
     /// Whether a null at this path may be filled.
@@ -90,7 +103,8 @@ impl<'v> Settling<'_, 'v> {
         });
         if let Some(parent @ Value::Object(_)) = parent {
             parent.insert(name.to_owned(), value);
-            self.record.edit(Cause::new(Stage::Rewrite, self.summary), edit);
+            self.record
+                .edit(Cause::new(Stage::Rewrite, self.summary), edit);
         }
     }
 
@@ -111,6 +125,9 @@ pub(crate) fn is_open(path: &str, destination: Option<Destination>, record: &Rec
     match destination {
         Some(destination) => destination.body.field_at(path).is_some(),
         None if record.unknown.is_empty() => true,
-        None => record.unknown.binary_search(&crate::flatmap::names(path).collect::<Vec<_>>().join(".")).is_err(),
+        None => record
+            .unknown
+            .binary_search(&crate::flatmap::names(path).collect::<Vec<_>>().join("."))
+            .is_err(),
     }
 }

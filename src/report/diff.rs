@@ -15,9 +15,10 @@ fn lines(part: &Part, path: &str, side: &str, out: &mut Vec<String>) {
         Part::Absent | Part::Value(Value::Null) => {}
         Part::Hidden => out.push(format!("{path} = ({side} value, hidden)")),
         Part::Value(value) | Part::Sensitive(value) => out.push(format!("{path} = {value}")),
-        Part::List(items) => {
-            items.iter().enumerate().for_each(|(at, item)| lines(item, &format!("{path}[{at}]"), side, out))
-        }
+        Part::List(items) => items
+            .iter()
+            .enumerate()
+            .for_each(|(at, item)| lines(item, &format!("{path}[{at}]"), side, out)),
         Part::Object(members) => {
             for (name, member) in members {
                 let path = if is_identifier(name) {
@@ -43,25 +44,41 @@ impl Hunks<'_> {
         // The lines are in path order and unique, which is the best case for this algorithm.
         let operations = similar::capture_diff_slices(Algorithm::Patience, before, after);
         for hunk in similar::group_diff_ops(operations, CONTEXT) {
-            let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
+            let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else {
+                continue;
+            };
             let range = |side: usize, start: usize, end: usize| {
-                format!("{},{}", self.position[side] + start + usize::from(end > start), end - start)
+                format!(
+                    "{},{}",
+                    self.position[side] + start + usize::from(end > start),
+                    end - start
+                )
             };
             let (old, new) = (
                 range(0, first.old_range().start, last.old_range().end),
                 range(1, first.new_range().start, last.new_range().end),
             );
-            self.page.line(0, &[(CYAN, &format!("@@ -{old} +{new} @@ ")), (BOLD, heading)]);
-            for change in hunk.iter().flat_map(|operation| operation.iter_changes(before, after)) {
+            self.page.line(
+                0,
+                &[(CYAN, &format!("@@ -{old} +{new} @@ ")), (BOLD, heading)],
+            );
+            for change in hunk
+                .iter()
+                .flat_map(|operation| operation.iter_changes(before, after))
+            {
                 let (style, sign) = match change.tag() {
                     ChangeTag::Equal => (PLAIN, " "),
                     ChangeTag::Delete => (RED, "-"),
                     ChangeTag::Insert => (GREEN, "+"),
                 };
-                self.page.line(0, &[(style, sign), (style, change.value_ref())]);
+                self.page
+                    .line(0, &[(style, sign), (style, change.value_ref())]);
             }
         }
-        self.position = [self.position[0] + before.len(), self.position[1] + after.len()];
+        self.position = [
+            self.position[0] + before.len(),
+            self.position[1] + after.len(),
+        ];
     }
 }
 
@@ -80,26 +97,45 @@ pub(super) fn render(files: &[FileReport], color: bool) -> String {
             0,
             &[(
                 PLAIN,
-                &format!("# {path}: {}, format {}, {}", report.status.as_str(), text::formats(report), report.tally),
+                &format!(
+                    "# {path}: {}, format {}, {}",
+                    report.status.as_str(),
+                    text::formats(report),
+                    report.tally
+                ),
             )],
         );
         let mut findings = Page::new(false);
-        digest::findings(report).iter().for_each(|group| findings.findings(group));
-        findings.text.lines().for_each(|line| page.line(0, &[(PLAIN, "#"), (PLAIN, line)]));
+        digest::findings(report)
+            .iter()
+            .for_each(|group| findings.findings(group));
+        findings
+            .text
+            .lines()
+            .for_each(|line| page.line(0, &[(PLAIN, "#"), (PLAIN, line)]));
 
         let mut body = Page::new(color);
-        let mut hunks = Hunks { page: &mut body, position: [0, 0] };
+        let mut hunks = Hunks {
+            page: &mut body,
+            position: [0, 0],
+        };
         for object in &report.objects {
             let label = object.label();
             let mut sides = sides(&object.view, &label);
-            let previous = object.previous_address.as_ref().map(|address| address.label(object.deposed.as_deref()));
+            let previous = object
+                .previous_address
+                .as_ref()
+                .map(|address| address.label(object.deposed.as_deref()));
             if object.versions.0 != object.versions.1 {
                 sides[0].insert(0, format!("{label} (schema version {})", object.versions.0));
                 sides[1].insert(0, format!("{label} (schema version {})", object.versions.1));
             }
             if object.outcome == Outcome::Forgotten || previous.is_some() {
                 sides[0].insert(0, previous.unwrap_or_else(|| label.clone()));
-                sides[1].splice(..0, (object.outcome != Outcome::Forgotten).then(|| label.clone()));
+                sides[1].splice(
+                    ..0,
+                    (object.outcome != Outcome::Forgotten).then(|| label.clone()),
+                );
             }
             hunks.push(&label, sides);
         }

@@ -9,7 +9,9 @@ use crate::json::Value;
 use crate::record::{Cause, Stage};
 
 /// Groups items by key, in the order in which each key first comes.
-pub(crate) fn grouped<K: Hash + Eq, T>(items: impl IntoIterator<Item = (K, T)>) -> Vec<(K, Vec<T>)> {
+pub(crate) fn grouped<K: Hash + Eq, T>(
+    items: impl IntoIterator<Item = (K, T)>,
+) -> Vec<(K, Vec<T>)> {
     let mut groups = foldhash::HashMap::<K, (usize, Vec<T>)>::default();
     for (key, item) in items {
         let next = groups.len();
@@ -17,7 +19,10 @@ pub(crate) fn grouped<K: Hash + Eq, T>(items: impl IntoIterator<Item = (K, T)>) 
     }
     let mut groups: Vec<_> = groups.into_iter().collect();
     groups.sort_by_key(|(_, (order, _))| *order);
-    groups.into_iter().map(|(key, (_, items))| (key, items)).collect()
+    groups
+        .into_iter()
+        .map(|(key, (_, items))| (key, items))
+        .collect()
 }
 
 /// The objects that one step changed in the very same way.
@@ -25,21 +30,34 @@ pub(super) type Variant<'r> = (&'r [Change], Vec<&'r ObjectReport>);
 
 /// The steps that are listed. Fill-ins are only counted, and each repair has a finding.
 pub(super) fn steps(report: &Report) -> Vec<(Cause, Vec<Variant<'_>>)> {
-    let all = report
-        .objects
-        .iter()
-        .flat_map(|object| object.steps.iter().map(move |(cause, changes)| (*cause, (&changes[..], object))));
+    let all = report.objects.iter().flat_map(|object| {
+        object
+            .steps
+            .iter()
+            .map(move |(cause, changes)| (*cause, (&changes[..], object)))
+    });
     let listed = all.filter(|(cause, _)| !matches!(cause.stage, Stage::Fill | Stage::Repair));
-    grouped(listed).into_iter().map(|(cause, objects)| (cause, grouped(objects))).collect()
+    grouped(listed)
+        .into_iter()
+        .map(|(cause, objects)| (cause, grouped(objects)))
+        .collect()
 }
 
 pub(super) fn forgotten(report: &Report) -> impl Iterator<Item = &ObjectReport> {
-    report.objects.iter().filter(|object| object.outcome == Outcome::Forgotten)
+    report
+        .objects
+        .iter()
+        .filter(|object| object.outcome == Outcome::Forgotten)
 }
 
 /// Findings that differ only in their place, the gravest last.
 pub(super) fn findings(report: &Report) -> Vec<Vec<&Finding>> {
-    let keyed = report.findings.iter().map(|f| ((f.severity, f.code, &f.message, &f.flags, &f.configuration), f));
+    let keyed = report.findings.iter().map(|f| {
+        (
+            (f.severity, f.code, &f.message, &f.flags, &f.configuration),
+            f,
+        )
+    });
     let mut groups = grouped(keyed);
     groups.sort_by_key(|((severity, code, ..), _)| (*severity, *code));
     groups.into_iter().map(|(_, findings)| findings).collect()
@@ -55,7 +73,9 @@ pub(super) struct Line {
 fn shown(value: &Shown) -> String {
     match value {
         // Flat values are all strings; quotes around a count would only be noise.
-        Shown::Value(Value::String(text)) if text.parse::<i64>().is_ok() || text.parse::<bool>().is_ok() => {
+        Shown::Value(Value::String(text))
+            if text.parse::<i64>().is_ok() || text.parse::<bool>().is_ok() =>
+        {
             text.to_string()
         }
         Shown::Value(value) => value.to_string(),
@@ -66,18 +86,25 @@ fn shown(value: &Shown) -> String {
 /// The two blocks between which a change moves a value that keeps its own name.
 fn block_move(change: &Change) -> Option<(&str, &str)> {
     let (from, to) = (change.moved_from.as_deref()?, &*change.path);
-    let ((from_block, from_name), (to_block, to_name)) = (from.rsplit_once('.')?, to.rsplit_once('.')?);
+    let ((from_block, from_name), (to_block, to_name)) =
+        (from.rsplit_once('.')?, to.rsplit_once('.')?);
     (from_name == to_name && change.before.is_none()).then_some((from_block, to_block))
 }
 
 /// Moves first, then removals, changes and additions. `whole` gives each moved value its own line.
 pub(super) fn lines(changes: &[Change], whole: bool) -> Vec<Line> {
     let mut lines = Vec::new();
-    for (blocks, changes) in grouped(changes.iter().map(|change| (block_move(change).filter(|_| !whole), change))) {
+    for (blocks, changes) in grouped(
+        changes
+            .iter()
+            .map(|change| (block_move(change).filter(|_| !whole), change)),
+    ) {
         match blocks {
             Some((from, to)) if changes.len() > 1 => {
-                let label =
-                    changes.iter().filter(|change| !is_counter(&change.path)).find_map(|change| match &change.after {
+                let label = changes
+                    .iter()
+                    .filter(|change| !is_counter(&change.path))
+                    .find_map(|change| match &change.after {
                         Some(Shown::Value(value)) => Some(format!("  ({})", value.scalar()?)),
                         _ => None,
                     });
@@ -95,15 +122,39 @@ pub(super) fn lines(changes: &[Change], whole: bool) -> Vec<Line> {
 }
 
 fn single(change: &Change, whole: bool) -> Vec<Line> {
-    let line = |sign, path: &str, rest| Line { sign, path: path.to_owned(), rest };
+    let line = |sign, path: &str, rest| Line {
+        sign,
+        path: path.to_owned(),
+        rest,
+    };
     let path = &change.path;
-    let removal = |old| line('-', path, if whole { format!("=  {}", shown(old)) } else { String::new() });
+    let removal = |old| {
+        line(
+            '-',
+            path,
+            if whole {
+                format!("=  {}", shown(old))
+            } else {
+                String::new()
+            },
+        )
+    };
     match (&change.moved_from, &change.before, &change.after) {
         (Some(from), old, Some(new)) => {
-            let value = if *new == Shown::Hidden { String::new() } else { format!("  =  {}", shown(new)) };
-            std::iter::once(line('>', from, format!("->  {path}{value}"))).chain(old.iter().map(removal)).collect()
+            let value = if *new == Shown::Hidden {
+                String::new()
+            } else {
+                format!("  =  {}", shown(new))
+            };
+            std::iter::once(line('>', from, format!("->  {path}{value}")))
+                .chain(old.iter().map(removal))
+                .collect()
         }
-        (_, Some(old), Some(new)) => vec![line('~', path, format!(":  {}  ->  {}", shown(old), shown(new)))],
+        (_, Some(old), Some(new)) => vec![line(
+            '~',
+            path,
+            format!(":  {}  ->  {}", shown(old), shown(new)),
+        )],
         (_, None, Some(new)) => vec![line('+', path, format!("=  {}", shown(new)))],
         (_, old, None) => old.iter().map(removal).collect(),
     }

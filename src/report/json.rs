@@ -10,10 +10,16 @@ use crate::record::{Cause, Stage};
 
 /// JSON that is also safe to print. serde_json leaves some characters raw that a terminal acts on.
 pub(crate) fn to_json(document: &impl Serialize, pretty: bool) -> String {
-    let text = if pretty { serde_json::to_string_pretty(document) } else { serde_json::to_string(document) };
+    let text = if pretty {
+        serde_json::to_string_pretty(document)
+    } else {
+        serde_json::to_string(document)
+    };
     let text = text.unwrap_or_default() + "\n";
     if text.contains(|char| char > '~' && is_hidden(char)) {
-        text.lines().flat_map(|line| [printable(line), "\n".into()]).collect()
+        text.lines()
+            .flat_map(|line| [printable(line), "\n".into()])
+            .collect()
     } else {
         text
     }
@@ -99,9 +105,18 @@ struct Noted<'r> {
 
 fn changed(change: &Change) -> Changed<'_> {
     fn value(side: &Option<Shown>) -> Option<&Value<'static>> {
-        if let Some(Shown::Value(value)) = side { Some(value) } else { None }
+        if let Some(Shown::Value(value)) = side {
+            Some(value)
+        } else {
+            None
+        }
     }
-    let Change { path, moved_from, before, after } = change;
+    let Change {
+        path,
+        moved_from,
+        before,
+        after,
+    } = change;
     let action = match (moved_from, before, after) {
         (Some(_), ..) => "move",
         (_, None, _) => "add",
@@ -109,7 +124,14 @@ fn changed(change: &Change) -> Changed<'_> {
         _ => "change",
     };
     let hidden = [before, after].contains(&&Some(Shown::Hidden));
-    Changed { action, attribute: path, from: moved_from.as_deref(), before: value(before), after: value(after), hidden }
+    Changed {
+        action,
+        attribute: path,
+        from: moved_from.as_deref(),
+        before: value(before),
+        after: value(after),
+        hidden,
+    }
 }
 
 fn step((cause, changes): &(Cause, Vec<Change>)) -> Step<'_> {
@@ -145,13 +167,26 @@ fn noted(finding: &Finding) -> Noted<'_> {
         message: remedies
             .iter()
             .filter(|text| !text.is_empty())
-            .fold(finding.message.clone(), |all, text| format!("{all}\n{text}")),
-        flags: finding.flags.iter().flat_map(|(name, value)| [*name, value]).collect(),
+            .fold(finding.message.clone(), |all, text| {
+                format!("{all}\n{text}")
+            }),
+        flags: finding
+            .flags
+            .iter()
+            .flat_map(|(name, value)| [*name, value])
+            .collect(),
         configuration: &finding.configuration,
     }
 }
 
-fn file(FileReport { path, report, written_to, backup }: &FileReport) -> File<'_> {
+fn file(
+    FileReport {
+        path,
+        report,
+        written_to,
+        backup,
+    }: &FileReport,
+) -> File<'_> {
     File {
         path,
         status: report.status,
@@ -163,13 +198,28 @@ fn file(FileReport { path, report, written_to, backup }: &FileReport) -> File<'_
         written_to: written_to.as_deref(),
         backup: backup.as_deref(),
         counts: report.tally,
-        renames: report.renames.iter().map(|(from, to)| Renamed { from, to }).collect(),
+        renames: report
+            .renames
+            .iter()
+            .map(|(from, to)| Renamed { from, to })
+            .collect(),
         objects: report.objects.iter().map(object).collect(),
-        changed_outputs: report.outputs.iter().filter(|output| output.changed).map(|output| &*output.name).collect(),
+        changed_outputs: report
+            .outputs
+            .iter()
+            .filter(|output| output.changed)
+            .map(|output| &*output.name)
+            .collect(),
         findings: report.findings.iter().map(noted).collect(),
     }
 }
 
 pub(super) fn render(files: &[FileReport]) -> String {
-    to_json(&Document { format_version: "1", files: files.iter().map(file).collect() }, true)
+    to_json(
+        &Document {
+            format_version: "1",
+            files: files.iter().map(file).collect(),
+        },
+        true,
+    )
 }

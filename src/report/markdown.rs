@@ -18,17 +18,33 @@ const BUDGET: usize = 62_000;
 const PLACES: usize = 20;
 
 fn backticks(text: &str, at_least: usize) -> String {
-    "`".repeat(text.split(|char| char != '`').map(|run| run.len() + 1).max().unwrap_or_default().max(at_least))
+    "`".repeat(
+        text.split(|char| char != '`')
+            .map(|run| run.len() + 1)
+            .max()
+            .unwrap_or_default()
+            .max(at_least),
+    )
 }
 
 fn code(text: &str) -> String {
     let text = printable(text);
-    let (ticks, pad) = (backticks(&text, 1), if text.contains('`') { " " } else { "" });
+    let (ticks, pad) = (
+        backticks(&text, 1),
+        if text.contains('`') { " " } else { "" },
+    );
     format!("{ticks}{pad}{text}{pad}{ticks}")
 }
 
 pub(crate) fn row(cells: &[String]) -> String {
-    format!("| {} |\n", cells.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<_>>().join(" | "))
+    format!(
+        "| {} |\n",
+        cells
+            .iter()
+            .map(|cell| cell.replace('|', "\\|"))
+            .collect::<Vec<_>>()
+            .join(" | ")
+    )
 }
 
 /// A part of the document, which is left out whole if there is no room for it.
@@ -62,7 +78,9 @@ impl Frame {
             Self::Table(head) => format!("{head}{body}\n"),
             Self::Open(line) => format!("{line}\n\n{fence}text\n{body}{fence}\n\n"),
             Self::Folded(summary) => {
-                format!("<details><summary>{summary}</summary>\n\n{fence}text\n{body}{fence}\n\n</details>\n\n")
+                format!(
+                    "<details><summary>{summary}</summary>\n\n{fence}text\n{body}{fence}\n\n</details>\n\n"
+                )
             }
         }
     }
@@ -74,16 +92,27 @@ pub(crate) fn fit(head: &str, sections: &[Section], foot: &str) -> String {
         .iter()
         .enumerate()
         .flat_map(|(at, section)| {
-            section.pieces.iter().enumerate().map(move |(number, piece)| (piece.rank, at, number))
+            section
+                .pieces
+                .iter()
+                .enumerate()
+                .map(move |(number, piece)| (piece.rank, at, number))
         })
         .collect();
     order.sort_unstable();
     let mut kept = vec![BTreeMap::new(); sections.len()];
-    let (mut room, mut cut, mut first_cut) =
-        (BUDGET.saturating_sub(head.len() + foot.len()), BTreeMap::<_, usize>::new(), u8::MAX);
+    let (mut room, mut cut, mut first_cut) = (
+        BUDGET.saturating_sub(head.len() + foot.len()),
+        BTreeMap::<_, usize>::new(),
+        u8::MAX,
+    );
     for (rank, at, number) in order {
         let (piece, frame) = (&sections[at].pieces[number], &sections[at].frame);
-        let frame_size = if kept[at].is_empty() { frame.around("").len() } else { 0 };
+        let frame_size = if kept[at].is_empty() {
+            frame.around("").len()
+        } else {
+            0
+        };
         // A long run of backticks in the piece would lengthen both fences.
         let size = piece.text.len() + frame_size + 2 * (backticks(&piece.text, 3).len() - 3);
         if rank <= first_cut && size <= room {
@@ -95,20 +124,42 @@ pub(crate) fn fit(head: &str, sections: &[Section], foot: &str) -> String {
         }
     }
     let mut out = head.to_owned();
-    for (section, pieces) in sections.iter().zip(kept).filter(|(_, pieces)| !pieces.is_empty()) {
-        out.push_str(&section.frame.around(&pieces.into_values().collect::<String>()));
+    for (section, pieces) in sections
+        .iter()
+        .zip(kept)
+        .filter(|(_, pieces)| !pieces.is_empty())
+    {
+        out.push_str(
+            &section
+                .frame
+                .around(&pieces.into_values().collect::<String>()),
+        );
     }
     if !cut.is_empty() {
-        let counts: Vec<_> = cut.iter().map(|(what, count)| format!("{what} ({count})")).collect();
-        out.push_str(&format!("**Cut to fit a comment:** {}. `--format json` has everything.\n\n", counts.join(", ")));
+        let counts: Vec<_> = cut
+            .iter()
+            .map(|(what, count)| format!("{what} ({count})"))
+            .collect();
+        out.push_str(&format!(
+            "**Cut to fit a comment:** {}. `--format json` has everything.\n\n",
+            counts.join(", ")
+        ));
     }
     out + foot
 }
 
-pub(crate) fn piece(rank: u8, holds: (&'static str, usize), write: impl FnOnce(&mut Page)) -> Piece {
+pub(crate) fn piece(
+    rank: u8,
+    holds: (&'static str, usize),
+    write: impl FnOnce(&mut Page),
+) -> Piece {
     let mut page = Page::new(false);
     write(&mut page);
-    Piece { rank, text: page.text, holds }
+    Piece {
+        rank,
+        text: page.text,
+        holds,
+    }
 }
 
 pub(super) fn render(files: &[FileReport]) -> String {
@@ -116,15 +167,26 @@ pub(super) fn render(files: &[FileReport]) -> String {
     const DETAILS: u8 = 8;
     let mut rows = text::inventory(files).into_iter();
     let head = rows.next().unwrap_or_default();
-    let head = row(&[&head[..], &["Objects".into()]].concat()) + &row(&vec!["---".into(); head.len() + 1]);
+    let head =
+        row(&[&head[..], &["Objects".into()]].concat()) + &row(&vec!["---".into(); head.len() + 1]);
     let table_row = |(at, (mut cells, file)): (usize, (Vec<String>, &FileReport))| {
         cells[0] = code(&cells[0]);
         cells[1] = cells[1].replace("->", "→");
-        cells.push(file.report.format.map_or("-".to_owned(), |_| file.report.tally.to_string()));
-        Piece { rank: if at < PLACES { 0 } else { TABLE }, text: row(&cells), holds: ("table rows", 1) }
+        cells.push(
+            file.report
+                .format
+                .map_or("-".to_owned(), |_| file.report.tally.to_string()),
+        );
+        Piece {
+            rank: if at < PLACES { 0 } else { TABLE },
+            text: row(&cells),
+            holds: ("table rows", 1),
+        }
     };
-    let mut sections =
-        vec![Section { frame: Frame::Table(head), pieces: rows.zip(files).enumerate().map(table_row).collect() }];
+    let mut sections = vec![Section {
+        frame: Frame::Table(head),
+        pieces: rows.zip(files).enumerate().map(table_row).collect(),
+    }];
 
     for FileReport { path, report, .. } in files {
         let (mut attention, mut notes) = (Vec::new(), Vec::new());
@@ -136,28 +198,48 @@ pub(super) fn render(files: &[FileReport]) -> String {
             };
             let (first, more) = group.split_at(group.len().min(PLACES));
             let code = group[0].code.as_str();
-            pieces.push(piece(rank, (code, first.len()), |page| page.findings(first)));
-            let places = |chunk: &[_]| piece(rank + 3, (code, chunk.len()), |page| page.more_places(chunk));
+            pieces.push(piece(rank, (code, first.len()), |page| {
+                page.findings(first)
+            }));
+            let places = |chunk: &[_]| {
+                piece(rank + 3, (code, chunk.len()), |page| {
+                    page.more_places(chunk)
+                })
+            };
             pieces.extend(more.chunks(PLACES).map(places));
         }
-        let mut changes =
-            vec![piece(3, ("renames and forgotten objects", report.renames.len() + report.tally.forgotten), |page| {
-                page.decisions(report)
-            })];
+        let mut changes = vec![piece(
+            3,
+            (
+                "renames and forgotten objects",
+                report.renames.len() + report.tally.forgotten,
+            ),
+            |page| page.decisions(report),
+        )];
         changes.retain(|piece| !piece.text.is_empty());
         for (cause, variants) in digest::steps(report) {
             let details = |variant: &digest::Variant| {
-                piece(DETAILS, ("details of changed objects", variant.1.len()), |page| {
-                    page.variant(cause, variant, PLACES, report.shows_sensitive)
-                })
+                piece(
+                    DETAILS,
+                    ("details of changed objects", variant.1.len()),
+                    |page| page.variant(cause, variant, PLACES, report.shows_sensitive),
+                )
             };
             changes.extend(variants.iter().map(details));
         }
         // Markdown has no effect inside a summary, so there the path is given in character references.
-        let escape =
-            |char: char| if char.is_alphanumeric() { char.to_string() } else { format!("&#{};", u32::from(char)) };
+        let escape = |char: char| {
+            if char.is_alphanumeric() {
+                char.to_string()
+            } else {
+                format!("&#{};", u32::from(char))
+            }
+        };
         let of = if files.len() > 1 {
-            format!(": <code>{}</code>", printable(path).chars().map(escape).collect::<String>())
+            format!(
+                ": <code>{}</code>",
+                printable(path).chars().map(escape).collect::<String>()
+            )
         } else {
             String::new()
         };
@@ -165,9 +247,15 @@ pub(super) fn render(files: &[FileReport]) -> String {
             frame: Frame::Open(format!("**{}** in {}", text::attention(report), code(path))),
             pieces: attention,
         });
-        sections.push(Section { frame: Frame::Folded(format!("Changes{of}")), pieces: changes });
         sections.push(Section {
-            frame: Frame::Folded(format!("{}{of}", counted(report.count(Severity::Note), "note"))),
+            frame: Frame::Folded(format!("Changes{of}")),
+            pieces: changes,
+        });
+        sections.push(Section {
+            frame: Frame::Folded(format!(
+                "{}{of}",
+                counted(report.count(Severity::Note), "note")
+            )),
             pieces: notes,
         });
     }
@@ -176,5 +264,9 @@ pub(super) fn render(files: &[FileReport]) -> String {
         Some(command) => format!("Next: {}\n", code(&format!("terraform{command}"))),
         None => format!("{next}\n"),
     });
-    fit(&format!("### statemig upgrade\n\n{}\n\n", text::totals(files)), &sections, &next.unwrap_or_default())
+    fit(
+        &format!("### statemig upgrade\n\n{}\n\n", text::totals(files)),
+        &sections,
+        &next.unwrap_or_default(),
+    )
 }

@@ -47,7 +47,10 @@ impl<'k> Sensitive<'k> {
                 .collect::<Vec<_>>()
                 .join(".")
         };
-        Self { by_type: &kind.secrets, marked: object.sensitive_paths().iter().map(dotted).collect() }
+        Self {
+            by_type: &kind.secrets,
+            marked: object.sensitive_paths().iter().map(dotted).collect(),
+        }
     }
 
     fn is_empty(&self) -> bool {
@@ -85,30 +88,56 @@ impl Mask {
             runs.into_iter().flatten()
         };
         let mut secrets: HashSet<_> = gather(&state.objects, catalog).collect();
-        secrets.extend(gather(forgotten, &Catalog::new(forgotten, &Options::default())));
-        let outputs = state.outputs.iter().chain(state.modules.iter().flat_map(|module| &module.outputs));
+        secrets.extend(gather(
+            forgotten,
+            &Catalog::new(forgotten, &Options::default()),
+        ));
+        let outputs = state
+            .outputs
+            .iter()
+            .chain(state.modules.iter().flat_map(|module| &module.outputs));
         for output in outputs.filter(|output| output.sensitive) {
-            output.value.each_scalar("", &mut |_, text| secrets.extend([text.to_owned()]));
+            output
+                .value
+                .each_scalar("", &mut |_, text| secrets.extend([text.to_owned()]));
         }
         secrets.remove("");
-        Self { shows_all: options.show_sensitive, secrets, search: OnceLock::new() }
+        Self {
+            shows_all: options.show_sensitive,
+            secrets,
+            search: OnceLock::new(),
+        }
     }
 
     fn is_secret(&self, text: &str) -> bool {
         let search = || {
-            let long = self.secrets.iter().filter(|secret| secret.len() >= TELLING_LENGTH);
-            AhoCorasick::new(long.map(|secret| &secret.as_bytes()[..secret.len().min(TELLING_PREFIX)])).ok()
+            let long = self
+                .secrets
+                .iter()
+                .filter(|secret| secret.len() >= TELLING_LENGTH);
+            AhoCorasick::new(
+                long.map(|secret| &secret.as_bytes()[..secret.len().min(TELLING_PREFIX)]),
+            )
+            .ok()
         };
         !self.secrets.is_empty()
             && (self.secrets.contains(text)
                 || text.len() > TELLING_LENGTH
-                    && self.search.get_or_init(search).as_ref().is_none_or(|search| search.is_match(text)))
+                    && self
+                        .search
+                        .get_or_init(search)
+                        .as_ref()
+                        .is_none_or(|search| search.is_match(text)))
     }
 
     /// An id, for a finding that must tell objects apart.
     pub fn id(&self, id: &str, kind: &Kind) -> String {
         let is_hidden = kind.secrets.iter().any(|path| path == "id") || self.is_secret(id);
-        if is_hidden && !self.shows_all { "(hidden)".to_owned() } else { Value::string(id).to_string() }
+        if is_hidden && !self.shows_all {
+            "(hidden)".to_owned()
+        } else {
+            Value::string(id).to_string()
+        }
     }
 
     /// A provider's message. It may quote a value in any spelling, so every number, and every word
@@ -119,8 +148,10 @@ impl Mask {
             std::iter::from_fn(move || {
                 let is_word = rest.chars().next()?.is_alphanumeric();
                 let run;
-                (run, rest) =
-                    rest.split_at(rest.find(|char: char| char.is_alphanumeric() != is_word).unwrap_or(rest.len()));
+                (run, rest) = rest.split_at(
+                    rest.find(|char: char| char.is_alphanumeric() != is_word)
+                        .unwrap_or(rest.len()),
+                );
                 Some(run)
             })
         }
@@ -129,7 +160,9 @@ impl Mask {
             return message;
         }
         let mut stored = HashSet::default();
-        object.attributes.each_scalar(&mut |_, text| stored.extend(runs(text).map(str::to_lowercase)));
+        object
+            .attributes
+            .each_scalar(&mut |_, text| stored.extend(runs(text).map(str::to_lowercase)));
         let mut out = Vec::new();
         // Whatever is in quotes is a value, or a part of one.
         let mut in_quotes = false;
@@ -138,10 +171,14 @@ impl Mask {
             let is_plain = |run: &str| {
                 let is_word = run.starts_with(char::is_alphanumeric);
                 !is_word && run.len() < 4
-                    || run.chars().all(|char| char.is_ascii_alphabetic()) && !stored.contains(&run.to_lowercase())
+                    || run.chars().all(|char| char.is_ascii_alphabetic())
+                        && !stored.contains(&run.to_lowercase())
             };
-            let shown =
-                !in_quotes && quotes == 0 && !word.contains('\\') && runs(word).all(is_plain) && !self.is_secret(word);
+            let shown = !in_quotes
+                && quotes == 0
+                && !word.contains('\\')
+                && runs(word).all(is_plain)
+                && !self.is_secret(word);
             in_quotes ^= quotes % 2 == 1;
             if shown || out.last() != Some(&"(hidden)") {
                 out.push(if shown { word } else { "(hidden)" });
@@ -151,10 +188,17 @@ impl Mask {
     }
 
     fn change(&self, edit: Edit, body: Option<&Type>, sensitive: &Sensitive) -> Change {
-        let Edit { path, moved_from, before, after, exposure } = edit;
+        let Edit {
+            path,
+            moved_from,
+            before,
+            after,
+            exposure,
+        } = edit;
         let is_number = || {
             matches!(
-                body.and_then(|body| body.field_at(&path)).map(|field| &field.kind),
+                body.and_then(|body| body.field_at(&path))
+                    .map(|field| &field.kind),
                 Some(Type::Number | Type::Bool)
             )
         };
@@ -164,20 +208,42 @@ impl Mask {
             Value::String(text) if text.parse::<f64>().is_ok() => is_number(),
             _ => value.is_blank() && value.fields().is_empty(),
         };
-        let is_covered =
-            !sensitive.is_empty() && std::iter::once(&path).chain(&moved_from).any(|path| sensitive.covers(path));
+        let is_covered = !sensitive.is_empty()
+            && std::iter::once(&path)
+                .chain(&moved_from)
+                .any(|path| sensitive.covers(path));
         let show = |value: Value<'static>, declared: bool, may_be_plain: bool| {
             let mut is_secret = false;
             value.each_scalar("", &mut |_, text| is_secret |= self.is_secret(text));
-            let is_count = is_counter(&path) && value.scalar().is_some_and(|count| count.parse::<u32>().is_ok());
-            let is_safe = if is_counter(&path) { is_count } else { declared || may_be_plain && is_plain(&value) };
-            if self.shows_all || is_safe && !is_covered && !is_secret { Shown::Value(value) } else { Shown::Hidden }
+            let is_count = is_counter(&path)
+                && value
+                    .scalar()
+                    .is_some_and(|count| count.parse::<u32>().is_ok());
+            let is_safe = if is_counter(&path) {
+                is_count
+            } else {
+                declared || may_be_plain && is_plain(&value)
+            };
+            if self.shows_all || is_safe && !is_covered && !is_secret {
+                Shown::Value(value)
+            } else {
+                Shown::Hidden
+            }
         };
         // A moved or dropped value is given by name.
-        let (is_move, is_kept) = (moved_from.is_some(), after.is_some() && moved_from.is_none());
-        let before = before.map(|value| show(value, exposure == Exposure::Public && is_kept, is_kept));
+        let (is_move, is_kept) = (
+            moved_from.is_some(),
+            after.is_some() && moved_from.is_none(),
+        );
+        let before =
+            before.map(|value| show(value, exposure == Exposure::Public && is_kept, is_kept));
         let after = after.map(|value| show(value, exposure != Exposure::Private, !is_move));
-        Change { path, moved_from, before, after }
+        Change {
+            path,
+            moved_from,
+            before,
+            after,
+        }
     }
 
     pub fn object(
@@ -190,22 +256,42 @@ impl Mask {
         values: Option<(&Value, &Value)>,
     ) -> ObjectReport {
         let sensitive = Sensitive::of(object, kind);
-        let body = kind.schema.as_deref().or(kind.plugin_schema()).map(|schema| &schema.body);
+        let body = kind
+            .schema
+            .as_deref()
+            .or(kind.plugin_schema())
+            .map(|schema| &schema.body);
         let masked = |(cause, edits): (_, Vec<Edit>)| {
-            (cause, edits.into_iter().map(|edit| self.change(edit, body, &sensitive)).collect())
+            (
+                cause,
+                edits
+                    .into_iter()
+                    .map(|edit| self.change(edit, body, &sensitive))
+                    .collect(),
+            )
         };
-        let mut report =
-            ObjectReport { steps: steps.into_iter().map(masked).collect(), ..ObjectReport::of(object, outcome) };
+        let mut report = ObjectReport {
+            steps: steps.into_iter().map(masked).collect(),
+            ..ObjectReport::of(object, outcome)
+        };
         report.versions.1 = version;
         report.view = match values {
             Some((before, after)) if self.shows_all => {
-                let whole =
-                    |value| Part::whole(value, "", &|path, text| sensitive.covers(path) || self.secrets.contains(text));
-                View { before: whole(before), after: whole(after) }
+                let whole = |value| {
+                    Part::whole(value, "", &|path, text| {
+                        sensitive.covers(path) || self.secrets.contains(text)
+                    })
+                };
+                View {
+                    before: whole(before),
+                    after: whole(after),
+                }
             }
-            Some((before, after)) => {
-                View::of_changes(before, after, report.steps.iter().flat_map(|(_, changes)| changes))
-            }
+            Some((before, after)) => View::of_changes(
+                before,
+                after,
+                report.steps.iter().flat_map(|(_, changes)| changes),
+            ),
             None => View::default(),
         };
         report
@@ -214,11 +300,16 @@ impl Mask {
     pub fn output(&self, stored: &Output, after: &Value) -> OutputReport {
         let changed = stored.value != *after;
         let part = |value: &Value| match value {
-            _ if self.shows_all => Part::whole(value, "", &|_, text| stored.sensitive || self.secrets.contains(text)),
+            _ if self.shows_all => Part::whole(value, "", &|_, text| {
+                stored.sensitive || self.secrets.contains(text)
+            }),
             _ if value.is_null() || !changed => Part::Absent,
             _ => Part::Hidden,
         };
-        let view = View { before: part(&stored.value), after: part(after) };
+        let view = View {
+            before: part(&stored.value),
+            after: part(after),
+        };
         OutputReport {
             name: stored.name.to_string(),
             sensitive: stored.sensitive,

@@ -118,10 +118,21 @@ impl std::fmt::Display for Tally {
             (self.forgotten, "forgotten"),
             (self.left_out, "left out"),
         ];
-        let parts: Vec<_> =
-            counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();
-        out.write_str(&if parts.is_empty() { "no objects".to_owned() } else { parts.join(", ") })?;
-        if self.filled > 0 { write!(out, "; {} filled in", counted(self.filled, "null")) } else { Ok(()) }
+        let parts: Vec<_> = counts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!("{count} {what}"))
+            .collect();
+        out.write_str(&if parts.is_empty() {
+            "no objects".to_owned()
+        } else {
+            parts.join(", ")
+        })?;
+        if self.filled > 0 {
+            write!(out, "; {} filled in", counted(self.filled, "null"))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -159,12 +170,19 @@ pub struct Report {
 
 impl Report {
     pub(crate) fn with_status(status: Status) -> Self {
-        Self { status, to_format: 4, ..Self::default() }
+        Self {
+            status,
+            to_format: 4,
+            ..Self::default()
+        }
     }
 
     /// The report on an input that could not be read.
     pub fn unreadable(why: impl ToString) -> Self {
-        Self { findings: vec![Finding::new(Code::Unreadable, why.to_string())], ..Self::with_status(Status::Refused) }
+        Self {
+            findings: vec![Finding::new(Code::Unreadable, why.to_string())],
+            ..Self::with_status(Status::Refused)
+        }
     }
 
     pub(crate) fn of(state: &State) -> Self {
@@ -192,7 +210,10 @@ impl Report {
 
     /// The number of findings of a severity.
     pub fn count(&self, severity: Severity) -> usize {
-        self.findings.iter().filter(|finding| finding.severity == severity).count()
+        self.findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count()
     }
 }
 
@@ -224,7 +245,10 @@ impl ObjectReport {
             address: object.address.owned(),
             previous_address: object.origin().map(Address::owned),
             deposed: object.deposed.as_deref().map(str::to_owned),
-            provider: object.provider.source().map_or_else(|| object.provider.name.clone(), ToString::to_string),
+            provider: object
+                .provider
+                .source()
+                .map_or_else(|| object.provider.name.clone(), ToString::to_string),
             outcome,
             versions: (object.schema_version, object.schema_version),
             steps: Vec::new(),

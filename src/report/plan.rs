@@ -19,19 +19,25 @@ impl Serialize for Side<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         use Side::{Marks, Values};
         let is_unmarked = |part: &Part| {
-            matches!(part, Part::Absent) || matches!(part, Part::Value(v) if v.is_null() || v.scalar().is_some())
+            matches!(part, Part::Absent)
+                || matches!(part, Part::Value(v) if v.is_null() || v.scalar().is_some())
         };
         match *self {
             Values(Part::Absent | Part::Hidden) => out.serialize_unit(),
             Values(Part::Value(value) | Part::Sensitive(value)) => value.serialize(out),
             Values(Part::List(items)) => out.collect_seq(items.iter().map(Values)),
-            Values(Part::Object(members)) => out.collect_map(members.iter().map(|(name, part)| (name, Values(part)))),
+            Values(Part::Object(members)) => {
+                out.collect_map(members.iter().map(|(name, part)| (name, Values(part))))
+            }
             Marks(Part::Hidden | Part::Sensitive(_)) => out.serialize_bool(true),
             Marks(Part::Value(empty @ (Value::List(_) | Value::Object(_)))) => empty.serialize(out),
             Marks(Part::Absent | Part::Value(_)) => out.serialize_bool(false),
             Marks(Part::List(items)) => out.collect_seq(items.iter().map(Marks)),
             Marks(Part::Object(members)) => out.collect_map(
-                members.iter().filter(|(_, part)| !is_unmarked(part)).map(|(name, part)| (name, Marks(part))),
+                members
+                    .iter()
+                    .filter(|(_, part)| !is_unmarked(part))
+                    .map(|(name, part)| (name, Marks(part))),
             ),
         }
     }
@@ -41,7 +47,11 @@ static NO_MEMBERS: Part = Part::Object(Vec::new());
 
 /// An object with nothing to show is still an object.
 fn attributes(part: &Part) -> &Part {
-    if *part == Part::Absent { &NO_MEMBERS } else { part }
+    if *part == Part::Absent {
+        &NO_MEMBERS
+    } else {
+        part
+    }
 }
 
 #[derive(Serialize)]
@@ -82,7 +92,10 @@ struct Module<'r> {
     child_modules: BTreeMap<ModulePath, Module<'r>>,
 }
 
-fn values<S: Serializer>(modules: &BTreeMap<ModulePath, Module>, out: S) -> Result<S::Ok, S::Error> {
+fn values<S: Serializer>(
+    modules: &BTreeMap<ModulePath, Module>,
+    out: S,
+) -> Result<S::Ok, S::Error> {
     out.collect_seq(modules.values())
 }
 
@@ -130,7 +143,12 @@ struct Change<'r> {
     after_sensitive: Side<'r>,
 }
 
-fn change<'r>(action: &'static str, before: &'r Part, after: &'r Part, unknown: &'r Part) -> Change<'r> {
+fn change<'r>(
+    action: &'static str,
+    before: &'r Part,
+    after: &'r Part,
+    unknown: &'r Part,
+) -> Change<'r> {
     Change {
         actions: [action],
         before: Side::Values(before),
@@ -179,28 +197,50 @@ fn output_change(output: &OutputReport) -> (&str, Change<'_>) {
     } else {
         "no-op"
     };
-    let mut change = change(action, &output.view.before, &output.view.after, &Part::Absent);
+    let mut change = change(
+        action,
+        &output.view.before,
+        &output.view.after,
+        &Part::Absent,
+    );
     if output.sensitive {
-        (change.before_sensitive, change.after_sensitive) = (Side::Marks(&Part::Hidden), Side::Marks(&Part::Hidden));
+        (change.before_sensitive, change.after_sensitive) =
+            (Side::Marks(&Part::Hidden), Side::Marks(&Part::Hidden));
     }
     (&output.name, change)
 }
 
 fn planned_output(output: &OutputReport) -> (&str, PlannedOutput<'_>) {
-    let value = Some(&output.view.after).filter(|part| !matches!(part, Part::Absent | Part::Hidden));
-    (&output.name, PlannedOutput { sensitive: output.sensitive, value: value.map(Side::Values) })
+    let value =
+        Some(&output.view.after).filter(|part| !matches!(part, Part::Absent | Part::Hidden));
+    (
+        &output.name,
+        PlannedOutput {
+            sensitive: output.sensitive,
+            value: value.map(Side::Values),
+        },
+    )
 }
 
 fn root_module(objects: &[ObjectReport]) -> Module<'_> {
     let mut root = Module::default();
     for run in objects.chunk_by(|a, b| a.address.module == b.address.module) {
-        let mut present =
-            run.iter().filter(|object| object.outcome != Outcome::Forgotten && object.deposed.is_none()).peekable();
-        let Some(path) = present.peek().map(|object| &object.address.module) else { continue };
-        let module = (1..=path.steps().len()).map(|depth| path.ancestor(depth)).fold(&mut root, |parent, path| {
-            let address = path.as_str().to_owned();
-            parent.child_modules.entry(path).or_insert_with(|| Module { address, ..Module::default() })
-        });
+        let mut present = run
+            .iter()
+            .filter(|object| object.outcome != Outcome::Forgotten && object.deposed.is_none())
+            .peekable();
+        let Some(path) = present.peek().map(|object| &object.address.module) else {
+            continue;
+        };
+        let module = (1..=path.steps().len())
+            .map(|depth| path.ancestor(depth))
+            .fold(&mut root, |parent, path| {
+                let address = path.as_str().to_owned();
+                parent.child_modules.entry(path).or_insert_with(|| Module {
+                    address,
+                    ..Module::default()
+                })
+            });
         for object in present {
             let after = attributes(&object.view.after);
             let (values, sensitive_values) = (Side::Values(after), Side::Marks(after));
@@ -218,13 +258,21 @@ fn root_module(objects: &[ObjectReport]) -> Module<'_> {
 pub(super) fn render(files: &[FileReport]) -> String {
     let line = |FileReport { path, report, .. }: &FileReport| {
         let errored = report.status == Status::Refused;
-        let outputs = report.outputs.iter().filter(|output| !output.removed).map(planned_output).collect();
+        let outputs = report
+            .outputs
+            .iter()
+            .filter(|output| !output.removed)
+            .map(planned_output)
+            .collect();
         let plan = Plan {
             format_version: "1.2",
             terraform_version: Some(&*report.terraform_version)
                 .filter(|version| !version.is_empty())
                 .unwrap_or("0.13.0"),
-            planned_values: PlannedValues { outputs, root_module: root_module(&report.objects) },
+            planned_values: PlannedValues {
+                outputs,
+                root_module: root_module(&report.objects),
+            },
             resource_changes: report.objects.iter().map(resource_change).collect(),
             output_changes: report.outputs.iter().map(output_change).collect(),
             configuration: [("root_module", Module::default())].into(),

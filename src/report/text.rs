@@ -30,7 +30,10 @@ pub(crate) struct Page {
 
 impl Page {
     pub fn new(color: bool) -> Self {
-        Self { text: String::new(), color }
+        Self {
+            text: String::new(),
+            color,
+        }
     }
 
     pub fn line(&mut self, indent: usize, spans: &[(Style, &str)]) {
@@ -53,7 +56,12 @@ impl Page {
     }
 
     /// Fills lines with words, none of which is broken.
-    pub fn wrapped<S: AsRef<str>>(&mut self, indent: usize, style: Style, words: impl IntoIterator<Item = S>) {
+    pub fn wrapped<S: AsRef<str>>(
+        &mut self,
+        indent: usize,
+        style: Style,
+        words: impl IntoIterator<Item = S>,
+    ) {
         let mut line = String::new();
         for word in words {
             if !line.is_empty() && indent + line.len() + word.as_ref().len() > WIDTH {
@@ -68,15 +76,26 @@ impl Page {
 
     /// Rows with aligned columns, the first row as their heading.
     pub fn table(&mut self, rows: &[Vec<String>]) {
-        let width =
-            |column: usize| rows.iter().map(|row| printable(&row[column]).chars().count()).max().unwrap_or_default();
+        let width = |column: usize| {
+            rows.iter()
+                .map(|row| printable(&row[column]).chars().count())
+                .max()
+                .unwrap_or_default()
+        };
         let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
         for (number, row) in rows.iter().enumerate() {
             let pad = |(cell, width): (&String, &usize)| {
-                format!("{}{}", printable(cell), " ".repeat(width + 2 - printable(cell).chars().count()))
+                format!(
+                    "{}{}",
+                    printable(cell),
+                    " ".repeat(width + 2 - printable(cell).chars().count())
+                )
             };
             let cells: String = row.iter().zip(&widths).map(pad).collect();
-            self.line(0, &[(if number == 0 { BOLD } else { PLAIN }, cells.trim_end())]);
+            self.line(
+                0,
+                &[(if number == 0 { BOLD } else { PLAIN }, cells.trim_end())],
+            );
         }
     }
 
@@ -88,22 +107,34 @@ impl Page {
             Severity::Warning => ("! ", YELLOW.bold()),
             Severity::Error => ("x ", RED.bold()),
         };
-        let (heading, code) = (place(first), format!("({}: {})", first.severity.as_str(), first.code.as_str()));
+        let (heading, code) = (
+            place(first),
+            format!("({}: {})", first.severity.as_str(), first.code.as_str()),
+        );
         self.line(
             2,
-            &[(style, sign), (BOLD, &heading), (PLAIN, if heading.is_empty() { "" } else { "  " }), (style, &code)],
+            &[
+                (style, sign),
+                (BOLD, &heading),
+                (PLAIN, if heading.is_empty() { "" } else { "  " }),
+                (style, &code),
+            ],
         );
         self.places(&group[1..]);
         self.wrapped(6, PLAIN, first.message.split(' '));
         if !first.flags.is_empty() {
             self.line(8, &[(CYAN, &first.command_line())]);
         }
-        first.configuration.lines().for_each(|line| self.line(8, &[(CYAN, line)]));
+        first
+            .configuration
+            .lines()
+            .for_each(|line| self.line(8, &[(CYAN, line)]));
     }
 
     fn places(&mut self, findings: &[&Finding]) {
-        let listed =
-            |(at, finding): (usize, &&Finding)| place(finding) + if at + 1 < findings.len() { "," } else { "" };
+        let listed = |(at, finding): (usize, &&Finding)| {
+            place(finding) + if at + 1 < findings.len() { "," } else { "" }
+        };
         self.wrapped(4, BOLD, findings.iter().enumerate().map(listed));
     }
 
@@ -116,23 +147,56 @@ impl Page {
     /// Renames and forgotten objects, which are the user's own doing and always listed.
     pub(super) fn decisions(&mut self, report: &Report) {
         for (old, new) in &report.renames {
-            self.line(2, &[(CYAN, "> "), (BOLD, old), (PLAIN, "  ->  "), (BOLD, new)]);
+            self.line(
+                2,
+                &[(CYAN, "> "), (BOLD, old), (PLAIN, "  ->  "), (BOLD, new)],
+            );
         }
         for object in digest::forgotten(report) {
-            self.line(2, &[(RED, "- "), (BOLD, &object.label()), (PLAIN, "  (forgotten)")]);
+            self.line(
+                2,
+                &[
+                    (RED, "- "),
+                    (BOLD, &object.label()),
+                    (PLAIN, "  (forgotten)"),
+                ],
+            );
         }
     }
 
     /// The objects that a step changed in one way, up to `most` of them, and the changes.
-    pub(super) fn variant(&mut self, cause: Cause, (changes, objects): &Variant, most: usize, whole: bool) {
-        self.line(2, &[(YELLOW, "~ "), (BOLD, &objects[0].label()), (PLAIN, &format!("  ({cause})"))]);
-        objects.iter().take(most).skip(1).for_each(|object| self.line(4, &[(BOLD, &object.label())]));
+    pub(super) fn variant(
+        &mut self,
+        cause: Cause,
+        (changes, objects): &Variant,
+        most: usize,
+        whole: bool,
+    ) {
+        self.line(
+            2,
+            &[
+                (YELLOW, "~ "),
+                (BOLD, &objects[0].label()),
+                (PLAIN, &format!("  ({cause})")),
+            ],
+        );
+        objects
+            .iter()
+            .take(most)
+            .skip(1)
+            .for_each(|object| self.line(4, &[(BOLD, &object.label())]));
         if objects.len() > most {
             self.line(4, &[(PLAIN, &format!("and {} more", objects.len() - most))]);
         }
         let lines = digest::lines(changes, whole);
-        let aligned = lines.iter().filter(|line| !line.rest.is_empty()).map(|line| line.path.chars().count());
-        let width = aligned.filter(|width| *width <= WIDTH / 2).max().unwrap_or_default();
+        let aligned = lines
+            .iter()
+            .filter(|line| !line.rest.is_empty())
+            .map(|line| line.path.chars().count());
+        let width = aligned
+            .filter(|width| *width <= WIDTH / 2)
+            .max()
+            .unwrap_or_default();
         for line in lines {
             let style = match line.sign {
                 '+' => GREEN,
@@ -142,7 +206,10 @@ impl Page {
             };
             self.line(
                 6,
-                &[(style, &format!("{} ", line.sign)), (PLAIN, &format!("{:width$}  {}", line.path, line.rest))],
+                &[
+                    (style, &format!("{} ", line.sign)),
+                    (PLAIN, &format!("{:width$}  {}", line.path, line.rest)),
+                ],
             );
         }
     }
@@ -150,25 +217,53 @@ impl Page {
     fn changes(&mut self, report: &Report) {
         self.decisions(report);
         let steps = digest::steps(report);
-        let count = |variants: &[Variant]| variants.iter().map(|(_, objects)| objects.len()).sum::<usize>();
+        let count = |variants: &[Variant]| {
+            variants
+                .iter()
+                .map(|(_, objects)| objects.len())
+                .sum::<usize>()
+        };
         let in_full = report.shows_sensitive
-            || steps.iter().map(|(_, variants)| count(variants)).sum::<usize>() <= LISTED_IN_FULL;
+            || steps
+                .iter()
+                .map(|(_, variants)| count(variants))
+                .sum::<usize>()
+                <= LISTED_IN_FULL;
         let most = if in_full { usize::MAX } else { EXAMPLES };
         for (cause, variants) in &steps {
             let (shown, cut) = variants.split_at(variants.len().min(most));
-            shown.iter().for_each(|variant| self.variant(*cause, variant, most, report.shows_sensitive));
+            shown
+                .iter()
+                .for_each(|variant| self.variant(*cause, variant, most, report.shows_sensitive));
             if !cut.is_empty() {
-                self.line(2, &[(YELLOW, "~ "), (PLAIN, &format!("{}  ({cause})", counted(count(cut), "more object")))]);
+                self.line(
+                    2,
+                    &[
+                        (YELLOW, "~ "),
+                        (
+                            PLAIN,
+                            &format!("{}  ({cause})", counted(count(cut), "more object")),
+                        ),
+                    ],
+                );
             }
         }
         if !in_full {
-            self.line(2, &[(DIM, "(These are examples. --format diff shows every object.)")]);
+            self.line(
+                2,
+                &[(
+                    DIM,
+                    "(These are examples. --format diff shows every object.)",
+                )],
+            );
         }
     }
 
     fn all_findings(&mut self, report: &Report) {
         self.gap();
-        digest::findings(report).iter().for_each(|group| self.findings(group));
+        digest::findings(report)
+            .iter()
+            .for_each(|group| self.findings(group));
         self.gap();
     }
 }
@@ -190,15 +285,22 @@ pub(super) fn formats(report: &Report) -> String {
 
 fn heading(file: &FileReport, formats: &str) -> String {
     match file.report.format {
-        Some(_) => format!("{}: format {formats}, {}", file.path, counted(file.report.instances, "instance")),
-        None if file.report.status == Status::Skipped => format!("{}: empty, so no state", file.path),
+        Some(_) => format!(
+            "{}: format {formats}, {}",
+            file.path,
+            counted(file.report.instances, "instance")
+        ),
+        None if file.report.status == Status::Skipped => {
+            format!("{}: empty, so no state", file.path)
+        }
         None => format!("{}: not read", file.path),
     }
 }
 
 /// `2 errors, 1 warning`.
 pub(super) fn attention(report: &Report) -> String {
-    let counts = [Severity::Error, Severity::Warning].map(|severity| (report.count(severity), severity.as_str()));
+    let counts = [Severity::Error, Severity::Warning]
+        .map(|severity| (report.count(severity), severity.as_str()));
     counts
         .iter()
         .filter(|(count, _)| *count > 0)
@@ -211,14 +313,22 @@ fn summary(file: &FileReport) -> String {
     let report = &file.report;
     let mut sentences = Vec::new();
     sentences.extend(report.format.map(|_| format!("{}.", report.tally)));
-    sentences.extend(Some(attention(report)).filter(|text| !text.is_empty()).map(|text| format!("{text}.")));
+    sentences.extend(
+        Some(attention(report))
+            .filter(|text| !text.is_empty())
+            .map(|text| format!("{text}.")),
+    );
     sentences.extend(match report.status {
         Status::Pending => Some("Nothing was written.".to_owned()),
         Status::Refused => Some("Refused: nothing was written.".to_owned()),
         Status::Current if file.written_to.is_none() => Some("Nothing to change.".to_owned()),
         _ => None,
     });
-    sentences.extend(file.written_to.as_ref().map(|path| format!("Written to: {path}")));
+    sentences.extend(
+        file.written_to
+            .as_ref()
+            .map(|path| format!("Written to: {path}")),
+    );
     sentences.extend(file.backup.as_ref().map(|path| format!("Backup: {path}")));
     sentences.join(" ")
 }
@@ -226,8 +336,17 @@ fn summary(file: &FileReport) -> String {
 /// One row for each file, under a heading.
 pub(super) fn inventory(files: &[FileReport]) -> Vec<Vec<String>> {
     let row = |FileReport { path, report, .. }: &FileReport| {
-        let or_dash = |text: String| if text.is_empty() { "-".to_owned() } else { text };
-        let instances = report.format.map(|_| report.instances.to_string()).unwrap_or_default();
+        let or_dash = |text: String| {
+            if text.is_empty() {
+                "-".to_owned()
+            } else {
+                text
+            }
+        };
+        let instances = report
+            .format
+            .map(|_| report.instances.to_string())
+            .unwrap_or_default();
         [
             path.clone(),
             formats(report),
@@ -239,22 +358,39 @@ pub(super) fn inventory(files: &[FileReport]) -> Vec<Vec<String>> {
         .map(or_dash)
         .into()
     };
-    std::iter::once(["State", "Format", "Terraform", "Instances", "Result", "Findings"].map(String::from).into())
-        .chain(files.iter().map(row))
-        .collect()
+    std::iter::once(
+        [
+            "State",
+            "Format",
+            "Terraform",
+            "Instances",
+            "Result",
+            "Findings",
+        ]
+        .map(String::from)
+        .into(),
+    )
+    .chain(files.iter().map(row))
+    .collect()
 }
 
 /// `3 states: 2 upgraded, 1 refused.`
 pub(super) fn totals(files: &[FileReport]) -> String {
     let by_status = digest::grouped(files.iter().map(|file| (file.report.status.as_str(), ())));
-    let parts: Vec<_> = by_status.iter().map(|(status, files)| format!("{} {status}", files.len())).collect();
+    let parts: Vec<_> = by_status
+        .iter()
+        .map(|(status, files)| format!("{} {status}", files.len()))
+        .collect();
     format!("{}: {}.", counted(files.len(), "state"), parts.join(", "))
 }
 
 pub(super) fn next_step(files: &[FileReport]) -> Option<String> {
     let with = |status| files.iter().find(|file| file.report.status == status);
     if with(Status::Refused).is_some() {
-        return Some("Next: settle each error, with the flag that it gives if it has one, and run again.".into());
+        return Some(
+            "Next: settle each error, with the flag that it gives if it has one, and run again."
+                .into(),
+        );
     }
     if with(Status::Pending).is_some() {
         return Some("Next: run the same command without --dry-run or --check.".into());
@@ -266,8 +402,11 @@ pub(super) fn next_step(files: &[FileReport]) -> Option<String> {
         );
     }
     let state = upgraded.written_to.as_ref().unwrap_or(&upgraded.path);
-    let state =
-        if files.len() > 1 || state == "-" || state.contains("://") { "STATE".to_owned() } else { shell_word(state) };
+    let state = if files.len() > 1 || state == "-" || state.contains("://") {
+        "STATE".to_owned()
+    } else {
+        shell_word(state)
+    };
     Some(format!(
         "Next: terraform init && terraform plan -out=plan && terraform show -json plan | statemig verify-plan - --state {state}"
     ))
@@ -277,7 +416,8 @@ pub(super) fn upgrade(files: &[FileReport], color: bool) -> String {
     let mut page = Page::new(color);
     for file in files {
         let report = &file.report;
-        let is_quiet = matches!(report.status, Status::Current | Status::Skipped) && report.findings.is_empty();
+        let is_quiet = matches!(report.status, Status::Current | Status::Skipped)
+            && report.findings.is_empty();
         if files.len() > 1 && is_quiet {
             continue;
         }
@@ -286,7 +426,17 @@ pub(super) fn upgrade(files: &[FileReport], color: bool) -> String {
         page.changes(report);
         page.all_findings(report);
         if report.status != Status::Skipped {
-            page.line(0, &[(if report.status == Status::Refused { RED } else { PLAIN }, &summary(file))]);
+            page.line(
+                0,
+                &[(
+                    if report.status == Status::Refused {
+                        RED
+                    } else {
+                        PLAIN
+                    },
+                    &summary(file),
+                )],
+            );
         }
         if files.len() > 1 {
             page.gap();
@@ -297,7 +447,9 @@ pub(super) fn upgrade(files: &[FileReport], color: bool) -> String {
         page.gap();
         page.line(0, &[(PLAIN, &totals(files))]);
     }
-    next_step(files).iter().for_each(|next| page.line(0, &[(BOLD, next)]));
+    next_step(files)
+        .iter()
+        .for_each(|next| page.line(0, &[(BOLD, next)]));
     page.text
 }
 
@@ -326,8 +478,17 @@ pub(super) fn errors(file: &FileReport, color: bool) -> String {
         .iter()
         .filter(|group| group[0].severity == Severity::Error)
         .partition(|group| matches!(group[0].code, Code::Unreadable | Code::NotWritten));
-    let mut error =
-        |message: &str| page.line(0, &[(RED.bold(), "error: "), (BOLD, &file.path), (PLAIN, ": "), (PLAIN, message)]);
+    let mut error = |message: &str| {
+        page.line(
+            0,
+            &[
+                (RED.bold(), "error: "),
+                (BOLD, &file.path),
+                (PLAIN, ": "),
+                (PLAIN, message),
+            ],
+        )
+    };
     plain.iter().for_each(|group| error(&group[0].message));
     if !decisions.is_empty() {
         error("nothing was written, because these need a decision:");

@@ -42,12 +42,18 @@ fn key(path: &str, text: &str) -> (String, String) {
 
 impl View {
     /// Only what differs, and of that only the values that the changes show.
-    pub(super) fn of_changes<'c>(before: &Value, after: &Value, changes: impl Iterator<Item = &'c Change>) -> Self {
+    pub(super) fn of_changes<'c>(
+        before: &Value,
+        after: &Value,
+        changes: impl Iterator<Item = &'c Change>,
+    ) -> Self {
         let mut allowed = Allowed::default();
         for change in changes {
             for shown in change.before.iter().chain(&change.after) {
                 if let Shown::Value(value) = shown {
-                    value.each_scalar(&change.path, &mut |path, text| allowed.extend([key(path, text)]));
+                    value.each_scalar(&change.path, &mut |path, text| {
+                        allowed.extend([key(path, text)])
+                    });
                 }
             }
         }
@@ -59,16 +65,29 @@ impl View {
 }
 
 impl Part {
-    pub(super) fn whole(value: &Value, path: &str, is_sensitive: &dyn Fn(&str, &str) -> bool) -> Self {
+    pub(super) fn whole(
+        value: &Value,
+        path: &str,
+        is_sensitive: &dyn Fn(&str, &str) -> bool,
+    ) -> Self {
         let inner = |name: &str, value| Self::whole(value, &joined(path, name), is_sensitive);
         match value {
-            Value::List(items) if !items.is_empty() => {
-                Self::List(items.iter().enumerate().map(|(at, item)| inner(&at.to_string(), item)).collect())
+            Value::List(items) if !items.is_empty() => Self::List(
+                items
+                    .iter()
+                    .enumerate()
+                    .map(|(at, item)| inner(&at.to_string(), item))
+                    .collect(),
+            ),
+            Value::Object(fields) if !fields.is_empty() => Self::Object(
+                fields
+                    .iter()
+                    .map(|(name, value)| (name.to_string(), inner(name, value)))
+                    .collect(),
+            ),
+            _ if value.scalar().is_some_and(|text| is_sensitive(path, text)) => {
+                Self::Sensitive(value.owned())
             }
-            Value::Object(fields) if !fields.is_empty() => {
-                Self::Object(fields.iter().map(|(name, value)| (name.to_string(), inner(name, value))).collect())
-            }
-            _ if value.scalar().is_some_and(|text| is_sensitive(path, text)) => Self::Sensitive(value.owned()),
             _ => Self::Value(value.owned()),
         }
     }
@@ -81,28 +100,49 @@ impl Part {
         match value {
             _ if value.is_null()
                 || value == other
-                || value.scalar().is_some_and(|text| Some(text) == other.scalar()) =>
+                || value
+                    .scalar()
+                    .is_some_and(|text| Some(text) == other.scalar()) =>
             {
                 Self::Absent
             }
             Value::List(items) if !items.is_empty() => {
                 let item = |(at, item): (usize, &Value)| {
-                    inner(&at.to_string(), item, other.items().get(at).unwrap_or(&Value::Null))
+                    inner(
+                        &at.to_string(),
+                        item,
+                        other.items().get(at).unwrap_or(&Value::Null),
+                    )
                 };
                 let parts: Vec<_> = items.iter().enumerate().map(item).collect();
-                if parts.iter().all(|part| *part == Self::Absent) { Self::Absent } else { Self::List(parts) }
+                if parts.iter().all(|part| *part == Self::Absent) {
+                    Self::Absent
+                } else {
+                    Self::List(parts)
+                }
             }
             Value::Object(fields) if !fields.is_empty() => {
-                let parts = fields.iter().map(|(name, value)| (name, inner(name, value, other.get(name))));
+                let parts = fields
+                    .iter()
+                    .map(|(name, value)| (name, inner(name, value, other.get(name))));
                 let parts: Vec<_> = parts
                     .filter(|(_, part)| *part != Self::Absent)
                     .map(|(name, part)| (name.to_string(), part))
                     .collect();
-                if parts.is_empty() { Self::Absent } else { Self::Object(parts) }
+                if parts.is_empty() {
+                    Self::Absent
+                } else {
+                    Self::Object(parts)
+                }
             }
             // An empty collection that has gained members is no change of its own.
-            _ if value.scalar().is_none() && other.items().len() + other.fields().len() > 0 => Self::Absent,
-            _ if value.scalar().is_none_or(|text| text.is_empty() || allowed.contains(&key(path, text))) => {
+            _ if value.scalar().is_none() && other.items().len() + other.fields().len() > 0 => {
+                Self::Absent
+            }
+            _ if value
+                .scalar()
+                .is_none_or(|text| text.is_empty() || allowed.contains(&key(path, text))) =>
+            {
                 Self::Value(value.owned())
             }
             _ => Self::Hidden,

@@ -8,11 +8,15 @@ pub fn fits(value: &Value, kind: &Type) -> bool {
     match (value, kind) {
         (Value::Null, _) => true,
         (_, Type::Dynamic) => value.has("type"),
-        (Value::List(items), Type::List(element) | Type::Set(element)) => items.iter().all(|item| fits(item, element)),
-        (Value::Object(entries), Type::Map(element)) => entries.iter().all(|(_, value)| fits(value, element)),
-        (Value::Object(_), Type::Object(fields)) => {
-            fields.iter().all(|field| fits(value.get(&field.name), &field.kind))
+        (Value::List(items), Type::List(element) | Type::Set(element)) => {
+            items.iter().all(|item| fits(item, element))
         }
+        (Value::Object(entries), Type::Map(element)) => {
+            entries.iter().all(|(_, value)| fits(value, element))
+        }
+        (Value::Object(_), Type::Object(fields)) => fields
+            .iter()
+            .all(|field| fits(value.get(&field.name), &field.kind)),
         _ => scalar(value, kind).is_some(),
     }
 }
@@ -21,8 +25,12 @@ pub fn fits(value: &Value, kind: &Type) -> bool {
 pub(crate) fn is_shaped_like(value: &Value, words: &str) -> bool {
     let (outer, inner) = words.split_once(' ').unwrap_or((words, ""));
     match (value, outer) {
-        (Value::List(items), "list" | "set") => items.iter().all(|item| is_shaped_like(item, inner)),
-        (Value::Object(entries), "map") => entries.iter().all(|(_, value)| is_shaped_like(value, inner)),
+        (Value::List(items), "list" | "set") => {
+            items.iter().all(|item| is_shaped_like(item, inner))
+        }
+        (Value::Object(entries), "map") => entries
+            .iter()
+            .all(|(_, value)| is_shaped_like(value, inner)),
         (Value::Object(_), "object") | (Value::Null, _) => true,
         _ => Type::named(outer, None).is_some_and(|kind| fits(value, &kind)),
     }
@@ -33,7 +41,9 @@ fn scalar<'v>(value: &Value<'v>, kind: &Type) -> Option<Value<'v>> {
     match kind {
         Type::String => Some(Value::string(text.to_owned())),
         Type::Number => plain_number(text).map(|number| Value::Number(number.into_owned().into())),
-        Type::Bool if ["true", "false", "0", "1"].contains(&text) => parse_bool(text).map(Value::Bool),
+        Type::Bool if ["true", "false", "0", "1"].contains(&text) => {
+            parse_bool(text).map(Value::Bool)
+        }
         _ => None,
     }
 }
@@ -42,28 +52,41 @@ fn scalar<'v>(value: &Value<'v>, kind: &Type) -> Option<Value<'v>> {
 pub(crate) fn convert<'v>(value: &Value<'v>, kind: &Type) -> Option<Value<'v>> {
     let each = |entries: &[(Text<'v>, Value<'v>)], kind_of: &dyn Fn(&str) -> Option<Type>| {
         let entry = |(name, value): &(Text<'v>, Value<'v>)| {
-            Some((name.clone(), kind_of(name).map_or(Some(value.clone()), |kind| convert(value, &kind))?))
+            Some((
+                name.clone(),
+                kind_of(name).map_or(Some(value.clone()), |kind| convert(value, &kind))?,
+            ))
         };
-        entries.iter().map(entry).collect::<Option<_>>().map(Value::Object)
+        entries
+            .iter()
+            .map(entry)
+            .collect::<Option<_>>()
+            .map(Value::Object)
     };
     match (value, kind) {
         _ if value.is_blank() && !fits(value, kind) => Some(Value::Null),
         (Value::Null, _) => Some(Value::Null),
-        (Value::List(items), Type::List(element) | Type::Set(element)) => {
-            items.iter().map(|item| convert(item, element)).collect::<Option<_>>().map(Value::List)
-        }
+        (Value::List(items), Type::List(element) | Type::Set(element)) => items
+            .iter()
+            .map(|item| convert(item, element))
+            .collect::<Option<_>>()
+            .map(Value::List),
         // A map is one block only if the block has a field for each of its keys.
         (Value::Object(entries), _)
             if kind.is_sequence() && entries.iter().any(|(name, _)| kind.field(name).is_none()) =>
         {
             None
         }
-        (_, Type::List(element) | Type::Set(element)) => convert(value, element).map(|only| Value::List(vec![only])),
-        (Value::List(items), _) if items.len() == 1 => convert(&items[0], kind),
-        (Value::Object(entries), Type::Map(element)) => each(entries, &|_| Some((**element).clone())),
-        (Value::Object(entries), Type::Object(_)) => {
-            each(entries, &|name| kind.field(name).map(|field| field.kind.clone()))
+        (_, Type::List(element) | Type::Set(element)) => {
+            convert(value, element).map(|only| Value::List(vec![only]))
         }
+        (Value::List(items), _) if items.len() == 1 => convert(&items[0], kind),
+        (Value::Object(entries), Type::Map(element)) => {
+            each(entries, &|_| Some((**element).clone()))
+        }
+        (Value::Object(entries), Type::Object(_)) => each(entries, &|name| {
+            kind.field(name).map(|field| field.kind.clone())
+        }),
         _ => scalar(value, kind),
     }
 }
@@ -81,9 +104,12 @@ pub(crate) fn trim<'v>(value: &Value<'v>, kind: &Type) -> Value<'v> {
         (Value::List(items), Type::List(element) | Type::Set(element)) => {
             Value::List(items.iter().map(|item| trim(item, element)).collect())
         }
-        (Value::Object(entries), Type::Map(element)) => {
-            Value::Object(entries.iter().map(|(key, value)| (key.clone(), trim(value, element))).collect())
-        }
+        (Value::Object(entries), Type::Map(element)) => Value::Object(
+            entries
+                .iter()
+                .map(|(key, value)| (key.clone(), trim(value, element)))
+                .collect(),
+        ),
         (_, Type::Dynamic) if fits(value, kind) => value.clone(),
         _ => scalar(value, kind).unwrap_or_default(),
     }

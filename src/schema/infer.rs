@@ -6,8 +6,16 @@ use crate::json::{Fields, Text, Value};
 pub(crate) fn infer(node: Node<'_>) -> Value<'_> {
     match node {
         Node::Leaf(text) => Value::string(text),
-        Node::Branch(branch) if branch.shape() == Shape::Map => Value::Object(infer_entries(branch)),
-        Node::Branch(branch) => Value::List(branch.members().into_iter().map(|(_, member)| infer(member)).collect()),
+        Node::Branch(branch) if branch.shape() == Shape::Map => {
+            Value::Object(infer_entries(branch))
+        }
+        Node::Branch(branch) => Value::List(
+            branch
+                .members()
+                .into_iter()
+                .map(|(_, member)| infer(member))
+                .collect(),
+        ),
     }
 }
 
@@ -22,7 +30,11 @@ pub(crate) fn infer_entries(branch: Branch<'_>) -> Fields<'_> {
 
 fn collect<'f>(map: Branch<'f>, prefix: &str, branch: Branch<'f>, fields: &mut Fields<'f>) {
     for (name, node) in branch.children() {
-        let name: Text = if prefix.is_empty() { name.into() } else { [prefix, name].concat().into() };
+        let name: Text = if prefix.is_empty() {
+            name.into()
+        } else {
+            [prefix, name].concat().into()
+        };
         match node {
             Node::Branch(inner) if !inner.has_counter() || map.get(&name).is_some() => {
                 collect(map, &format!("{name}."), inner, fields);

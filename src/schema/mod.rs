@@ -72,12 +72,22 @@ pub enum Role {
 impl Field {
     /// An optional attribute.
     pub fn new(name: impl Into<Text<'static>>, kind: Type) -> Self {
-        Self { name: name.into(), kind, block: false, sensitive: false, role: Role::Optional }
+        Self {
+            name: name.into(),
+            kind,
+            block: false,
+            sensitive: false,
+            role: Role::Optional,
+        }
     }
 
     /// What stands for it where nothing is stored.
     pub fn absent(&self) -> Value<'static> {
-        if self.block && self.kind.is_sequence() { Value::List(Vec::new()) } else { Value::Null }
+        if self.block && self.kind.is_sequence() {
+            Value::List(Vec::new())
+        } else {
+            Value::Null
+        }
     }
 }
 
@@ -97,8 +107,15 @@ impl Type {
         if name != "object" {
             return Self::named(name, Self::from_expression(inner));
         }
-        let field = |(name, kind): &(Text, Value)| Some(Field::new(name.to_string(), Self::from_expression(kind)?));
-        inner.fields().iter().map(field).collect::<Option<_>>().map(Self::object)
+        let field = |(name, kind): &(Text, Value)| {
+            Some(Field::new(name.to_string(), Self::from_expression(kind)?))
+        };
+        inner
+            .fields()
+            .iter()
+            .map(field)
+            .collect::<Option<_>>()
+            .map(Self::object)
     }
 
     /// The scalar type of this name, or the collection of `element`. Terraform's names for the ways
@@ -141,7 +158,10 @@ impl Type {
     /// The field of that name, among [`Self::fields`].
     pub fn field(&self, name: &str) -> Option<&Field> {
         let fields = self.fields();
-        fields.binary_search_by(|field| compare(&field.name, name)).ok().map(|at| &fields[at])
+        fields
+            .binary_search_by(|field| compare(&field.name, name))
+            .ok()
+            .map(|at| &fields[at])
     }
 
     /// The field at a dotted path. Indexes in the path are passed over.
@@ -156,7 +176,13 @@ impl Type {
         let mut paths = Vec::new();
         for field in self.fields() {
             paths.push((field.name.to_string(), field));
-            paths.extend(field.kind.paths().into_iter().map(|(path, inner)| (format!("{}.{path}", field.name), inner)));
+            paths.extend(
+                field
+                    .kind
+                    .paths()
+                    .into_iter()
+                    .map(|(path, inner)| (format!("{}.{path}", field.name), inner)),
+            );
         }
         paths
     }
@@ -168,7 +194,13 @@ impl Type {
             if field.sensitive {
                 paths.push(field.name.to_string());
             } else {
-                paths.extend(field.kind.sensitive_paths().iter().map(|inner| format!("{}.{inner}", field.name)));
+                paths.extend(
+                    field
+                        .kind
+                        .sensitive_paths()
+                        .iter()
+                        .map(|inner| format!("{}.{inner}", field.name)),
+                );
             }
         }
         paths

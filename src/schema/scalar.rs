@@ -23,20 +23,29 @@ pub(crate) fn plain_number(text: &str) -> Option<Text<'_>> {
     let sign = if text.starts_with('-') { "-" } else { "" };
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
     let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
-    let exponent = exponent.parse::<i16>().ok().filter(|exponent| exponent.unsigned_abs() <= MAX_EXPONENT)?;
+    let exponent = exponent
+        .parse::<i16>()
+        .ok()
+        .filter(|exponent| exponent.unsigned_abs() <= MAX_EXPONENT)?;
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     if !is_digits(whole) || !is_digits(fraction) || whole.len() + fraction.len() == 0 {
         return None;
     }
     let padding = "0".repeat(exponent.unsigned_abs().into());
     let digits = [&padding, whole, fraction, &padding].concat();
-    let (whole, fraction) = digits.split_at((padding.len() + whole.len()).checked_add_signed(exponent.into())?);
-    Some(match (whole.trim_start_matches('0'), fraction.trim_end_matches('0')) {
-        ("", "") => "0".into(),
-        ("", fraction) => format!("{sign}0.{fraction}").into(),
-        (whole, "") => format!("{sign}{whole}").into(),
-        (whole, fraction) => format!("{sign}{whole}.{fraction}").into(),
-    })
+    let (whole, fraction) =
+        digits.split_at((padding.len() + whole.len()).checked_add_signed(exponent.into())?);
+    Some(
+        match (
+            whole.trim_start_matches('0'),
+            fraction.trim_end_matches('0'),
+        ) {
+            ("", "") => "0".into(),
+            ("", fraction) => format!("{sign}0.{fraction}").into(),
+            (whole, "") => format!("{sign}{whole}").into(),
+            (whole, fraction) => format!("{sign}{whole}.{fraction}").into(),
+        },
+    )
 }
 
 #[cfg(test)]
@@ -63,7 +72,19 @@ mod tests {
 
     #[test]
     fn what_providers_reject_is_no_number() {
-        for flat in ["", " 5", "0x10", "1_0", "Inf", ".", "-", "1e", "1e999999999", "--1", "1.2.3"] {
+        for flat in [
+            "",
+            " 5",
+            "0x10",
+            "1_0",
+            "Inf",
+            ".",
+            "-",
+            "1e",
+            "1e999999999",
+            "--1",
+            "1.2.3",
+        ] {
             assert_eq!(plain_number(flat), None, "{flat}");
         }
     }

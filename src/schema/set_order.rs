@@ -22,8 +22,17 @@ pub(super) fn normalize(items: &mut Vec<Value>, element: &Type) {
 }
 
 fn compare_scalars(a: &Value, b: &Value) -> Ordering {
-    let size = |value: &Value| if let Value::Number(text) = value { text.parse().unwrap_or(0.0) } else { 0.0_f64 };
-    a.is_null().cmp(&b.is_null()).then_with(|| size(a).total_cmp(&size(b))).then_with(|| a.scalar().cmp(&b.scalar()))
+    let size = |value: &Value| {
+        if let Value::Number(text) = value {
+            text.parse().unwrap_or(0.0)
+        } else {
+            0.0_f64
+        }
+    };
+    a.is_null()
+        .cmp(&b.is_null())
+        .then_with(|| size(a).total_cmp(&size(b)))
+        .then_with(|| a.scalar().cmp(&b.scalar()))
 }
 
 /// Other elements sort by this rendering.

@@ -22,11 +22,21 @@ pub(crate) trait Section: Sized {
 
 impl<T: Section> Table<T> {
     pub const fn new(text: &'static str) -> Self {
-        Self { text, parsed: Mutex::new(BTreeMap::new()) }
+        Self {
+            text,
+            parsed: Mutex::new(BTreeMap::new()),
+        }
     }
 
     pub fn get(&self, mode: Mode, name: &str) -> Option<Arc<T>> {
-        let key = (if mode == Mode::Data { "data" } else { "resource" }, name);
+        let key = (
+            if mode == Mode::Data {
+                "data"
+            } else {
+                "resource"
+            },
+            name,
+        );
         let (mut low, mut high) = (0, self.text.len());
         while low < high {
             let middle = low.midpoint(high);
@@ -54,15 +64,25 @@ impl<T: Section> Table<T> {
     /// The start of the section that holds this byte.
     fn section_start(&self, at: usize) -> usize {
         let bytes = self.text.as_bytes();
-        memchr::memrchr_iter(b'\n', &bytes[..at]).map(|end| end + 1).find(|start| bytes[*start] != b' ').unwrap_or(0)
+        memchr::memrchr_iter(b'\n', &bytes[..at])
+            .map(|end| end + 1)
+            .find(|start| bytes[*start] != b' ')
+            .unwrap_or(0)
     }
 
     /// The mode and name of every section.
     #[cfg(test)]
     pub fn names(&self) -> impl Iterator<Item = (Mode, &'static str)> {
-        self.text.lines().filter(|line| !line.starts_with([' ', '#'])).map(|line| {
-            let mode = if line.starts_with("data ") { Mode::Data } else { Mode::Managed };
-            (mode, line.split(' ').nth(1).unwrap())
-        })
+        self.text
+            .lines()
+            .filter(|line| !line.starts_with([' ', '#']))
+            .map(|line| {
+                let mode = if line.starts_with("data ") {
+                    Mode::Data
+                } else {
+                    Mode::Managed
+                };
+                (mode, line.split(' ').nth(1).unwrap())
+            })
     }
 }

@@ -15,16 +15,25 @@ use super::{Field, Schema, Type};
 impl Section for Schema {
     fn parse(version: &'static str, mut lines: &[&'static str]) -> Option<Self> {
         let body = Type::Object(parse_fields(&mut lines, 1)?);
-        lines.is_empty().then_some(Self { version: version.parse().ok()?, body })
+        lines.is_empty().then_some(Self {
+            version: version.parse().ok()?,
+            body,
+        })
     }
 }
 
 fn parse_fields(lines: &mut &[&'static str], depth: usize) -> Option<Vec<Field>> {
     let mut fields = Vec::new();
-    while let Some(line) = lines.first().filter(|line| line.len() - line.trim_start().len() == depth) {
+    while let Some(line) = lines
+        .first()
+        .filter(|line| line.len() - line.trim_start().len() == depth)
+    {
         let mut words = line[depth..].split(' ');
         *lines = &lines[1..];
-        let mut field = Field::new(words.next()?, parse_type(&mut words, parse_fields(lines, depth + 1)?)?);
+        let mut field = Field::new(
+            words.next()?,
+            parse_type(&mut words, parse_fields(lines, depth + 1)?)?,
+        );
         for flag in words {
             *match flag {
                 "block" => &mut field.block,
@@ -69,7 +78,11 @@ impl Display for Schema {
             let indent = " ".repeat(path.split('.').count());
             let block = if field.block { " block" } else { "" };
             let sensitive = if field.sensitive { " sensitive" } else { "" };
-            writeln!(out, "{indent}{} {}{block}{sensitive}", field.name, field.kind)
+            writeln!(
+                out,
+                "{indent}{} {}{block}{sensitive}",
+                field.name, field.kind
+            )
         })
     }
 }

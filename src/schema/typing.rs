@@ -31,7 +31,10 @@ pub(crate) enum Layout {
 pub(crate) fn layout(branch: Branch, sequence: &Type) -> Layout {
     if branch.is_indexed() {
         Layout::Elements
-    } else if branch.children().all(|(name, _)| sequence.field(name).is_some()) {
+    } else if branch
+        .children()
+        .all(|(name, _)| sequence.field(name).is_some())
+    {
         Layout::OneBlock
     } else if matches!(sequence, Type::Set(_)) && branch.counter("#").is_some() {
         // A set's keys only group its fields, whatever they are.
@@ -43,18 +46,31 @@ pub(crate) fn layout(branch: Branch, sequence: &Type) -> Layout {
 
 /// Whether keys that could be a map's are those of a list of blocks, as their counter shows.
 pub(crate) fn is_list_of_blocks(branch: Branch) -> bool {
-    let Some(count) = branch.counter("#").filter(|_| branch.counter("%").is_none()) else { return false };
+    let Some(count) = branch
+        .counter("#")
+        .filter(|_| branch.counter("%").is_none())
+    else {
+        return false;
+    };
     let members = branch.children().count();
-    count.parse() == Ok(members) && members != branch.pairs().count() && branch.shape() == Shape::Sequence
+    count.parse() == Ok(members)
+        && members != branch.pairs().count()
+        && branch.shape() == Shape::Sequence
 }
 
 /// Whether this is a list of one block that has no attribute set, and so no keys.
 pub(crate) fn is_one_empty_block(branch: Branch, sequence: &Type) -> bool {
-    matches!(sequence.element(), Some(Type::Object(_))) && branch.counter("#") == Some("1") && branch.is_empty()
+    matches!(sequence.element(), Some(Type::Object(_)))
+        && branch.counter("#") == Some("1")
+        && branch.is_empty()
 }
 
 fn misfit<'f>(path: String, kind: &Type) -> Typed<'f> {
-    Err(Misfit { path, expected: kind.to_string().replace(' ', " of ") }.into())
+    Err(Misfit {
+        path,
+        expected: kind.to_string().replace(' ', " of "),
+    }
+    .into())
 }
 
 fn value<'f>(parent: Branch<'f>, name: &str, node: Node<'f>, kind: &'f Type) -> Typed<'f> {
@@ -66,7 +82,9 @@ fn value<'f>(parent: Branch<'f>, name: &str, node: Node<'f>, kind: &'f Type) -> 
         (Node::Leaf(text), Type::Number) => plain_number(text).map(Value::Number),
         (Node::Leaf(_), _) => None,
         (Node::Branch(branch), Type::Object(fields)) => return object(branch, fields),
-        (Node::Branch(branch), Type::List(element) | Type::Set(element)) => return sequence(branch, kind, element),
+        (Node::Branch(branch), Type::List(element) | Type::Set(element)) => {
+            return sequence(branch, kind, element);
+        }
         (Node::Branch(branch), Type::Map(element)) => return map(branch, kind, element),
         (Node::Branch(branch), _) => branch.is_empty().then_some(Value::Null),
     };
@@ -81,12 +99,24 @@ pub(crate) fn dynamic(value: Value<'_>) -> Value<'_> {
 fn object<'f>(branch: Branch<'f>, fields: &'f [Field]) -> Typed<'f> {
     // The spare room is for the attributes that settling adds.
     let mut members: Fields = Vec::with_capacity(fields.len() + 4);
-    members.extend(fields.iter().map(|field| ((&*field.name).into(), field.absent())));
+    members.extend(
+        fields
+            .iter()
+            .map(|field| ((&*field.name).into(), field.absent())),
+    );
     let (mut next, mut unnamed) = (0, Vec::new());
     for (name, node) in branch.children() {
         // Keys and fields are in nearly the same order, so the search starts at the last match.
-        let ahead = fields[next..].iter().take(8).position(|field| field.name == name).map(|at| next + at);
-        let Some(at) = ahead.or_else(|| fields.binary_search_by(|field| compare(&field.name, name)).ok()) else {
+        let ahead = fields[next..]
+            .iter()
+            .take(8)
+            .position(|field| field.name == name)
+            .map(|at| next + at);
+        let Some(at) = ahead.or_else(|| {
+            fields
+                .binary_search_by(|field| compare(&field.name, name))
+                .ok()
+        }) else {
             unnamed.push((name, node));
             continue;
         };
@@ -101,8 +131,11 @@ fn object<'f>(branch: Branch<'f>, fields: &'f [Field]) -> Typed<'f> {
         for (name, node) in unnamed {
             match node {
                 Node::Branch(inner) if branch.get(name).is_some() => {
-                    members
-                        .extend(inner.pairs().map(|(key, text)| (format!("{name}.{key}").into(), Value::string(text))));
+                    members.extend(
+                        inner.pairs().map(|(key, text)| {
+                            (format!("{name}.{key}").into(), Value::string(text))
+                        }),
+                    );
                 }
                 _ => members.push((name.into(), infer(node))),
             }
@@ -117,7 +150,9 @@ fn sequence<'f>(branch: Branch<'f>, kind: &'f Type, element: &'f Type) -> Typed<
     match layout(branch, kind) {
         Layout::Foreign => return misfit(branch.path().to_owned(), kind),
         Layout::OneBlock => items.push(object(branch, element.fields())?),
-        Layout::Elements if is_one_empty_block(branch, kind) => items.push(object(branch, element.fields())?),
+        Layout::Elements if is_one_empty_block(branch, kind) => {
+            items.push(object(branch, element.fields())?)
+        }
         Layout::Elements if matches!(kind, Type::Set(_)) => {
             for (key, node) in branch.children() {
                 items.push(value(branch, key, node, element)?);
@@ -137,9 +172,10 @@ fn map<'f>(branch: Branch<'f>, kind: &Type, element: &'f Type) -> Typed<'f> {
     let entry = |(key, node): (&'f str, Node<'f>)| Ok((key, value(branch, key, node, element)?));
     let entries: Result<Vec<_>, Box<Misfit>> = match element {
         _ if is_list_of_blocks(branch) => return misfit(branch.path().to_owned(), kind),
-        Type::String | Type::Number | Type::Bool => {
-            branch.pairs().map(|(key, text)| entry((key, Node::Leaf(text)))).collect()
-        }
+        Type::String | Type::Number | Type::Bool => branch
+            .pairs()
+            .map(|(key, text)| entry((key, Node::Leaf(text))))
+            .collect(),
         _ => branch.children().map(entry).collect(),
     };
     entries.map(Value::object)
@@ -148,7 +184,12 @@ fn map<'f>(branch: Branch<'f>, kind: &Type, element: &'f Type) -> Typed<'f> {
 /// The object as well as it can be typed, to compare it with another: an attribute that does not
 /// fit, and every one if there is no schema, is in the shape that its keys show.
 pub(crate) fn typed_loosely(flat: &FlatMap, body: Option<&Type>) -> Value<'static> {
-    loosely(flat, body.map_or(&[], Type::fields), &mut Vec::new(), |value| value.owned())
+    loosely(
+        flat,
+        body.map_or(&[], Type::fields),
+        &mut Vec::new(),
+        |value| value.owned(),
+    )
 }
 
 /// The first value that does not fit, in each attribute that has one.
@@ -158,13 +199,20 @@ pub(crate) fn misfits(flat: &FlatMap, body: &Type) -> Vec<Misfit> {
     found
 }
 
-fn loosely<T>(flat: &FlatMap, fields: &[Field], misfits: &mut Vec<Misfit>, keep: fn(Value) -> T) -> T {
+fn loosely<T>(
+    flat: &FlatMap,
+    fields: &[Field],
+    misfits: &mut Vec<Misfit>,
+    keep: fn(Value) -> T,
+) -> T {
     let mut fields = std::borrow::Cow::Borrowed(fields);
     loop {
         match object(flat.root(), &fields).map(keep) {
             Ok(kept) => return kept,
             Err(misfit) => {
-                fields.to_mut().retain(|field| Some(&*field.name) != misfit.path.split('.').next());
+                fields
+                    .to_mut()
+                    .retain(|field| Some(&*field.name) != misfit.path.split('.').next());
                 misfits.push(*misfit);
             }
         }

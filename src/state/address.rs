@@ -75,7 +75,10 @@ pub struct ModulePath(Option<Arc<(String, Vec<ModuleStep>)>>);
 impl ModulePath {
     /// The module reached by these calls.
     pub fn new(steps: Vec<ModuleStep>) -> Self {
-        let parts: Vec<_> = steps.iter().map(|step| format!("module.{}{}", Name(&step.name), step.key)).collect();
+        let parts: Vec<_> = steps
+            .iter()
+            .map(|step| format!("module.{}{}", Name(&step.name), step.key))
+            .collect();
         Self((!steps.is_empty()).then(|| Arc::new((parts.join("."), steps))))
     }
 
@@ -104,7 +107,15 @@ impl ModulePath {
         if self.steps().iter().all(|step| step.key == Key::None) {
             return self.clone();
         }
-        Self::new(self.steps().iter().map(|step| ModuleStep { name: step.name.clone(), key: Key::None }).collect())
+        Self::new(
+            self.steps()
+                .iter()
+                .map(|step| ModuleStep {
+                    name: step.name.clone(),
+                    key: Key::None,
+                })
+                .collect(),
+        )
     }
 
     /// The ancestor that is `depth` calls from the root.
@@ -121,7 +132,11 @@ impl ModulePath {
 impl Ord for ModulePath {
     fn cmp(&self, other: &Self) -> Ordering {
         let (a, b) = (self.as_str(), other.as_str());
-        if std::ptr::eq(a, b) { Ordering::Equal } else { a.cmp(b) }
+        if std::ptr::eq(a, b) {
+            Ordering::Equal
+        } else {
+            a.cmp(b)
+        }
     }
 }
 
@@ -163,7 +178,10 @@ pub struct Address<'a> {
 impl Address<'_> {
     /// Whether both are instances of one resource.
     pub fn same_resource(&self, other: &Address) -> bool {
-        self.name == other.name && self.kind == other.kind && self.mode == other.mode && self.module == other.module
+        self.name == other.name
+            && self.kind == other.kind
+            && self.mode == other.mode
+            && self.module == other.module
     }
 
     pub(crate) fn is_valid(&self) -> bool {
@@ -172,13 +190,22 @@ impl Address<'_> {
 
     /// The resource, with no instance key.
     pub fn resource(&self) -> Self {
-        Self { key: Key::None, ..self.clone() }
+        Self {
+            key: Key::None,
+            ..self.clone()
+        }
     }
 
     /// A copy that borrows nothing.
     pub fn owned(&self) -> Address<'static> {
         let (kind, name) = (self.kind.to_string().into(), self.name.to_string().into());
-        Address { module: self.module.clone(), mode: self.mode, kind, name, key: self.key.clone() }
+        Address {
+            module: self.module.clone(),
+            mode: self.mode,
+            kind,
+            name,
+            key: self.key.clone(),
+        }
     }
 
     /// The address of the current object, or of a deposed one.
@@ -196,7 +223,11 @@ impl Display for Address<'_> {
         if self.mode == Mode::Data {
             out.write_str("data.")?;
         }
-        if RESERVED.contains(&&*self.kind) { Quoted(&self.kind).fmt(out) } else { Name(&self.kind).fmt(out) }?;
+        if RESERVED.contains(&&*self.kind) {
+            Quoted(&self.kind).fmt(out)
+        } else {
+            Name(&self.kind).fmt(out)
+        }?;
         out.write_str(".")?;
         Name(&self.name).fmt(out)?;
         self.key.fmt(out)
@@ -204,19 +235,36 @@ impl Display for Address<'_> {
 }
 
 /// Words that start another kind of reference, so that no resource type can be one.
-const RESERVED: [&str; 10] =
-    ["count", "data", "each", "local", "module", "path", "provider", "self", "terraform", "var"];
+const RESERVED: [&str; 10] = [
+    "count",
+    "data",
+    "each",
+    "local",
+    "module",
+    "path",
+    "provider",
+    "self",
+    "terraform",
+    "var",
+];
 
 /// Whether today's configuration language accepts this name.
 pub fn is_identifier(name: &str) -> bool {
     let mut chars = name.chars();
-    chars.next().is_some_and(|first| first == '_' || unicode_ident::is_xid_start(first)) && is_word(chars.as_str())
+    chars
+        .next()
+        .is_some_and(|first| first == '_' || unicode_ident::is_xid_start(first))
+        && is_word(chars.as_str())
 }
 
 fn is_word(text: &str) -> bool {
-    let is_ascii_word =
-        text.bytes().fold(true, |all, byte| all & (byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'-')));
-    is_ascii_word || text.chars().all(|char| char == '-' || unicode_ident::is_xid_continue(char))
+    let is_ascii_word = text.bytes().fold(true, |all, byte| {
+        all & (byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'-'))
+    });
+    is_ascii_word
+        || text
+            .chars()
+            .all(|char| char == '-' || unicode_ident::is_xid_continue(char))
 }
 
 /// Whether a resource type can have this name.
@@ -229,7 +277,11 @@ struct Name<'a>(&'a str);
 
 impl Display for Name<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if !self.0.is_empty() && is_word(self.0) { out.write_str(self.0) } else { Quoted(self.0).fmt(out) }
+        if !self.0.is_empty() && is_word(self.0) {
+            out.write_str(self.0)
+        } else {
+            Quoted(self.0).fmt(out)
+        }
     }
 }
 

@@ -21,7 +21,11 @@ pub(crate) fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     // UTF-16 without a mark is valid UTF-8 in which every other byte is zero.
-    if malformed || text.bytes().take(4).any(|byte| byte == 0) { Err(ReadError::Encoding) } else { Ok(text) }
+    if malformed || text.bytes().take(4).any(|byte| byte == 0) {
+        Err(ReadError::Encoding)
+    } else {
+        Ok(text)
+    }
 }
 
 /// The input, ready to be borrowed from.
@@ -96,9 +100,18 @@ fn impostor(text: &str) -> Option<ReadError> {
     }
     let header: Header = serde_json::from_str(text).ok()?;
     match header {
-        Header { encrypted_data: Some(_), .. } => Some(ReadError::Encrypted),
-        Header { planned_values: Some(_), .. } => Some(ReadError::Plan),
-        Header { format_version: Some(_), .. } => Some(ReadError::Shown),
+        Header {
+            encrypted_data: Some(_),
+            ..
+        } => Some(ReadError::Encrypted),
+        Header {
+            planned_values: Some(_),
+            ..
+        } => Some(ReadError::Plan),
+        Header {
+            format_version: Some(_),
+            ..
+        } => Some(ReadError::Shown),
         _ => format_of(&header.version).err(),
     }
 }
@@ -106,21 +119,32 @@ fn impostor(text: &str) -> Option<ReadError> {
 fn in_pieces<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Option<Document<'a>> {
     let rest = |rest| serde_json::from_str::<Document>(outline.get_or_init(|| rest)).ok();
     match split::list(text, "modules") {
-        Some((modules, others)) => Some(Document { modules, ..rest(others)? }),
-        None => {
-            split::list(text, "resources").and_then(|(resources, others)| Some(Document { resources, ..rest(others)? }))
-        }
+        Some((modules, others)) => Some(Document {
+            modules,
+            ..rest(others)?
+        }),
+        None => split::list(text, "resources").and_then(|(resources, others)| {
+            Some(Document {
+                resources,
+                ..rest(others)?
+            })
+        }),
     }
 }
 
 fn decode_json<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Result<State<'a>, ReadError> {
-    let document = in_pieces(text, outline).map_or_else(|| read::document(text), Ok).map_err(|error| match error {
-        JsonError::Shape { .. } => impostor(text).unwrap_or(ReadError::Json(error)),
-        _ => ReadError::Json(error),
-    })?;
+    let document = in_pieces(text, outline)
+        .map_or_else(|| read::document(text), Ok)
+        .map_err(|error| match error {
+            JsonError::Shape { .. } => impostor(text).unwrap_or(ReadError::Json(error)),
+            _ => ReadError::Json(error),
+        })?;
     let format = format_of(&document.version).map_err(|error| impostor(text).unwrap_or(error))?;
     if document.serial == u64::MAX {
-        return Err(ReadError::damaged("serial", "the number cannot go any higher"));
+        return Err(ReadError::damaged(
+            "serial",
+            "the number cannot go any higher",
+        ));
     }
     let mut state = State {
         format,
@@ -131,7 +155,9 @@ fn decode_json<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Result<State
         ..State::default()
     };
     match format {
-        4 if document.modules.is_empty() => format4::read(&mut state, document.outputs, document.resources)?,
+        4 if document.modules.is_empty() => {
+            format4::read(&mut state, document.outputs, document.resources)?
+        }
         1..=3 if document.resources.is_empty() && document.outputs.0.is_empty() => {
             legacy::read(&mut state, document.modules)?;
         }
@@ -142,7 +168,10 @@ fn decode_json<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Result<State
             ));
         }
     }
-    let has_backend = state.rest.iter().any(|(name, value)| name == "backend" && !value.is_null());
+    let has_backend = state
+        .rest
+        .iter()
+        .any(|(name, value)| name == "backend" && !value.is_null());
     if has_backend && state.objects.is_empty() && state.outputs.is_empty() {
         return Err(ReadError::BackendStub);
     }
@@ -152,6 +181,8 @@ fn decode_json<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Result<State
 /// The serial and lineage of a state; 0 and `""` where the bytes have none.
 pub fn identify(bytes: &[u8]) -> (u64, String) {
     let text = text_of(bytes).unwrap_or_default();
-    serde_json::from_str::<Header>(&text)
-        .map_or_else(|_| Default::default(), |h| (h.serial, h.lineage.unwrap_or_default()))
+    serde_json::from_str::<Header>(&text).map_or_else(
+        |_| Default::default(),
+        |h| (h.serial, h.lineage.unwrap_or_default()),
+    )
 }

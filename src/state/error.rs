@@ -17,7 +17,9 @@ pub enum ReadError {
     #[error("{0}; correct the file, or take a copy from its backup or backend")]
     Json(JsonError),
     /// The output of `terraform show -json PLAN`.
-    #[error("this is a plan, not a state; give the .tfstate file, or judge the plan with `statemig verify-plan`")]
+    #[error(
+        "this is a plan, not a state; give the .tfstate file, or judge the plan with `statemig verify-plan`"
+    )]
     Plan,
     /// A saved plan.
     #[error(
@@ -36,13 +38,19 @@ pub enum ReadError {
     #[error("this state is encrypted by OpenTofu; give the output of `tofu state pull`")]
     Encrypted,
     /// JSON, but no state.
-    #[error("this is not a Terraform state: it has no format number in `version`; give the .tfstate file")]
+    #[error(
+        "this is not a Terraform state: it has no format number in `version`; give the .tfstate file"
+    )]
     NotAState,
     /// A format after 4.
-    #[error("state format {0} is newer than this statemig knows; such a state needs no upgrade from it")]
+    #[error(
+        "state format {0} is newer than this statemig knows; such a state needs no upgrade from it"
+    )]
     FutureFormat(u64),
     /// Format 3 was asked of a format 4 state.
-    #[error("a format 4 state cannot go back to format 3; leave out `--to 3`, or restore the state's backup")]
+    #[error(
+        "a format 4 state cannot go back to format 3; leave out `--to 3`, or restore the state's backup"
+    )]
     Downgrade,
     /// A state with a part that makes no sense.
     #[error("at {place}: {cause}; correct the file, or take a copy from its backup or backend")]
@@ -56,6 +64,9 @@ pub enum ReadError {
 
 impl ReadError {
     pub(crate) fn damaged(place: impl ToString, cause: impl ToString) -> Self {
-        Self::Damaged { place: place.to_string(), cause: cause.to_string() }
+        Self::Damaged {
+            place: place.to_string(),
+            cause: cause.to_string(),
+        }
     }
 }

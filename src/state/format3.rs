@@ -17,24 +17,43 @@ struct Module<'s, 'a> {
 pub(crate) fn write(state: &State) -> String {
     let root = ModulePath::default();
     let mut modules = BTreeMap::<&ModulePath, Module>::new();
-    modules.entry(&root).or_default().outputs.extend(&state.outputs);
+    modules
+        .entry(&root)
+        .or_default()
+        .outputs
+        .extend(&state.outputs);
     for stored in &state.modules {
         let module = modules.entry(&stored.path).or_default();
         module.outputs.extend(&stored.outputs);
-        module.depends_on.extend(stored.depends_on.iter().map(|entry| &**entry));
+        module
+            .depends_on
+            .extend(stored.depends_on.iter().map(|entry| &**entry));
     }
     for objects in state.objects.chunk_by(|a, b| a.address == b.address) {
         let address = &objects[0].address;
-        let mode = if address.mode == Mode::Data { "data." } else { "" };
-        let index = if let Key::Index(index) = address.key { format!(".{index}") } else { String::new() };
+        let mode = if address.mode == Mode::Data {
+            "data."
+        } else {
+            ""
+        };
+        let index = if let Key::Index(index) = address.key {
+            format!(".{index}")
+        } else {
+            String::new()
+        };
         let key = format!("{mode}{}.{}{index}", address.kind, address.name);
-        modules.entry(&address.module).or_default().resources.insert(key, objects);
+        modules
+            .entry(&address.module)
+            .or_default()
+            .resources
+            .insert(key, objects);
     }
 
     let mut out = Writer::new(4);
     out.open('{').key("version").literal(3);
     if !state.terraform_version.is_empty() {
-        out.key("terraform_version").string(&state.terraform_version);
+        out.key("terraform_version")
+            .string(&state.terraform_version);
     }
     out.key("serial").literal(state.serial);
     out.key("lineage").string(&state.lineage);
@@ -48,10 +67,15 @@ pub(crate) fn write(state: &State) -> String {
 }
 
 fn write_module(out: &mut Writer, path: &ModulePath, module: &Module) {
-    out.open('{').key("path").strings(std::iter::once("root").chain(path.steps().iter().map(|step| &*step.name)));
+    out.open('{')
+        .key("path")
+        .strings(std::iter::once("root").chain(path.steps().iter().map(|step| &*step.name)));
     out.key("outputs").open('{');
     for output in &module.outputs {
-        out.key(&output.name).open('{').key("sensitive").literal(output.sensitive);
+        out.key(&output.name)
+            .open('{')
+            .key("sensitive")
+            .literal(output.sensitive);
         out.key("type").string(match output.value {
             Value::List(_) => "list",
             Value::Object(_) => "map",
@@ -63,30 +87,47 @@ fn write_module(out: &mut Writer, path: &ModulePath, module: &Module) {
     out.close('}').key("resources").open('{');
     for (key, objects) in &module.resources {
         let first = &objects[0];
-        out.key(key).open('{').key("type").string(&first.address.kind);
-        out.key("depends_on").strings(first.depends_on.iter().map(|entry| &**entry));
+        out.key(key)
+            .open('{')
+            .key("type")
+            .string(&first.address.kind);
+        out.key("depends_on")
+            .strings(first.depends_on.iter().map(|entry| &**entry));
         match first.deposed {
             None => write_instance(out.key("primary"), first),
             Some(_) => out.key("primary").value(&Value::Null),
         }
         out.key("deposed").open('[');
-        objects.iter().filter(|object| object.deposed.is_some()).for_each(|object| write_instance(out.item(), object));
+        objects
+            .iter()
+            .filter(|object| object.deposed.is_some())
+            .for_each(|object| write_instance(out.item(), object));
         out.close(']').key("provider").string(&first.provider.text);
         out.close('}');
     }
-    out.close('}').key("depends_on").strings(module.depends_on.iter().copied());
+    out.close('}')
+        .key("depends_on")
+        .strings(module.depends_on.iter().copied());
     out.close('}');
 }
 
 fn write_instance(out: &mut Writer, object: &Object) {
-    let other_id = object.rare.as_ref().and_then(|rare| rare.other_id.as_deref());
-    out.open('{').key("id").string(other_id.unwrap_or(object.id()));
+    let other_id = object
+        .rare
+        .as_ref()
+        .and_then(|rare| rare.other_id.as_deref());
+    out.open('{')
+        .key("id")
+        .string(other_id.unwrap_or(object.id()));
     if let Attributes::Flat(flat) = &object.attributes {
         out.key("attributes").string_map(flat.iter());
     }
     let mut meta = Value::Object(object.meta.clone());
     if object.schema_version > 0 {
-        meta.insert("schema_version", Value::string(object.schema_version.to_string()));
+        meta.insert(
+            "schema_version",
+            Value::string(object.schema_version.to_string()),
+        );
     }
     out.key("meta").value(&meta);
     out.key("tainted").literal(object.tainted);

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::legacy::texts;
-use super::{Address, Attributes, Key, Mode, ModulePath, Object, Output, ProviderConfig, ReadError, State};
+use super::{
+    Address, Attributes, Key, Mode, ModulePath, Object, Output, ProviderConfig, ReadError, State,
+};
 use crate::flatmap::FlatMap;
 use crate::json::Value;
 use crate::json::read::{Members, Str, record, sort_members};
@@ -74,10 +76,20 @@ pub(super) fn read<'a>(
         let mode = match &*resource.mode.0 {
             "managed" => Mode::Managed,
             "data" => Mode::Data,
-            _ => return Err(ReadError::damaged(place(), "`mode` is neither \"managed\" nor \"data\"")),
+            _ => {
+                return Err(ReadError::damaged(
+                    place(),
+                    "`mode` is neither \"managed\" nor \"data\"",
+                ));
+            }
         };
-        let address =
-            Address { module: module.clone(), mode, kind: resource.kind.0, name: resource.name.0, key: Key::None };
+        let address = Address {
+            module: module.clone(),
+            mode,
+            kind: resource.kind.0,
+            name: resource.name.0,
+            key: Key::None,
+        };
         let mut provider = |Str(text): &Str<'a>| {
             providers.get(text).cloned().unwrap_or_else(|| {
                 let config = Arc::new(ProviderConfig::parse(text, &address.module, &address.kind));
@@ -92,12 +104,22 @@ pub(super) fn read<'a>(
         resource.rest.retain(|(name, _)| name != "each");
         let shared_rest = (!resource.rest.is_empty()).then(|| Arc::new(resource.rest));
         if resource.instances.is_empty() {
-            state.objects.push(Object::new(address.clone(), provider(&resource.provider), Attributes::None));
+            state.objects.push(Object::new(
+                address.clone(),
+                provider(&resource.provider),
+                Attributes::None,
+            ));
         }
         for instance in resource.instances {
-            let provider =
-                provider(if instance.provider.0.is_empty() { &resource.provider } else { &instance.provider });
-            let mut object = read_instance(Object::new(address.clone(), provider, Attributes::None), instance)?;
+            let provider = provider(if instance.provider.0.is_empty() {
+                &resource.provider
+            } else {
+                &instance.provider
+            });
+            let mut object = read_instance(
+                Object::new(address.clone(), provider, Attributes::None),
+                instance,
+            )?;
             if shared_rest.is_some() {
                 object.rare_mut().resource_rest = shared_rest.clone();
             }
@@ -107,11 +129,19 @@ pub(super) fn read<'a>(
     Ok(())
 }
 
-fn read_instance<'a>(mut object: Object<'a>, instance: Instance<'a>) -> Result<Object<'a>, ReadError> {
+fn read_instance<'a>(
+    mut object: Object<'a>,
+    instance: Instance<'a>,
+) -> Result<Object<'a>, ReadError> {
     let damaged = |object: &Object, cause| Err(ReadError::damaged(&object.address, cause));
     match Key::from_value(&instance.key) {
         Some(key) => object.address.key = key,
-        None => return damaged(&object, "`index_key` is neither a whole number nor a string"),
+        None => {
+            return damaged(
+                &object,
+                "`index_key` is neither a whole number nor a string",
+            );
+        }
     }
     match &*instance.status.0 {
         status @ ("" | "tainted") => object.tainted = !status.is_empty(),
@@ -128,12 +158,18 @@ fn read_instance<'a>(mut object: Object<'a>, instance: Instance<'a>) -> Result<O
         _ => return damaged(&object, "`attributes` is not an object"),
     };
     object.exists = match &object.attributes {
-        Attributes::Flat(flat) => flat.iter().any(|(key, value)| key != "id" || super::is_set(value)),
+        Attributes::Flat(flat) => flat
+            .iter()
+            .any(|(key, value)| key != "id" || super::is_set(value)),
         _ => true,
     };
     object.schema_version = instance.schema_version;
     object.depends_on = texts(instance.depends_on);
-    object.dependencies = instance.dependencies.iter().map(|entry| Arc::from(&*entry.0)).collect();
+    object.dependencies = instance
+        .dependencies
+        .iter()
+        .map(|entry| Arc::from(&*entry.0))
+        .collect();
     if !instance.rest.is_empty() {
         object.rare_mut().instance_rest = instance.rest;
     }
@@ -144,12 +180,16 @@ fn read_instance<'a>(mut object: Object<'a>, instance: Instance<'a>) -> Result<O
 pub(crate) fn head(state: &State) -> String {
     let mut out = Writer::new(2);
     out.open('{').key("version").literal(4);
-    out.key("terraform_version").string(&state.terraform_version);
+    out.key("terraform_version")
+        .string(&state.terraform_version);
     out.key("serial").literal(state.serial);
     out.key("lineage").string(&state.lineage);
     out.key("outputs").open('{');
     for output in &state.outputs {
-        out.key(&output.name).open('{').key("value").value(&output.value);
+        out.key(&output.name)
+            .open('{')
+            .key("value")
+            .value(&output.value);
         out.key("type").value(&output.kind);
         if output.sensitive {
             out.key("sensitive").literal(true);
@@ -192,8 +232,16 @@ impl<'s, 'a> Run<'s, 'a> {
     pub fn new(objects: &'s [Object<'a>], start: usize) -> Self {
         // Room for a run of usual objects. It is freed at the end, and so serves the thread's next run too.
         let capacity = objects.len().min(crate::parallel::RUN) * 3072;
-        let depth = if continues_resource(objects, start) { 4 } else { 2 };
-        Self { objects, next: start, out: Writer::inside(2, depth, start > 0, capacity) }
+        let depth = if continues_resource(objects, start) {
+            4
+        } else {
+            2
+        };
+        Self {
+            objects,
+            next: start,
+            out: Writer::inside(2, depth, start > 0, capacity),
+        }
     }
 
     /// Writes the next object.
@@ -206,7 +254,11 @@ impl<'s, 'a> Run<'s, 'a> {
         self.next += 1;
         if !continues_resource(self.objects, self.next) {
             self.out.close(']');
-            if let Some(rest) = object.rare.as_ref().and_then(|rare| rare.resource_rest.as_deref()) {
+            if let Some(rest) = object
+                .rare
+                .as_ref()
+                .and_then(|rare| rare.resource_rest.as_deref())
+            {
                 self.out.members(rest);
             }
             self.out.close('}');
@@ -219,7 +271,10 @@ impl<'s, 'a> Run<'s, 'a> {
 }
 
 fn continues_resource(objects: &[Object], at: usize) -> bool {
-    at > 0 && objects.get(at).is_some_and(|object| object.address.same_resource(&objects[at - 1].address))
+    at > 0
+        && objects
+            .get(at)
+            .is_some_and(|object| object.address.same_resource(&objects[at - 1].address))
 }
 
 fn open_resource(out: &mut Writer, object: &Object) {
@@ -228,7 +283,11 @@ fn open_resource(out: &mut Writer, object: &Object) {
     if !address.module.is_root() {
         out.key("module").string(address.module.as_str());
     }
-    out.key("mode").string(if address.mode == Mode::Data { "data" } else { "managed" });
+    out.key("mode").string(if address.mode == Mode::Data {
+        "data"
+    } else {
+        "managed"
+    });
     out.key("type").string(&address.kind);
     out.key("name").string(&address.name);
     if object.provider.key == Key::None {
@@ -238,7 +297,12 @@ fn open_resource(out: &mut Writer, object: &Object) {
 }
 
 fn write_instance(out: &mut Writer, object: &Object, body: &Body) {
-    const BEFORE_DEPENDENCIES: [&str; 4] = ["sensitive_attributes", "identity_schema_version", "identity", "private"];
+    const BEFORE_DEPENDENCIES: [&str; 4] = [
+        "sensitive_attributes",
+        "identity_schema_version",
+        "identity",
+        "private",
+    ];
     let rest = object.instance_rest();
     out.open('{');
     if object.address.key != Key::None {
@@ -260,16 +324,30 @@ fn write_instance(out: &mut Writer, object: &Object, body: &Body) {
         Attributes::None => {}
     }
     out.key("sensitive_attributes").open('[');
-    object.sensitive_paths().iter().for_each(|path| out.item().value(path));
-    body.sensitive.iter().for_each(|path| out.item().value(path));
+    object
+        .sensitive_paths()
+        .iter()
+        .for_each(|path| out.item().value(path));
+    body.sensitive
+        .iter()
+        .for_each(|path| out.item().value(path));
     out.close(']');
-    out.members(BEFORE_DEPENDENCIES[1..].iter().filter_map(|name| rest.iter().find(|member| member.0 == *name)));
+    out.members(
+        BEFORE_DEPENDENCIES[1..]
+            .iter()
+            .filter_map(|name| rest.iter().find(|member| member.0 == *name)),
+    );
     if !object.meta.is_empty() {
-        out.key("private").string(&BASE64_STANDARD.encode(Value::Object(object.meta.clone()).to_string()));
+        out.key("private")
+            .string(&BASE64_STANDARD.encode(Value::Object(object.meta.clone()).to_string()));
     }
     if !object.dependencies.is_empty() {
-        out.key("dependencies").strings(object.dependencies.iter().map(|entry| &**entry));
+        out.key("dependencies")
+            .strings(object.dependencies.iter().map(|entry| &**entry));
     }
-    out.members(rest.iter().filter(|member| !BEFORE_DEPENDENCIES.contains(&&*member.0)));
+    out.members(
+        rest.iter()
+            .filter(|member| !BEFORE_DEPENDENCIES.contains(&&*member.0)),
+    );
     out.close('}');
 }

@@ -7,7 +7,8 @@ use serde::{Deserialize, Deserializer};
 
 use super::provider_config::implied;
 use super::{
-    Address, Attributes, Key, Mode, ModulePath, ModuleStep, Object, Output, ProviderConfig, ReadError, State, is_set,
+    Address, Attributes, Key, Mode, ModulePath, ModuleStep, Object, Output, ProviderConfig,
+    ReadError, State, is_set,
 };
 use crate::flatmap::FlatMap;
 use crate::json::read::{Members, Str, record, sort_members};
@@ -85,7 +86,10 @@ impl<'a> TryFrom<StoredModule<'a>> for Module<'a> {
     type Error = ReadError;
 
     fn try_from(stored: StoredModule<'a>) -> Result<Self, ReadError> {
-        let (path, objects) = (module_path(&stored.path)?, Vec::with_capacity(stored.resources.0.len()));
+        let (path, objects) = (
+            module_path(&stored.path)?,
+            Vec::with_capacity(stored.resources.0.len()),
+        );
         let mut module = Self {
             path: path.clone(),
             outputs: stored.outputs.0,
@@ -102,7 +106,13 @@ impl<'a> TryFrom<StoredModule<'a>> for Module<'a> {
             let implied = part(&address.kind, 0..implied(&address.kind).len());
             let provider = providers
                 .entry((resource.provider.0.clone(), implied))
-                .or_insert_with(|| Arc::new(ProviderConfig::parse(&resource.provider.0, &path, &address.kind)));
+                .or_insert_with(|| {
+                    Arc::new(ProviderConfig::parse(
+                        &resource.provider.0,
+                        &path,
+                        &address.kind,
+                    ))
+                });
             read_resource(&mut module, address, provider.clone(), resource)?;
         }
         Ok(module)
@@ -118,17 +128,36 @@ impl<'a> Deserialize<'a> for ReadModule<'a> {
     }
 }
 
-pub(super) fn read<'a>(state: &mut State<'a>, modules: Vec<ReadModule<'a>>) -> Result<(), ReadError> {
-    state.objects.reserve(modules.iter().flat_map(|module| &module.0).map(|module| module.objects.len()).sum());
+pub(super) fn read<'a>(
+    state: &mut State<'a>,
+    modules: Vec<ReadModule<'a>>,
+) -> Result<(), ReadError> {
+    state.objects.reserve(
+        modules
+            .iter()
+            .flat_map(|module| &module.0)
+            .map(|module| module.objects.len())
+            .sum(),
+    );
     let mut root_outputs = Vec::new();
     for module in modules {
-        let Module { path, outputs: mut own_outputs, depends_on, objects, strays } = module.0?;
+        let Module {
+            path,
+            outputs: mut own_outputs,
+            depends_on,
+            objects,
+            strays,
+        } = module.0?;
         if path.is_root() {
             root_outputs.append(&mut own_outputs);
         }
         state.objects.extend(objects);
         state.strays.extend(strays);
-        state.modules.push(super::Module { outputs: outputs(state.format, &path, own_outputs)?, path, depends_on });
+        state.modules.push(super::Module {
+            outputs: outputs(state.format, &path, own_outputs)?,
+            path,
+            depends_on,
+        });
     }
     state.outputs = outputs(state.format, &ModulePath::default(), root_outputs)?;
     Ok(())
@@ -140,12 +169,19 @@ pub(super) fn texts(strings: Vec<Str<'_>>) -> Vec<Text<'_>> {
 
 fn module_path(path: &[Str]) -> Result<ModulePath, ReadError> {
     match path {
-        _ if path.len() > MAX_KEY_DEPTH => {
-            Err(ReadError::damaged("modules", format!("a path is deeper than the limit of {MAX_KEY_DEPTH} modules")))
-        }
+        _ if path.len() > MAX_KEY_DEPTH => Err(ReadError::damaged(
+            "modules",
+            format!("a path is deeper than the limit of {MAX_KEY_DEPTH} modules"),
+        )),
         [] => Ok(ModulePath::default()),
         [root, calls @ ..] if root.0 == "root" => Ok(ModulePath::new(
-            calls.iter().map(|name| ModuleStep { name: name.0.to_string(), key: Key::None }).collect(),
+            calls
+                .iter()
+                .map(|name| ModuleStep {
+                    name: name.0.to_string(),
+                    key: Key::None,
+                })
+                .collect(),
         )),
         [first, ..] => Err(ReadError::damaged(
             format!("the module path that starts with {:?}", first.0),
@@ -154,14 +190,24 @@ fn module_path(path: &[Str]) -> Result<ModulePath, ReadError> {
     }
 }
 
-fn outputs<'a>(format: u8, module: &ModulePath, mut stored: Fields<'a>) -> Result<Vec<Output<'a>>, ReadError> {
-    sort_members(&mut stored).map_err(|cause| ReadError::damaged(module.qualify("outputs"), cause))?;
+fn outputs<'a>(
+    format: u8,
+    module: &ModulePath,
+    mut stored: Fields<'a>,
+) -> Result<Vec<Output<'a>>, ReadError> {
+    sort_members(&mut stored)
+        .map_err(|cause| ReadError::damaged(module.qualify("outputs"), cause))?;
     let output = |(name, mut value): (Text<'a>, Value<'a>)| {
         let sensitive = *value.get("sensitive") == Value::Bool(true);
         if format > 1 && (value.has("value") || value.has("type")) {
             value = value.insert("value", Value::Null);
         }
-        Output { name, value, sensitive, ..Output::default() }
+        Output {
+            name,
+            value,
+            sensitive,
+            ..Output::default()
+        }
     };
     Ok(stored.into_iter().map(output).collect())
 }
@@ -176,18 +222,33 @@ fn part<'a>(text: &Text<'a>, range: std::ops::Range<usize>) -> Text<'a> {
 
 /// Splits `[data.]TYPE.NAME[.INDEX]`. What does not fit ends up in the name, for the user to rename.
 fn address<'a>(module: &ModulePath, key: &Text<'a>, stored_type: &Text<'a>) -> Address<'a> {
-    let is_data = key.strip_prefix("data.").is_some_and(|rest| rest.contains('.'));
-    let (mode, start) = if is_data { (Mode::Data, "data.".len()) } else { (Mode::Managed, 0) };
+    let is_data = key
+        .strip_prefix("data.")
+        .is_some_and(|rest| rest.contains('.'));
+    let (mode, start) = if is_data {
+        (Mode::Data, "data.".len())
+    } else {
+        (Mode::Managed, 0)
+    };
     let (kind, start) = match key[start..].find('.') {
         Some(length) => (part(key, start..start + length), start + length + 1),
         None => (stored_type.clone(), start),
     };
     let counted = key[start..].rsplit_once('.').and_then(|(name, digits)| {
         let canonical = digits == "0" || digits.starts_with(|first| ('1'..='9').contains(&first));
-        Some((start + name.len(), Key::Index(digits.parse::<u32>().ok().filter(|_| canonical)?.into())))
+        Some((
+            start + name.len(),
+            Key::Index(digits.parse::<u32>().ok().filter(|_| canonical)?.into()),
+        ))
     });
     let (end, index) = counted.unwrap_or((key.len(), Key::None));
-    Address { module: module.clone(), mode, kind, name: part(key, start..end), key: index }
+    Address {
+        module: module.clone(),
+        mode,
+        kind,
+        name: part(key, start..end),
+        key: index,
+    }
 }
 
 fn read_resource<'a>(
@@ -211,9 +272,22 @@ fn read_resource<'a>(
         current = Some(first);
     }
     let before = module.objects.len();
-    for (number, instance) in resource.deposed.into_iter().flatten().chain(failed).enumerate() {
+    for (number, instance) in resource
+        .deposed
+        .into_iter()
+        .flatten()
+        .chain(failed)
+        .enumerate()
+    {
         let deposed = Some(format!("{:08x}", number + 1).into());
-        read_instance(module, Object { deposed, ..template.clone() }, instance)?;
+        read_instance(
+            module,
+            Object {
+                deposed,
+                ..template.clone()
+            },
+            instance,
+        )?;
     }
     if current.is_some() || module.objects.len() == before {
         read_instance(module, template, current.unwrap_or_default())?;
@@ -221,8 +295,18 @@ fn read_resource<'a>(
     Ok(())
 }
 
-fn read_instance<'a>(module: &mut Module<'a>, mut object: Object<'a>, instance: Instance<'a>) -> Result<(), ReadError> {
-    let StoredInstance { id: Str(other_id), attributes, meta, tainted, rest } = instance.stored;
+fn read_instance<'a>(
+    module: &mut Module<'a>,
+    mut object: Object<'a>,
+    instance: Instance<'a>,
+) -> Result<(), ReadError> {
+    let StoredInstance {
+        id: Str(other_id),
+        attributes,
+        meta,
+        tainted,
+        rest,
+    } = instance.stored;
     note_strays(module, rest, || object.label());
     object.exists = instance.has_id;
     if !other_id.is_empty() {
@@ -232,20 +316,38 @@ fn read_instance<'a>(module: &mut Module<'a>, mut object: Object<'a>, instance: 
     match meta {
         Value::Object(fields) => object.meta = fields,
         Value::Null => {}
-        _ => return Err(ReadError::damaged(object.label(), "`meta` is not an object")),
+        _ => {
+            return Err(ReadError::damaged(
+                object.label(),
+                "`meta` is not an object",
+            ));
+        }
     }
-    if let Some((_, version)) = version.ok().map(|at| object.meta.remove(at)).filter(|(_, version)| !version.is_blank())
+    if let Some((_, version)) = version
+        .ok()
+        .map(|at| object.meta.remove(at))
+        .filter(|(_, version)| !version.is_blank())
     {
         let version = version.scalar().and_then(|text| text.parse().ok());
-        object.schema_version =
-            version.ok_or_else(|| ReadError::damaged(object.label(), "`meta.schema_version` is not a whole number"))?;
+        object.schema_version = version.ok_or_else(|| {
+            ReadError::damaged(
+                object.label(),
+                "`meta.schema_version` is not a whole number",
+            )
+        })?;
     }
-    module.objects.push(Object { attributes: Attributes::Flat(attributes), tainted, ..object });
+    module.objects.push(Object {
+        attributes: Attributes::Flat(attributes),
+        tainted,
+        ..object
+    });
     Ok(())
 }
 
 fn note_strays(module: &mut Module, rest: Fields, place: impl Fn() -> String) {
-    module
-        .strays
-        .extend(rest.iter().filter(|(_, value)| !value.is_blank()).map(|(name, _)| (place(), name.to_string())));
+    module.strays.extend(
+        rest.iter()
+            .filter(|(_, value)| !value.is_blank())
+            .map(|(name, _)| (place(), name.to_string())),
+    );
 }

@@ -110,7 +110,11 @@ pub(crate) enum Attributes<'a> {
 }
 
 impl<'a> Object<'a> {
-    pub fn new(address: Address<'a>, provider: Arc<ProviderConfig>, attributes: Attributes<'a>) -> Self {
+    pub fn new(
+        address: Address<'a>,
+        provider: Arc<ProviderConfig>,
+        attributes: Attributes<'a>,
+    ) -> Self {
         Self {
             address,
             deposed: None,
@@ -140,7 +144,11 @@ impl<'a> Object<'a> {
 
     /// The address in the input, if a stage has changed it.
     pub fn origin(&self) -> Option<&Address<'a>> {
-        self.rare.as_ref()?.origin.as_ref().filter(|origin| **origin != self.address)
+        self.rare
+            .as_ref()?
+            .origin
+            .as_ref()
+            .filter(|origin| **origin != self.address)
     }
 
     pub fn move_to(&mut self, address: Address<'a>) {
@@ -154,7 +162,10 @@ impl<'a> Object<'a> {
 
     /// The paths that format 4 marks as sensitive.
     pub fn sensitive_paths(&self) -> &[Value<'a>] {
-        let marks = self.instance_rest().iter().find(|(name, _)| name == "sensitive_attributes");
+        let marks = self
+            .instance_rest()
+            .iter()
+            .find(|(name, _)| name == "sensitive_attributes");
         marks.map_or(&[], |(_, paths)| paths.items())
     }
 
@@ -165,7 +176,9 @@ impl<'a> Object<'a> {
 
     /// Terraform's order: by address, the current object before the deposed ones.
     pub fn order(&self, other: &Self) -> std::cmp::Ordering {
-        self.address.cmp(&other.address).then_with(|| self.deposed.cmp(&other.deposed))
+        self.address
+            .cmp(&other.address)
+            .then_with(|| self.deposed.cmp(&other.deposed))
     }
 }
 
@@ -184,7 +197,9 @@ impl Attributes<'_> {
     pub fn each_scalar<'v>(&'v self, visit: &mut dyn FnMut(&str, &'v str)) {
         match self {
             Self::Flat(flat) => {
-                flat.iter().filter(|(key, _)| !crate::flatmap::is_counter(key)).for_each(|(k, v)| visit(k, v));
+                flat.iter()
+                    .filter(|(key, _)| !crate::flatmap::is_counter(key))
+                    .for_each(|(k, v)| visit(k, v));
             }
             Self::Typed(value) => value.each_scalar("", visit),
             Self::None => {}
@@ -200,10 +215,19 @@ pub(crate) fn literal_type<'a>(value: &Value<'a>) -> Value<'a> {
         Value::Bool(_) => Value::string("bool"),
         Value::Number(_) => Value::string("number"),
         Value::String(_) => Value::string("string"),
-        Value::List(items) => pair("tuple", Value::List(items.iter().map(literal_type).collect())),
-        Value::Object(fields) => {
-            pair("object", Value::Object(fields.iter().map(|(k, v)| (k.clone(), literal_type(v))).collect()))
-        }
+        Value::List(items) => pair(
+            "tuple",
+            Value::List(items.iter().map(literal_type).collect()),
+        ),
+        Value::Object(fields) => pair(
+            "object",
+            Value::Object(
+                fields
+                    .iter()
+                    .map(|(k, v)| (k.clone(), literal_type(v)))
+                    .collect(),
+            ),
+        ),
     }
 }
 
@@ -214,7 +238,13 @@ pub(crate) fn packed_list(text: &str) -> Option<Value<'static>> {
         return Some(Value::List(Vec::new()));
     }
     // 0.6 also put the separator at both ends.
-    let inner = text.strip_prefix(SEPARATOR).and_then(|text| text.strip_suffix(SEPARATOR));
-    let items = inner.or(text.contains(SEPARATOR).then_some(text))?.split(SEPARATOR);
-    Some(Value::List(items.map(|item| Value::string(item.to_owned())).collect()))
+    let inner = text
+        .strip_prefix(SEPARATOR)
+        .and_then(|text| text.strip_suffix(SEPARATOR));
+    let items = inner
+        .or(text.contains(SEPARATOR).then_some(text))?
+        .split(SEPARATOR);
+    Some(Value::List(
+        items.map(|item| Value::string(item.to_owned())).collect(),
+    ))
 }

@@ -29,14 +29,25 @@ impl Source {
 
     /// The address as a configuration gives it, with no default host.
     pub fn short(&self) -> String {
-        if self.host == DEFAULT_HOST { format!("{}/{}", self.namespace, self.name) } else { self.to_string() }
+        if self.host == DEFAULT_HOST {
+            format!("{}/{}", self.namespace, self.name)
+        } else {
+            self.to_string()
+        }
     }
 
     /// The same provider under Terraform's host, if this is OpenTofu's, which reads one as the other.
     #[cfg(feature = "plugins")]
     pub(crate) fn on_default_host(&self) -> Self {
-        let host = if self.host == "registry.opentofu.org" { DEFAULT_HOST } else { &self.host };
-        Self { host: host.into(), ..self.clone() }
+        let host = if self.host == "registry.opentofu.org" {
+            DEFAULT_HOST
+        } else {
+            &self.host
+        };
+        Self {
+            host: host.into(),
+            ..self.clone()
+        }
     }
 }
 
@@ -47,7 +58,10 @@ impl FromStr for Source {
         const MALFORMED: AddressError = AddressError(
             "expected a source such as acme/orchard or example.com/acme/orchard: letters, digits and single dashes",
         );
-        let word = |part: &str| part.split('-').all(|run| !run.is_empty() && run.chars().all(char::is_alphanumeric));
+        let word = |part: &str| {
+            part.split('-')
+                .all(|run| !run.is_empty() && run.chars().all(char::is_alphanumeric))
+        };
         let text = text.to_lowercase();
         let (host, namespace, name) = match text.split('/').collect::<Vec<_>>()[..] {
             [namespace, name] => (DEFAULT_HOST, namespace, name),
@@ -55,9 +69,16 @@ impl FromStr for Source {
             _ => return Err(MALFORMED),
         };
         let (host_name, port) = host.split_once(':').unwrap_or((host, "443"));
-        let host_ok = host_name.split('.').all(|label| word(&label.replace("--", "-"))) && port.parse::<u16>().is_ok();
+        let host_ok = host_name
+            .split('.')
+            .all(|label| word(&label.replace("--", "-")))
+            && port.parse::<u16>().is_ok();
         (host_ok && word(namespace) && word(name) && !name.starts_with("terraform-"))
-            .then(|| Self { host: host.into(), namespace: namespace.into(), name: name.into() })
+            .then(|| Self {
+                host: host.into(),
+                namespace: namespace.into(),
+                name: name.into(),
+            })
             .ok_or(MALFORMED)
     }
 }
@@ -109,7 +130,8 @@ impl ProviderConfig {
         let mut cursor = Cursor(text.trim());
         let module = cursor.modules();
         let mut rest = text.trim();
-        if let Some(module) = module.filter(|_| cursor.0.starts_with("provider.") || cursor.0.starts_with("provider["))
+        if let Some(module) = module
+            .filter(|_| cursor.0.starts_with("provider.") || cursor.0.starts_with("provider["))
         {
             (config.module, config.explicit) = (module.unkeyed(), true);
             rest = cursor.0["provider".len()..].trim_start_matches('.');
@@ -117,20 +139,32 @@ impl ProviderConfig {
                 return config;
             }
         }
-        let (name, alias) = rest.split_once('.').filter(|_| !rest.starts_with('[')).unwrap_or((rest, ""));
-        config.name = Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or(implied(resource_type)).to_owned();
+        let (name, alias) = rest
+            .split_once('.')
+            .filter(|_| !rest.starts_with('['))
+            .unwrap_or((rest, ""));
+        config.name = Some(name.trim())
+            .filter(|name| !name.is_empty())
+            .unwrap_or(implied(resource_type))
+            .to_owned();
         config.alias = Some(alias.to_owned()).filter(|alias| !alias.is_empty());
         config
     }
 
     /// `["HOST/NAMESPACE/NAME"].ALIAS`, as 0.13 and later write it.
     fn read_bracketed(&mut self, mut cursor: Cursor) -> Option<()> {
-        let Key::Name(address) = cursor.key()?? else { return None };
+        let Key::Name(address) = cursor.key()?? else {
+            return None;
+        };
         if cursor.eat(".") {
-            let (alias, key) = cursor.0.split_at(cursor.0.find('[').unwrap_or(cursor.0.len()));
+            let (alias, key) = cursor
+                .0
+                .split_at(cursor.0.find('[').unwrap_or(cursor.0.len()));
             let mut key = Cursor(key);
             match key.key().filter(|_| key.0.is_empty()) {
-                Some(key) => (self.alias, self.key) = (Some(alias.to_owned()), key.unwrap_or_default()),
+                Some(key) => {
+                    (self.alias, self.key) = (Some(alias.to_owned()), key.unwrap_or_default())
+                }
                 None => self.alias = Some(cursor.0.to_owned()),
             }
         } else if !cursor.0.is_empty() {
@@ -138,9 +172,16 @@ impl ProviderConfig {
         }
         self.name = address.rsplit('/').next()?.to_owned();
         match address.parse::<Source>() {
-            Ok(source) => (self.name, self.id) = (source.name.clone(), ProviderId::Qualified(source)),
+            Ok(source) => {
+                (self.name, self.id) = (source.name.clone(), ProviderId::Qualified(source))
+            }
             // Anything but the legacy namespace is damage, and must not pass for a known provider.
-            Err(_) if address.rsplit('/').nth(1).is_some_and(|namespace| namespace != "-") => {
+            Err(_)
+                if address
+                    .rsplit('/')
+                    .nth(1)
+                    .is_some_and(|namespace| namespace != "-") =>
+            {
                 self.name = address.into()
             }
             Err(_) => {}
@@ -162,17 +203,29 @@ impl ProviderConfig {
     /// Brings `text` up to date with the other fields.
     pub fn respell(&mut self) {
         let Some(source) = self.source() else { return };
-        let alias = self.alias.as_ref().map(|alias| format!(".{alias}{}", self.key)).unwrap_or_default();
-        self.text = self.module.qualify(&format!("provider[\"{source}\"]{alias}"));
+        let alias = self
+            .alias
+            .as_ref()
+            .map(|alias| format!(".{alias}{}", self.key))
+            .unwrap_or_default();
+        self.text = self
+            .module
+            .qualify(&format!("provider[\"{source}\"]{alias}"));
     }
 
     /// The configuration as `--rename` names it.
     pub fn target(&self) -> Target {
-        Target::Provider { module: self.module.clone(), name: self.name.clone(), alias: self.alias.clone() }
+        Target::Provider {
+            module: self.module.clone(),
+            name: self.name.clone(),
+            alias: self.alias.clone(),
+        }
     }
 }
 
 /// The provider of a resource that names none.
 pub(super) fn implied(resource_type: &str) -> &str {
-    resource_type.split_once('_').map_or(resource_type, |(name, _)| name)
+    resource_type
+        .split_once('_')
+        .map_or(resource_type, |(name, _)| name)
 }

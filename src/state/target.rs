@@ -40,7 +40,10 @@ pub(super) struct Cursor<'t>(pub &'t str);
 
 impl Cursor<'_> {
     pub fn eat(&mut self, prefix: &str) -> bool {
-        self.0.strip_prefix(prefix).map(|rest| self.0 = rest).is_some()
+        self.0
+            .strip_prefix(prefix)
+            .map(|rest| self.0 = rest)
+            .is_some()
     }
 
     pub fn quoted(&mut self) -> Option<String> {
@@ -54,7 +57,9 @@ impl Cursor<'_> {
         if self.0.starts_with('"') {
             return self.quoted();
         }
-        let (name, rest) = self.0.split_at(self.0.find(['.', '[']).unwrap_or(self.0.len()));
+        let (name, rest) = self
+            .0
+            .split_at(self.0.find(['.', '[']).unwrap_or(self.0.len()));
         self.0 = rest;
         (!name.is_empty()).then(|| name.to_owned())
     }
@@ -69,7 +74,11 @@ impl Cursor<'_> {
         } else {
             let (digits, rest) = self.0.split_at(self.0.find(']')?);
             self.0 = rest;
-            if digits.is_empty() { Key::None } else { Key::Index(digits.parse().ok()?) }
+            if digits.is_empty() {
+                Key::None
+            } else {
+                Key::Index(digits.parse().ok()?)
+            }
         };
         self.eat("]").then_some(Some(key))
     }
@@ -78,7 +87,10 @@ impl Cursor<'_> {
     pub fn modules(&mut self) -> Option<ModulePath> {
         let mut steps = Vec::new();
         while self.eat("module.") {
-            steps.push(ModuleStep { name: self.name()?, key: self.key()?.unwrap_or_default() });
+            steps.push(ModuleStep {
+                name: self.name()?,
+                key: self.key()?.unwrap_or_default(),
+            });
             let well_ended = self.0.is_empty() || self.eat(".") && !self.0.is_empty();
             if !well_ended || steps.len() > MAX_KEY_DEPTH {
                 return None;
@@ -100,12 +112,26 @@ impl Cursor<'_> {
                 true => Some(std::mem::take(&mut self.0).to_owned()),
                 false => None,
             };
-            return Some(Target::Provider { module, name, alias });
+            return Some(Target::Provider {
+                module,
+                name,
+                alias,
+            });
         }
-        let mode = if self.eat("data.") { Mode::Data } else { Mode::Managed };
+        let mode = if self.eat("data.") {
+            Mode::Data
+        } else {
+            Mode::Managed
+        };
         let kind = self.name()?.into();
         let name = self.eat(".").then(|| self.name())??.into();
-        let address = Address { module, mode, kind, name, key: Key::None };
+        let address = Address {
+            module,
+            mode,
+            kind,
+            name,
+            key: Key::None,
+        };
         Some(match self.key()? {
             Some(key) => Target::Instance(Address { key, ..address }),
             None => Target::Resource(address),
@@ -118,7 +144,10 @@ impl FromStr for Target {
 
     fn from_str(text: &str) -> Result<Self, AddressError> {
         let mut cursor = Cursor(text);
-        cursor.target().filter(|_| cursor.0.is_empty()).ok_or(MALFORMED)
+        cursor
+            .target()
+            .filter(|_| cursor.0.is_empty())
+            .ok_or(MALFORMED)
     }
 }
 
@@ -127,7 +156,10 @@ impl FromStr for ModulePath {
 
     fn from_str(text: &str) -> Result<Self, AddressError> {
         let mut cursor = Cursor(text);
-        cursor.modules().filter(|_| cursor.0.is_empty()).ok_or(MALFORMED)
+        cursor
+            .modules()
+            .filter(|_| cursor.0.is_empty())
+            .ok_or(MALFORMED)
     }
 }
 
@@ -137,12 +169,23 @@ impl Display for Target {
             Self::Module(module) => out.write_str(module.as_str()),
             Self::Instance(address) if address.key == Key::None => write!(out, "{address}[]"),
             Self::Resource(address) | Self::Instance(address) => address.fmt(out),
-            Self::Provider { module, name, alias } => {
+            Self::Provider {
+                module,
+                name,
+                alias,
+            } => {
                 let odd = |text: &str| {
-                    text.is_empty() || text.contains(|char| "\"=".contains(char) || crate::printable::is_hidden(char))
+                    text.is_empty()
+                        || text.contains(|char| {
+                            "\"=".contains(char) || crate::printable::is_hidden(char)
+                        })
                 };
                 out.write_str(&module.qualify("provider."))?;
-                if odd(name) || name.contains(['.', '[']) { Quoted(name).fmt(out) } else { out.write_str(name) }?;
+                if odd(name) || name.contains(['.', '[']) {
+                    Quoted(name).fmt(out)
+                } else {
+                    out.write_str(name)
+                }?;
                 match alias {
                     Some(alias) if odd(alias) => write!(out, ".{}", Quoted(alias)),
                     Some(alias) => write!(out, ".{alias}"),

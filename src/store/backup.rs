@@ -15,7 +15,8 @@ pub(super) trait Backend: Send {
     fn siblings(&self, prefix: &str) -> Result<Vec<String>>;
     fn read_sibling(&self, suffix: &str) -> Result<Sibling>;
     /// Stores a whole and durable copy, or nothing. `exists` says that the same bytes are there already.
-    fn keep_sibling(&self, suffix: &str, bytes: &[u8], successor: &str, exists: bool) -> Result<()>;
+    fn keep_sibling(&self, suffix: &str, bytes: &[u8], successor: &str, exists: bool)
+    -> Result<()>;
     /// The full name of a sibling, for people.
     fn name(&self, suffix: &str) -> String;
     /// Fails if `replace` is bound to, so that no backup is made in vain.
@@ -34,12 +35,20 @@ pub(super) struct Sibling {
 pub(super) fn fingerprint(parts: &[&[u8]]) -> String {
     let mut sum = crc32fast::Hasher::new();
     parts.iter().for_each(|part| sum.update(part));
-    format!("{}-{:08x}", parts.iter().map(|part| part.len()).sum::<usize>(), sum.finalize())
+    format!(
+        "{}-{:08x}",
+        parts.iter().map(|part| part.len()).sum::<usize>(),
+        sum.finalize()
+    )
 }
 
 /// The suffixes of all that statemig has kept beside a state.
 pub(super) fn kept(backend: &dyn Backend) -> Result<Vec<String>> {
-    Ok(backend.siblings(INFIX)?.into_iter().filter(|suffix| suffix.ends_with(ENDING)).collect())
+    Ok(backend
+        .siblings(INFIX)?
+        .into_iter()
+        .filter(|suffix| suffix.ends_with(ENDING))
+        .collect())
 }
 
 /// A state whose lock is held until this is dropped.
@@ -79,7 +88,9 @@ impl Locked {
         self.backend.check_replaceable()?;
         uninterrupted(|| {
             let old = self.bytes.as_deref().filter(|bytes| !bytes.is_empty());
-            let backup = old.map(|old| self.keep(old, stem, &fingerprint(parts))).transpose()?;
+            let backup = old
+                .map(|old| self.keep(old, stem, &fingerprint(parts)))
+                .transpose()?;
             self.backend.replace(parts).map(|()| backup)
         })
     }
@@ -88,12 +99,17 @@ impl Locked {
         let taken = kept(&*self.backend)?;
         let mut suffix = format!("{INFIX}{stem}{ENDING}");
         let mut number = 1;
-        while taken.contains(&suffix) && !self.backend.read_sibling(&suffix).is_ok_and(|sibling| sibling.bytes == bytes)
+        while taken.contains(&suffix)
+            && !self
+                .backend
+                .read_sibling(&suffix)
+                .is_ok_and(|sibling| sibling.bytes == bytes)
         {
             number += 1;
             suffix = format!("{INFIX}{stem}-{number}{ENDING}");
         }
-        self.backend.keep_sibling(&suffix, bytes, successor, taken.contains(&suffix))?;
+        self.backend
+            .keep_sibling(&suffix, bytes, successor, taken.contains(&suffix))?;
         Ok(self.backend.name(&suffix))
     }
 
@@ -103,9 +119,16 @@ impl Locked {
         let numbered = |suffix: String| {
             let stem = suffix.strip_prefix(INFIX)?.strip_suffix(ENDING)?;
             let (serial, number) = stem.split_once('-').unwrap_or((stem, "1"));
-            Some((serial.parse::<u64>().ok()?, number.parse::<u64>().ok()?, suffix))
+            Some((
+                serial.parse::<u64>().ok()?,
+                number.parse::<u64>().ok()?,
+                suffix,
+            ))
         };
-        let mut backups: Vec<_> = kept(&*self.backend)?.into_iter().filter_map(numbered).collect();
+        let mut backups: Vec<_> = kept(&*self.backend)?
+            .into_iter()
+            .filter_map(numbered)
+            .collect();
         backups.sort_by(|a, b| b.cmp(a));
         let state = self.bytes().unwrap_or_default();
         let ((serial, lineage), print) = (identify(state), fingerprint(&[state]));
@@ -119,9 +142,14 @@ impl Locked {
             // With no fingerprint, the serial tells: Terraform raises it with every change.
             let follows = || {
                 let (old_serial, old_lineage) = identify(&backup.bytes);
-                old_serial.checked_add(1) == Some(serial) && (old_lineage.is_empty() || old_lineage == lineage)
+                old_serial.checked_add(1) == Some(serial)
+                    && (old_lineage.is_empty() || old_lineage == lineage)
             };
-            if backup.successor.as_ref().map_or_else(follows, |successor| *successor == print) {
+            if backup
+                .successor
+                .as_ref()
+                .map_or_else(follows, |successor| *successor == print)
+            {
                 unchanged = Some((suffix, backup.bytes));
                 break;
             }
@@ -139,6 +167,7 @@ impl Locked {
             (None, None) => return Ok(Restored::NoBackup),
         };
         let from = self.backend.name(suffix);
-        self.swap(&[&bytes], &format!("replaced-{serial}")).map(|kept| Restored::Done { from, kept })
+        self.swap(&[&bytes], &format!("replaced-{serial}"))
+            .map(|kept| Restored::Done { from, kept })
     }
 }

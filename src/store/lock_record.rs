@@ -18,7 +18,9 @@ pub(super) struct LockRecord {
 const OURS: &str = "statemig, process ";
 
 fn who() -> String {
-    let user = std::env::var("USER").or_else(|_| std::env::var("USERNAME")).unwrap_or_default();
+    let user = std::env::var("USER")
+        .or_else(|_| std::env::var("USERNAME"))
+        .unwrap_or_default();
     format!("{user}@{}", gethostname::gethostname().to_string_lossy())
 }
 
@@ -47,7 +49,10 @@ impl LockRecord {
     pub fn holder(&self) -> String {
         match &*self.id {
             "" => "another process".to_owned(),
-            id => format!("{} ({} since {}, lock ID {id})", self.who, self.operation, self.created),
+            id => format!(
+                "{} ({} since {}, lock ID {id})",
+                self.who, self.operation, self.created
+            ),
         }
     }
 
@@ -55,12 +60,11 @@ impl LockRecord {
     #[cfg(feature = "s3")]
     pub fn is_abandoned(&self) -> bool {
         #[cfg(unix)]
-        if let Some(pid) = self
-            .info
-            .strip_prefix(OURS)
-            .and_then(|pid| rustix::process::Pid::from_raw(pid.parse::<u32>().ok()?.try_into().ok()?))
-        {
-            return self.who == who() && rustix::process::test_kill_process(pid) == Err(rustix::io::Errno::SRCH);
+        if let Some(pid) = self.info.strip_prefix(OURS).and_then(|pid| {
+            rustix::process::Pid::from_raw(pid.parse::<u32>().ok()?.try_into().ok()?)
+        }) {
+            return self.who == who()
+                && rustix::process::test_kill_process(pid) == Err(rustix::io::Errno::SRCH);
         }
         false
     }

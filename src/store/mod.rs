@@ -35,7 +35,10 @@ impl From<PathBuf> for Location {
             Some(("-", _)) => Self::Stream,
             Some((_, Some(rest))) => {
                 let (bucket, key) = rest.split_once('/').unwrap_or((rest, ""));
-                Self::S3 { bucket: bucket.into(), key: key.into() }
+                Self::S3 {
+                    bucket: bucket.into(),
+                    key: key.into(),
+                }
             }
             _ => Self::Path(path),
         }
@@ -57,7 +60,9 @@ impl Location {
     pub fn is_folder(&self) -> bool {
         match self {
             Self::Stream => false,
-            Self::Path(path) => path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/"),
+            Self::Path(path) => {
+                path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/")
+            }
             Self::S3 { key, .. } => key.is_empty() || key.ends_with('/'),
         }
     }
@@ -70,7 +75,10 @@ impl Location {
             Self::S3 { bucket, key } => {
                 let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
                 let slash = if self.is_folder() { "" } else { "/" };
-                Self::S3 { bucket: bucket.clone(), key: format!("{key}{slash}{}", parts.join("/")) }
+                Self::S3 {
+                    bucket: bucket.clone(),
+                    key: format!("{key}{slash}{}", parts.join("/")),
+                }
             }
         }
     }
@@ -123,7 +131,10 @@ pub struct Found {
 pub struct Store {
     /// How long to wait for a lock.
     lock_timeout: Duration,
-    #[cfg_attr(not(feature = "s3"), expect(dead_code, reason = "only S3 has lock tables"))]
+    #[cfg_attr(
+        not(feature = "s3"),
+        expect(dead_code, reason = "only S3 has lock tables")
+    )]
     lock_table: Option<String>,
     #[cfg(feature = "s3")]
     s3: std::sync::OnceLock<std::result::Result<std::sync::Arc<s3::Clients>, String>>,
@@ -163,14 +174,22 @@ impl Store {
             Location::S3 { .. } => return Err(no_s3()),
             Location::Stream => Vec::new(),
         };
-        Ok(relative_paths.into_iter().map(|relative| Found { location: place.join(&relative), relative }).collect())
+        Ok(relative_paths
+            .into_iter()
+            .map(|relative| Found {
+                location: place.join(&relative),
+                relative,
+            })
+            .collect())
     }
 
     /// The bytes at a place, with no lock.
     pub fn read(&self, place: &Location) -> Result<Vec<u8>> {
         match place {
             Location::Stream => read_bounded(io::stdin().lock(), 0),
-            Location::Path(path) => local::read(&std::fs::File::open(path).map_err(cannot("open the file"))?),
+            Location::Path(path) => {
+                local::read(&std::fs::File::open(path).map_err(cannot("open the file"))?)
+            }
             #[cfg(feature = "s3")]
             Location::S3 { bucket, key } => s3::read(&*self.s3()?, bucket, key),
             #[cfg(not(feature = "s3"))]
@@ -184,16 +203,20 @@ impl Store {
         let mut pause = Duration::from_millis(20);
         loop {
             let attempt = match place {
-                Location::Stream => {
-                    Err(StoreError::Refused("a stream cannot be locked or replaced; give a file".into()))
-                }
+                Location::Stream => Err(StoreError::Refused(
+                    "a stream cannot be locked or replaced; give a file".into(),
+                )),
                 Location::Path(path) => local::lock(path),
                 #[cfg(feature = "s3")]
-                Location::S3 { bucket, key } => s3::lock(self.s3()?, bucket, key, self.lock_table.as_deref()),
+                Location::S3 { bucket, key } => {
+                    s3::lock(self.s3()?, bucket, key, self.lock_table.as_deref())
+                }
                 #[cfg(not(feature = "s3"))]
                 Location::S3 { .. } => Err(no_s3()),
             };
-            let left = deadline.map_or(pause, |deadline| deadline.saturating_duration_since(Instant::now()));
+            let left = deadline.map_or(pause, |deadline| {
+                deadline.saturating_duration_since(Instant::now())
+            });
             match attempt {
                 Err(StoreError::Held(_)) if !left.is_zero() => std::thread::sleep(pause.min(left)),
                 attempt => return attempt,
@@ -204,13 +227,20 @@ impl Store {
 
     #[cfg(feature = "s3")]
     fn s3(&self) -> Result<std::sync::Arc<s3::Clients>> {
-        self.s3.get_or_init(|| s3::Clients::connect().map(Into::into)).clone().map_err(StoreError::Refused)
+        self.s3
+            .get_or_init(|| s3::Clients::connect().map(Into::into))
+            .clone()
+            .map_err(StoreError::Refused)
     }
 }
 
 /// Whether a path under a folder or prefix is that of a state.
 fn is_state_path(relative: &Path) -> bool {
-    relative.as_os_str().as_encoded_bytes().ends_with(b".tfstate") && !relative.iter().any(|part| part == ".terraform")
+    relative
+        .as_os_str()
+        .as_encoded_bytes()
+        .ends_with(b".tfstate")
+        && !relative.iter().any(|part| part == ".terraform")
 }
 
 fn read_bounded(source: impl Read, expected: u64) -> Result<Vec<u8>> {
@@ -218,6 +248,13 @@ fn read_bounded(source: impl Read, expected: u64) -> Result<Vec<u8>> {
         return Err(StoreError::TooLarge);
     }
     let mut bytes = Vec::with_capacity(expected as usize + 1);
-    source.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(cannot("read the file"))?;
-    if bytes.len() as u64 > MAX_BYTES { Err(StoreError::TooLarge) } else { Ok(bytes) }
+    source
+        .take(MAX_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(cannot("read the file"))?;
+    if bytes.len() as u64 > MAX_BYTES {
+        Err(StoreError::TooLarge)
+    } else {
+        Ok(bytes)
+    }
 }

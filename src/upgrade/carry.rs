@@ -46,9 +46,24 @@ struct Journey<'s> {
 }
 
 /// The result borrows from this call's own frame, so it is lent to `store` and not returned.
-pub(super) fn carry(object: &Object, kind: &Kind, context: &Context, store: impl FnOnce(&Body)) -> Carried {
-    let record = Record { itemize: context.options.detail > Detail::Summary, ..Record::default() };
-    let mut journey = Journey { object, kind, context, record, version: object.schema_version, before: None };
+pub(super) fn carry(
+    object: &Object,
+    kind: &Kind,
+    context: &Context,
+    store: impl FnOnce(&Body),
+) -> Carried {
+    let record = Record {
+        itemize: context.options.detail > Detail::Summary,
+        ..Record::default()
+    };
+    let mut journey = Journey {
+        object,
+        kind,
+        context,
+        record,
+        version: object.schema_version,
+        before: None,
+    };
     if context.options.to == Format::Four {
         journey.record.findings.extend(settle::gone(object, kind));
     }
@@ -71,9 +86,19 @@ impl<'s> Journey<'s> {
         repair(&mut flat, body, self.context.format, to, &mut self.record);
         self.before = self.wants_values().then(|| typed_loosely(&flat, body));
 
-        let progress = migrate::migrate(&mut flat, object, kind, &self.context.peers, &mut self.record);
+        let progress = migrate::migrate(
+            &mut flat,
+            object,
+            kind,
+            &self.context.peers,
+            &mut self.record,
+        );
         self.version = progress.version;
-        let done = if self.version == object.schema_version { Outcome::Typed } else { Outcome::Migrated };
+        let done = if self.version == object.schema_version {
+            Outcome::Typed
+        } else {
+            Outcome::Migrated
+        };
         if to == Format::Three || progress.stopped {
             let outcome = match done {
                 _ if progress.stopped => Outcome::Deferred,
@@ -89,23 +114,40 @@ impl<'s> Journey<'s> {
         if let Some(value) = self.finish(|finish, record| finish.flat(&flat, record)) {
             return self.settled(value, done, true, store);
         }
-        let outcome = if why_flat.code == Code::Deferred { Outcome::Deferred } else { Outcome::Flat };
+        let outcome = if why_flat.code == Code::Deferred {
+            Outcome::Deferred
+        } else {
+            Outcome::Flat
+        };
         self.record.findings.push(why_flat);
         self.stay_flat(flat, outcome, store)
     }
 
     /// The next run will repair this map again, and must find nothing to do. In badly damaged data
     /// one edit can uncover another fault, so repairs go on until none is left.
-    fn stay_flat(mut self, mut flat: Cow<FlatMap>, outcome: Outcome, store: impl FnOnce(&Body)) -> Carried {
+    fn stay_flat(
+        mut self,
+        mut flat: Cow<FlatMap>,
+        outcome: Outcome,
+        store: impl FnOnce(&Body),
+    ) -> Carried {
         let (body, to) = (self.kind.body(self.version), self.context.options.to);
         for _ in 0..MAX_KEY_DEPTH {
-            let renumbered =
-                body.is_some_and(|body| to == Format::Four && renumber_lists(&mut flat, body, &mut self.record));
-            if matches!(flat, Cow::Borrowed(_)) || !(repair(&mut flat, body, 4, to, &mut self.record) || renumbered) {
+            let renumbered = body.is_some_and(|body| {
+                to == Format::Four && renumber_lists(&mut flat, body, &mut self.record)
+            });
+            if matches!(flat, Cow::Borrowed(_))
+                || !(repair(&mut flat, body, 4, to, &mut self.record) || renumbered)
+            {
                 break;
             }
         }
-        self.arrive(Attributes::Flat(flat.borrowed()), Vec::new(), outcome, store)
+        self.arrive(
+            Attributes::Flat(flat.borrowed()),
+            Vec::new(),
+            outcome,
+            store,
+        )
     }
 
     /// The typed value, or why the object stays flat.
@@ -119,16 +161,26 @@ impl<'s> Journey<'s> {
             (Some(schema), _) if schema.version == version => {
                 return typed(flat, &schema.body).map_err(|misfit| does_not_fit(&misfit).into());
             }
-            (Some(schema), _) if schema.version > version => {
-                (Code::Deferred, format!("statemig has no step from schema version {version}"))
-            }
-            (Some(schema), _) => {
-                (Code::VersionTooNew, format!("schema version {version} is above the bundled {}", schema.version))
-            }
-            (None, _) => (Code::NoSchema, "statemig has no schema for this type".to_owned()),
+            (Some(schema), _) if schema.version > version => (
+                Code::Deferred,
+                format!("statemig has no step from schema version {version}"),
+            ),
+            (Some(schema), _) => (
+                Code::VersionTooNew,
+                format!(
+                    "schema version {version} is above the bundled {}",
+                    schema.version
+                ),
+            ),
+            (None, _) => (
+                Code::NoSchema,
+                "statemig has no schema for this type".to_owned(),
+            ),
         };
         let next = match self.object.address.mode {
-            Mode::Managed => "Older providers convert it at the next plan; for any provider, --plugin-dir does it now",
+            Mode::Managed => {
+                "Older providers convert it at the next plan; for any provider, --plugin-dir does it now"
+            }
             Mode::Data => "The next plan reads it anew",
         };
         Err(Finding::new(code, format!("{why}, so the object stays flat. {next}")).into())
@@ -141,15 +193,32 @@ impl<'s> Journey<'s> {
         if self.object.provider.was_legacy() || self.kind.plugin.is_some() {
             self.settle(stored.borrowed(), Outcome::Settled, store)
         } else {
-            self.arrive(Attributes::Typed(stored.borrowed()), Vec::new(), Outcome::Unchanged, store)
+            self.arrive(
+                Attributes::Typed(stored.borrowed()),
+                Vec::new(),
+                Outcome::Unchanged,
+                store,
+            )
         }
     }
 
-    fn settle<'v>(mut self, mut value: Value<'v>, outcome: Outcome, store: impl FnOnce(&Body)) -> Carried
+    fn settle<'v>(
+        mut self,
+        mut value: Value<'v>,
+        outcome: Outcome,
+        store: impl FnOnce(&Body),
+    ) -> Carried
     where
         's: 'v,
     {
-        settle::settle(&mut value, &mut self.version, self.object, self.kind, &self.context.peers, &mut self.record);
+        settle::settle(
+            &mut value,
+            &mut self.version,
+            self.object,
+            self.kind,
+            &self.context.peers,
+            &mut self.record,
+        );
         match self.finish(|finish, record| finish.typed(&value, record)) {
             Some(finished) => self.settled(finished, outcome, true, store),
             None => self.settled(value, outcome, false, store),
@@ -167,23 +236,55 @@ impl<'s> Journey<'s> {
         's: 'v,
     {
         let (object, kind) = (self.object, self.kind);
-        let sensitive = match kind.plugin.as_ref().zip(kind.plugin_schema()).filter(|_| by_plugin) {
+        let sensitive = match kind
+            .plugin
+            .as_ref()
+            .zip(kind.plugin_schema())
+            .filter(|_| by_plugin)
+        {
             Some((plugin, schema)) => {
                 // The provider's upgrade brings new nulls, but nothing new to say.
                 let findings = std::mem::take(&mut self.record.findings);
-                settle::settle(&mut value, &mut self.version, object, kind, &self.context.peers, &mut self.record);
+                settle::settle(
+                    &mut value,
+                    &mut self.version,
+                    object,
+                    kind,
+                    &self.context.peers,
+                    &mut self.record,
+                );
                 self.record.findings = findings;
-                marks::missing(&value, plugin.sensitive.iter().map(|path| &**path), Some(&schema.body), object)
+                marks::missing(
+                    &value,
+                    plugin.sensitive.iter().map(|path| &**path),
+                    Some(&schema.body),
+                    object,
+                )
             }
             None => {
-                let paths = kind.rules.iter().flat_map(|rules| rules.sensitive.iter().copied());
-                marks::missing(&value, paths, kind.schema.as_ref().map(|schema| &schema.body), object)
+                let paths = kind
+                    .rules
+                    .iter()
+                    .flat_map(|rules| rules.sensitive.iter().copied());
+                marks::missing(
+                    &value,
+                    paths,
+                    kind.schema.as_ref().map(|schema| &schema.body),
+                    object,
+                )
             }
         };
         let attributes = Attributes::Typed(value);
-        if outcome == Outcome::Settled && self.version == object.schema_version && attributes == object.attributes {
+        if outcome == Outcome::Settled
+            && self.version == object.schema_version
+            && attributes == object.attributes
+        {
             (self.record.steps, self.record.filled) = (Vec::new(), 0);
-            outcome = if sensitive.is_empty() { Outcome::Unchanged } else { outcome };
+            outcome = if sensitive.is_empty() {
+                Outcome::Unchanged
+            } else {
+                outcome
+            };
         }
         self.arrive(attributes, sensitive, outcome, store)
     }
@@ -196,7 +297,12 @@ impl<'s> Journey<'s> {
         let (object, plugin) = (self.object, self.kind.plugin.as_ref()?);
         let answer = match &plugin.schema {
             Ok(Some(schema)) => {
-                let finish = Finish { object, plugin, schema, version: self.version };
+                let finish = Finish {
+                    object,
+                    plugin,
+                    schema,
+                    version: self.version,
+                };
                 ask(&finish, &mut self.record).inspect(|_| self.version = schema.version)
             }
             Ok(None) => Err(Failure::Broken("it does not have this type".into())),
@@ -204,13 +310,18 @@ impl<'s> Journey<'s> {
         };
         let why = match answer {
             Ok(value) => return Some(value),
-            Err(Failure::Refused(words)) => format!("it answered: {}", self.context.mask.message(&words, object)),
+            Err(Failure::Refused(words)) => {
+                format!("it answered: {}", self.context.mask.message(&words, object))
+            }
             Err(Failure::Broken(words)) => words,
         };
         let release = format!("{} {}", object.provider.name, plugin.release.version());
-        let message =
-            format!("{release} did not upgrade the object, which stays as it would without --plugin-dir; {why}");
-        self.record.findings.push(Finding::new(Code::PluginFailed, message));
+        let message = format!(
+            "{release} did not upgrade the object, which stays as it would without --plugin-dir; {why}"
+        );
+        self.record
+            .findings
+            .push(Finding::new(Code::PluginFailed, message));
         None
     }
 
@@ -221,24 +332,51 @@ impl<'s> Journey<'s> {
         outcome: Outcome,
         store: impl FnOnce(&Body),
     ) -> Carried {
-        let Self { object, kind, context, mut record, version, before } = self;
-        let body = Body { schema_version: version, attributes, sensitive };
+        let Self {
+            object,
+            kind,
+            context,
+            mut record,
+            version,
+            before,
+        } = self;
+        let body = Body {
+            schema_version: version,
+            attributes,
+            sensitive,
+        };
         store(&body);
 
-        if let Some(other) = object.rare.as_ref().and_then(|rare| rare.other_id.as_deref()) {
+        if let Some(other) = object
+            .rare
+            .as_ref()
+            .and_then(|rare| rare.other_id.as_deref())
+        {
             let [kept, other] = [object.id(), other].map(|id| context.mask.id(id, kind));
             let message = format!(
                 "the `id` attribute is {kept}, but the entry's own id is {other}. As in Terraform, the attribute counts: check that it names the real object"
             );
-            record.findings.push(Finding::new(Code::IdConflict, message).on("id"));
+            record
+                .findings
+                .push(Finding::new(Code::IdConflict, message).on("id"));
         }
         if !record.findings.is_empty() {
             let label = object.label();
-            record.findings.iter_mut().for_each(|finding| finding.address.clone_from(&label));
+            record
+                .findings
+                .iter_mut()
+                .for_each(|finding| finding.address.clone_from(&label));
         }
-        let is_typed = matches!(outcome, Outcome::Migrated | Outcome::Typed | Outcome::Settled);
+        let is_typed = matches!(
+            outcome,
+            Outcome::Migrated | Outcome::Typed | Outcome::Settled
+        );
         let changed = is_typed || record.respelled || !record.steps.is_empty();
-        let is_listed = record.itemize || record.steps.iter().any(|(cause, _)| cause.stage != Stage::Repair);
+        let is_listed = record.itemize
+            || record
+                .steps
+                .iter()
+                .any(|(cause, _)| cause.stage != Stage::Repair);
         let report = is_listed.then(|| {
             let after = match &body.attributes {
                 Attributes::Flat(flat) if before.is_some() => {
@@ -248,9 +386,18 @@ impl<'s> Journey<'s> {
                 _ => Cow::Owned(Value::Null),
             };
             let values = before.as_ref().map(|before| (before, &*after));
-            context.mask.object(object, kind, outcome, version, record.steps, values).into()
+            context
+                .mask
+                .object(object, kind, outcome, version, record.steps, values)
+                .into()
         });
-        Carried { outcome, changed, filled: record.filled, findings: record.findings, report }
+        Carried {
+            outcome,
+            changed,
+            filled: record.filled,
+            findings: record.findings,
+            report,
+        }
     }
 }
 

@@ -33,19 +33,45 @@ impl Kind {
         let (mode, name) = (object.address.mode, &*object.address.kind);
         let provider = Provider::named(&object.provider.name);
         let (schema, rules) = (provider.schema(mode, name), provider.rules(mode, name));
-        let plugin = options.plugins.as_ref().zip(object.provider.source()).and_then(|(plugins, source)| {
-            let release = plugins.release(source)?;
-            let schema = release.schema(mode, name);
-            let sensitive = schema.iter().flatten().flat_map(|schema| schema.body.sensitive_paths()).collect();
-            Some(Plugin { release, schema, sensitive })
-        });
+        let plugin = options
+            .plugins
+            .as_ref()
+            .zip(object.provider.source())
+            .and_then(|(plugins, source)| {
+                let release = plugins.release(source)?;
+                let schema = release.schema(mode, name);
+                let sensitive = schema
+                    .iter()
+                    .flatten()
+                    .flat_map(|schema| schema.body.sensitive_paths())
+                    .collect();
+                Some(Plugin {
+                    release,
+                    schema,
+                    sensitive,
+                })
+            });
 
-        let mut secrets: Vec<_> = schema.iter().flat_map(|schema| schema.body.sensitive_paths()).collect();
-        secrets.extend(rules.iter().flat_map(|rules| &rules.sensitive).map(|path| path.to_string()));
-        secrets.extend(entry_for(provider.secrets, name).into_iter().flatten().map(|path| path.to_string()));
+        let mut secrets: Vec<_> = schema
+            .iter()
+            .flat_map(|schema| schema.body.sensitive_paths())
+            .collect();
+        secrets.extend(
+            rules
+                .iter()
+                .flat_map(|rules| &rules.sensitive)
+                .map(|path| path.to_string()),
+        );
+        secrets.extend(
+            entry_for(provider.secrets, name)
+                .into_iter()
+                .flatten()
+                .map(|path| path.to_string()),
+        );
         secrets.extend(plugin.iter().flat_map(|plugin| plugin.sensitive.clone()));
 
-        let applies = |types: &[&str]| mode == Mode::Managed && (types.is_empty() || types.contains(&name));
+        let applies =
+            |types: &[&str]| mode == Mode::Managed && (types.is_empty() || types.contains(&name));
         Self {
             provider,
             schema,
@@ -58,7 +84,11 @@ impl Kind {
                 .filter(|step| applies(step.types))
                 .copied()
                 .collect(),
-            rewrites: provider.rewrites.iter().filter(|rewrite| applies(rewrite.types)).collect(),
+            rewrites: provider
+                .rewrites
+                .iter()
+                .filter(|rewrite| applies(rewrite.types))
+                .collect(),
             secrets,
             plugin,
         }
@@ -66,8 +96,12 @@ impl Kind {
 
     /// The handover type, unless the object was stored by a release that came after it.
     pub fn body(&self, version: u64) -> Option<&Type> {
-        let is_known = |schema: &&Arc<Schema>| version <= schema.version || self.migration(version).is_some();
-        self.schema.as_ref().filter(is_known).map(|schema| &schema.body)
+        let is_known =
+            |schema: &&Arc<Schema>| version <= schema.version || self.migration(version).is_some();
+        self.schema
+            .as_ref()
+            .filter(is_known)
+            .map(|schema| &schema.body)
     }
 
     pub fn migration(&self, from: u64) -> Option<&Migration> {
@@ -91,12 +125,19 @@ impl Catalog {
         let mut kinds = Vec::new();
         let mut seen = foldhash::HashMap::<(&str, Mode, &str, Option<&Source>), usize>::default();
         let mut of_object = Vec::with_capacity(objects.len());
-        for object @ Object { address, provider, .. } in objects {
+        for object @ Object {
+            address, provider, ..
+        } in objects
+        {
             let source = options.plugins.as_ref().and(provider.source());
-            of_object.push(*seen.entry((&address.kind, address.mode, &provider.name, source)).or_insert_with(|| {
-                kinds.push(Kind::of(object, options));
-                kinds.len() - 1
-            }));
+            of_object.push(
+                *seen
+                    .entry((&address.kind, address.mode, &provider.name, source))
+                    .or_insert_with(|| {
+                        kinds.push(Kind::of(object, options));
+                        kinds.len() - 1
+                    }),
+            );
         }
         Self { kinds, of_object }
     }

@@ -46,9 +46,15 @@ impl Finish<'_> {
         self.check_version()?;
 
         let entries: Vec<_> = flat.iter().collect();
-        let answer = self.plugin.release.upgrade(&self.object.address.kind, self.version, Stored::Flat(&entries));
+        let answer = self.plugin.release.upgrade(
+            &self.object.address.kind,
+            self.version,
+            Stored::Flat(&entries),
+        );
         let loses = |result: &Value| {
-            differences(&before, result).iter().any(|edit| edit.before.is_some() && body.field_at(&edit.path).is_some())
+            differences(&before, result)
+                .iter()
+                .any(|edit| edit.before.is_some() && body.field_at(&edit.path).is_some())
         };
         let result = match answer {
             // With no step to run, a typed value can skip none.
@@ -68,7 +74,9 @@ impl Finish<'_> {
     fn check_version(&self) -> Result<(), Failure> {
         let (ours, theirs) = (self.version, self.schema.version);
         let too_old = || {
-            Failure::Broken(format!("it is older than the object: its schema version is {theirs}, the object's {ours}"))
+            Failure::Broken(format!(
+                "it is older than the object: its schema version is {theirs}, the object's {ours}"
+            ))
         };
         (ours <= theirs).then_some(()).ok_or_else(too_old)
     }
@@ -79,19 +87,33 @@ impl Finish<'_> {
             return Ok(trim(value, &self.schema.body).owned());
         }
         self.check_version()?;
-        self.plugin.release.upgrade(&self.object.address.kind, self.version, Stored::Typed(value))
+        self.plugin.release.upgrade(
+            &self.object.address.kind,
+            self.version,
+            Stored::Typed(value),
+        )
     }
 
     fn accept(&self, before: &Value, after: Value<'static>, record: &mut Record) -> Finished {
-        let loses_id =
-            self.schema.body.field("id").is_some() && after.get("id").is_blank() && !before.get("id").is_blank();
+        let loses_id = self.schema.body.field("id").is_some()
+            && after.get("id").is_blank()
+            && !before.get("id").is_blank();
         if loses_id || after.is_null() {
-            return Err(Failure::Broken("its answer has no id, so a refresh would forget the object".into()));
+            return Err(Failure::Broken(
+                "its answer has no id, so a refresh would forget the object".into(),
+            ));
         }
         let versions = Some((self.version, self.schema.version)).filter(|(from, to)| from != to);
         let edits = differences(before, &after);
         if versions.is_some() || !edits.is_empty() {
-            record.steps.push((Cause { stage: Stage::Plugin, versions, summary: "the provider's own upgrade" }, edits));
+            record.steps.push((
+                Cause {
+                    stage: Stage::Plugin,
+                    versions,
+                    summary: "the provider's own upgrade",
+                },
+                edits,
+            ));
         }
         Ok(after)
     }
@@ -109,19 +131,29 @@ fn differences(before: &Value, after: &Value) -> Vec<Edit> {
                 None => plain_number(text).unwrap_or(text.into()),
             };
             if !text.is_empty() {
-                let sides = attributes.entry(names(path).collect::<Vec<_>>().join(".")).or_default();
-                sides[side].entry(meaning).or_default().push((path.to_owned(), text));
+                let sides = attributes
+                    .entry(names(path).collect::<Vec<_>>().join("."))
+                    .or_default();
+                sides[side]
+                    .entry(meaning)
+                    .or_default()
+                    .push((path.to_owned(), text));
             }
         });
     }
     let mut edits = BTreeMap::<String, [Value; 2]>::new();
     for sides in attributes.values() {
         for side in [0, 1] {
-            let unmatched = sides[side].iter().filter(|(meaning, _)| !sides[1 - side].contains_key(*meaning));
+            let unmatched = sides[side]
+                .iter()
+                .filter(|(meaning, _)| !sides[1 - side].contains_key(*meaning));
             for (path, text) in unmatched.flat_map(|(_, places)| places) {
                 edits.entry(path.clone()).or_default()[side] = Value::string(*text);
             }
         }
     }
-    edits.into_iter().map(|(path, [before, after])| Edit::typed(path, &before, &after, Exposure::Private)).collect()
+    edits
+        .into_iter()
+        .map(|(path, [before, after])| Edit::typed(path, &before, &after, Exposure::Private))
+        .collect()
 }

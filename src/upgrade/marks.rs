@@ -15,7 +15,8 @@ pub(super) fn missing<'p>(
     let mut found = Vec::new();
     paths.for_each(|path| collect(value, path, body, Vec::new(), &mut found));
     if !found.is_empty() {
-        let mut seen: foldhash::HashSet<_> = object.sensitive_paths().iter().map(Value::owned).collect();
+        let mut seen: foldhash::HashSet<_> =
+            object.sensitive_paths().iter().map(Value::owned).collect();
         found.retain(|path| seen.insert(path.owned()));
     }
     found
@@ -33,7 +34,9 @@ fn collect<'p>(
     found: &mut Vec<Value<'p>>,
 ) {
     let (name, rest) = path.split_once('.').unwrap_or((path, ""));
-    let kind = body.and_then(|body| body.field(name)).map(|field| &field.kind);
+    let kind = body
+        .and_then(|body| body.field(name))
+        .map(|field| &field.kind);
     steps.push(step("get_attr", Value::string(name)));
     match block.get(name) {
         _ if rest.is_empty() => found.push(Value::List(steps)),

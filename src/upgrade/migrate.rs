@@ -28,7 +28,9 @@ pub(super) fn migrate(
     // The bound ends a caller's steps that lead in a circle.
     for _ in 0..kind.migrations.len() {
         // Only format 3 keeps entries with no id. As in a provider, no step runs on them.
-        let Some(step) = kind.migration(version).filter(|_| object.exists) else { break };
+        let Some(step) = kind.migration(version).filter(|_| object.exists) else {
+            break;
+        };
         let mut draft = Draft::new(flat);
         let edits = match (step.run)(&mut draft, peers) {
             Ok(()) => {
@@ -37,20 +39,35 @@ pub(super) fn migrate(
                 edits
             }
             Err(stop) => {
-                record.findings.push(finding(&stop, &format!("step {} -> {}", step.from, step.to), object, kind));
+                record.findings.push(finding(
+                    &stop,
+                    &format!("step {} -> {}", step.from, step.to),
+                    object,
+                    kind,
+                ));
                 if !matches!(stop, Stop::IdPartMissing(_)) {
-                    return Progress { version, stopped: true };
+                    return Progress {
+                        version,
+                        stopped: true,
+                    };
                 }
                 Vec::new()
             }
         };
         record.steps.push((
-            Cause { stage: Stage::Migrate, versions: Some((step.from, step.to)), summary: step.summary },
+            Cause {
+                stage: Stage::Migrate,
+                versions: Some((step.from, step.to)),
+                summary: step.summary,
+            },
             edits,
         ));
         version = step.to;
     }
-    Progress { version, stopped: false }
+    Progress {
+        version,
+        stopped: false,
+    }
 }
 
 fn finding(stop: &Stop, step: &str, object: &Object, kind: &Kind) -> Finding {
@@ -80,7 +97,9 @@ fn finding(stop: &Stop, step: &str, object: &Object, kind: &Kind) -> Finding {
             let message = format!(
                 "{step} cannot run, because the attribute {problem}. Correct it in the file, or leave the object out and import it later"
             );
-            Finding::new(Code::StepFailed, message).on(attribute).flag("--forget", instance())
+            Finding::new(Code::StepFailed, message)
+                .on(attribute)
+                .flag("--forget", instance())
         }
     }
 }

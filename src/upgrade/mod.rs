@@ -64,7 +64,11 @@ impl NewState {
 /// Gives only the size, because a state holds secrets.
 impl std::fmt::Debug for NewState {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "NewState({} bytes)", self.0.iter().map(String::len).sum::<usize>())
+        write!(
+            out,
+            "NewState({} bytes)",
+            self.0.iter().map(String::len).sum::<usize>()
+        )
     }
 }
 
@@ -75,7 +79,10 @@ impl std::fmt::Debug for NewState {
 pub fn upgrade(bytes: &[u8], options: &Options) -> Result<Upgrade, ReadError> {
     let input = Input::new(bytes)?;
     let Some(mut state) = input.decode()? else {
-        return Ok(Upgrade { state: None, report: Report::with_status(Status::Skipped) });
+        return Ok(Upgrade {
+            state: None,
+            report: Report::with_status(Status::Skipped),
+        });
     };
     let mut report = Report::of(&state);
     report.shows_sensitive = options.show_sensitive;
@@ -89,19 +96,27 @@ pub fn upgrade(bytes: &[u8], options: &Options) -> Result<Upgrade, ReadError> {
         && parts.is_none()
         && text.as_bytes() != bytes
     {
-        let message =
-            "the file has a byte-order mark, which Terraform refuses; the upgrade writes the same text as plain UTF-8";
+        let message = "the file has a byte-order mark, which Terraform refuses; the upgrade writes the same text as plain UTF-8";
         report.findings.push(Finding::new(Code::Encoding, message));
         parts = Some(vec![text.to_string()]);
     }
     report.conclude(parts.is_some());
     parallel::discard(state.objects);
-    Ok(Upgrade { state: parts.filter(|_| report.status == Status::Pending).map(NewState), report })
+    Ok(Upgrade {
+        state: parts
+            .filter(|_| report.status == Status::Pending)
+            .map(NewState),
+        report,
+    })
 }
 
 /// Whether a state needs nothing from us: format 4, with no flat object and no legacy provider address.
 pub(crate) fn is_current(state: &State) -> bool {
-    state.format == 4 && !state.objects.iter().any(|object| object.is_flat() || object.provider.was_legacy())
+    state.format == 4
+        && !state
+            .objects
+            .iter()
+            .any(|object| object.is_flat() || object.provider.was_legacy())
 }
 
 /// Adds what became of the objects to the report, and returns whether any changed.
@@ -131,11 +146,21 @@ fn to_format4(state: &mut State, options: &Options, report: &mut Report) -> Opti
     changed |= outputs::upgrade(state, options, &mask, report);
     outputs::leave_out(state, report);
 
-    let context = Context { options, format: state.format, peers: Peers::new(&state.objects), mask: &mask };
+    let context = Context {
+        options,
+        format: state.format,
+        peers: Peers::new(&state.objects),
+        mask: &mask,
+    };
     let carry_run = |range: std::ops::Range<usize>| {
         let mut run = Run::new(&state.objects, range.start);
-        let carried: Vec<_> =
-            range.map(|at| carry(&state.objects[at], catalog.kind(at), &context, |body| run.push(body))).collect();
+        let carried: Vec<_> = range
+            .map(|at| {
+                carry(&state.objects[at], catalog.kind(at), &context, |body| {
+                    run.push(body)
+                })
+            })
+            .collect();
         (run.finish(), carried)
     };
     let count = state.objects.len();
@@ -154,7 +179,11 @@ fn to_format4(state: &mut State, options: &Options, report: &mut Report) -> Opti
 
     // 0.12 would load the file but silently drop every resource; this version makes it refuse.
     const OLDEST_READER: semver::Version = semver::Version::new(0, 13, 0);
-    if !state.terraform_version.parse().is_ok_and(|version: semver::Version| version >= OLDEST_READER) {
+    if !state
+        .terraform_version
+        .parse()
+        .is_ok_and(|version: semver::Version| version >= OLDEST_READER)
+    {
         state.terraform_version = OLDEST_READER.to_string().into();
     }
     advance(state, format4::head, &parts);
@@ -167,20 +196,30 @@ fn to_format3(state: &mut State, options: &Options, report: &mut Report) -> Opti
     sort(&mut state.objects);
     let catalog = Catalog::new(&state.objects, options);
     let mask = Mask::new(state, &catalog, &[], options);
-    report.findings.extend(address::repeated_keys(&state.objects));
+    report
+        .findings
+        .extend(address::repeated_keys(&state.objects));
 
-    let context = Context { options, format: state.format, peers: Peers::new(&state.objects), mask: &mask };
+    let context = Context {
+        options,
+        format: state.format,
+        peers: Peers::new(&state.objects),
+        mask: &mask,
+    };
     let runs = in_runs(state.objects.len(), |range| {
         let mut replaced = Vec::new();
         let mut carry_one = |at: usize| {
             let object = &state.objects[at];
-            carry(object, catalog.kind(at), &context, |body| match &body.attributes {
-                Attributes::Flat(flat)
-                    if body.attributes != object.attributes || body.schema_version != object.schema_version =>
-                {
-                    replaced.push((at, body.schema_version, flat.owned()));
+            carry(object, catalog.kind(at), &context, |body| {
+                match &body.attributes {
+                    Attributes::Flat(flat)
+                        if body.attributes != object.attributes
+                            || body.schema_version != object.schema_version =>
+                    {
+                        replaced.push((at, body.schema_version, flat.owned()));
+                    }
+                    _ => {}
                 }
-                _ => {}
             })
         };
         let carried: Vec<_> = range.map(&mut carry_one).collect();
@@ -198,12 +237,24 @@ fn to_format3(state: &mut State, options: &Options, report: &mut Report) -> Opti
         }
     }
     // Generators stamp format 3 files with later versions, which 0.11 refuses.
-    if state.terraform_version.parse().is_ok_and(|version: semver::Version| (version.major, version.minor) > (0, 11)) {
+    if state
+        .terraform_version
+        .parse()
+        .is_ok_and(|version: semver::Version| (version.major, version.minor) > (0, 11))
+    {
         (state.terraform_version, changed) = ("0.11.14".into(), true);
     }
-    for output in state.outputs.iter_mut().chain(state.modules.iter_mut().flat_map(|module| &mut module.outputs)) {
-        output.value =
-            output.value.as_str().and_then(crate::state::packed_list).unwrap_or(std::mem::take(&mut output.value));
+    for output in state.outputs.iter_mut().chain(
+        state
+            .modules
+            .iter_mut()
+            .flat_map(|module| &mut module.outputs),
+    ) {
+        output.value = output
+            .value
+            .as_str()
+            .and_then(crate::state::packed_list)
+            .unwrap_or(std::mem::take(&mut output.value));
     }
     advance(state, format3::write, &[]);
     changed.then(|| vec![format3::write(state)])
@@ -214,8 +265,13 @@ fn to_format3(state: &mut State, options: &Options, report: &mut Report) -> Opti
 fn advance(state: &mut State, start: fn(&State) -> String, rest: &[String]) {
     state.serial += 1;
     if state.lineage.is_empty() {
-        let digest = rest.iter().fold(Sha1::new_with_prefix(start(state)), Digest::chain_update).finalize();
-        state.lineage =
-            uuid::Builder::from_sha1_bytes(std::array::from_fn(|at| digest[at])).into_uuid().to_string().into();
+        let digest = rest
+            .iter()
+            .fold(Sha1::new_with_prefix(start(state)), Digest::chain_update)
+            .finalize();
+        state.lineage = uuid::Builder::from_sha1_bytes(std::array::from_fn(|at| digest[at]))
+            .into_uuid()
+            .to_string()
+            .into();
     }
 }

@@ -66,9 +66,14 @@ impl FromStr for Rename {
 
     fn from_str(text: &str) -> Result<Self, AddressError> {
         // An instance key or an old alias can hold `=` too.
-        let mut splits = text.match_indices('=').map(|(at, _)| Ok((text[..at].parse()?, text[at + 1..].parse()?)));
-        let first = splits.next().ok_or(AddressError("expected OLD=NEW, such as module.3scale=module.threescale"))?;
-        let (old, new) = first.or_else(|error: AddressError| splits.find(Result::is_ok).unwrap_or(Err(error)))?;
+        let mut splits = text
+            .match_indices('=')
+            .map(|(at, _)| Ok((text[..at].parse()?, text[at + 1..].parse()?)));
+        let first = splits.next().ok_or(AddressError(
+            "expected OLD=NEW, such as module.3scale=module.threescale",
+        ))?;
+        let (old, new) = first
+            .or_else(|error: AddressError| splits.find(Result::is_ok).unwrap_or(Err(error)))?;
         if !is_valid(&new) {
             return Err(AddressError(
                 "in the new address, a name must start with a letter or _ and hold only letters, digits, _ and -",
@@ -79,15 +84,23 @@ impl FromStr for Rename {
             (Resource(old) | Instance(old), Resource(new) | Instance(new))
                 if old.mode != new.mode || old.kind != new.kind && is_type_name(&old.kind) =>
             {
-                return Err(AddressError("a rename cannot change a resource's type, or make it a data source"));
+                return Err(AddressError(
+                    "a rename cannot change a resource's type, or make it a data source",
+                ));
             }
             // Beside an instance, an address with no key is the instance that has none.
-            (Resource(old), Instance(new)) | (Instance(old), Resource(new)) => (Instance(old), Instance(new)),
+            (Resource(old), Instance(new)) | (Instance(old), Resource(new)) => {
+                (Instance(old), Instance(new))
+            }
             pair @ ((Module(_), Module(_))
             | (Resource(_), Resource(_))
             | (Instance(_), Instance(_))
             | (Provider { .. }, Provider { .. })) => pair,
-            _ => return Err(AddressError("both sides must be modules, resources or provider configurations alike")),
+            _ => {
+                return Err(AddressError(
+                    "both sides must be modules, resources or provider configurations alike",
+                ));
+            }
         };
         Ok(Self { old, new })
     }
@@ -98,7 +111,9 @@ fn is_valid(target: &Target) -> bool {
         Target::Module(module) => module.is_valid(),
         Target::Resource(address) | Target::Instance(address) => address.is_valid(),
         Target::Provider { module, alias, .. } => {
-            module.is_valid() && module.unkeyed() == *module && alias.as_deref().is_none_or(is_identifier)
+            module.is_valid()
+                && module.unkeyed() == *module
+                && alias.as_deref().is_none_or(is_identifier)
         }
     }
 }
@@ -118,7 +133,9 @@ impl FromStr for Forget {
 
     fn from_str(text: &str) -> Result<Self, AddressError> {
         match text.parse()? {
-            Target::Provider { .. } => Err(AddressError("a provider cannot be forgotten; name its resources")),
+            Target::Provider { .. } => Err(AddressError(
+                "a provider cannot be forgotten; name its resources",
+            )),
             target => Ok(Self(target)),
         }
     }
@@ -135,8 +152,12 @@ impl FromStr for ProviderSource {
     type Err = AddressError;
 
     fn from_str(text: &str) -> Result<Self, AddressError> {
-        let (name, source) =
-            text.rsplit_once('=').ok_or(AddressError("expected NAME=SOURCE, such as orchard=acme/orchard"))?;
-        Ok(Self { name: name.to_owned(), source: source.parse()? })
+        let (name, source) = text.rsplit_once('=').ok_or(AddressError(
+            "expected NAME=SOURCE, such as orchard=acme/orchard",
+        ))?;
+        Ok(Self {
+            name: name.to_owned(),
+            source: source.parse()?,
+        })
     }
 }

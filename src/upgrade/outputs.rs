@@ -9,9 +9,17 @@ use crate::report::mask::Mask;
 use crate::state::{State, UNKNOWN, literal_type, packed_list};
 
 /// Brings the root outputs to format 4, and returns whether any changed.
-pub(super) fn upgrade(state: &mut State, options: &Options, mask: &Mask, report: &mut Report) -> bool {
+pub(super) fn upgrade(
+    state: &mut State,
+    options: &Options,
+    mask: &Mask,
+    report: &mut Report,
+) -> bool {
     // Terraform's rewrap guesses list and map types. An apply, which types every object, corrects them.
-    let only_rewrapped = state.objects.iter().all(|object| object.is_flat() && object.provider.was_legacy());
+    let only_rewrapped = state
+        .objects
+        .iter()
+        .all(|object| object.is_flat() && object.provider.was_legacy());
     let is_legacy = state.format < 4 || only_rewrapped && !state.objects.is_empty();
     let mut changed = false;
     state.outputs.retain_mut(|output| {
@@ -46,9 +54,21 @@ fn drop_unknown(value: &mut Value) -> bool {
             *value = Value::Null;
             true
         }
-        Value::List(items) => items.iter_mut().map(drop_unknown).filter(|dropped| *dropped).count() > 0,
+        Value::List(items) => {
+            items
+                .iter_mut()
+                .map(drop_unknown)
+                .filter(|dropped| *dropped)
+                .count()
+                > 0
+        }
         Value::Object(fields) => {
-            fields.iter_mut().map(|(_, value)| drop_unknown(value)).filter(|dropped| *dropped).count() > 0
+            fields
+                .iter_mut()
+                .map(|(_, value)| drop_unknown(value))
+                .filter(|dropped| *dropped)
+                .count()
+                > 0
         }
         _ => false,
     }
@@ -57,18 +77,29 @@ fn drop_unknown(value: &mut Value) -> bool {
 /// Names each part of a format 0 to 3 state that format 4 has no place for, and drops it.
 pub(super) fn leave_out(state: &mut State, report: &mut Report) {
     let mut note = |place: &str, what: String| {
-        report.findings.push(Finding::new(Code::LeftOut, format!("format 4 has no place for {what}")).at(place));
+        report.findings.push(
+            Finding::new(Code::LeftOut, format!("format 4 has no place for {what}")).at(place),
+        );
     };
     for module in &state.modules {
         let outputs: Vec<_> = module.outputs.iter().map(|output| &*output.name).collect();
         if !outputs.is_empty() {
             note(
                 module.path.as_str(),
-                format!("module outputs, which each plan computes anew: {}", outputs.join(", ")),
+                format!(
+                    "module outputs, which each plan computes anew: {}",
+                    outputs.join(", ")
+                ),
             );
         }
         if !module.depends_on.is_empty() {
-            note(module.path.as_str(), format!("a module's own depends_on: {}", module.depends_on.join(", ")));
+            note(
+                module.path.as_str(),
+                format!(
+                    "a module's own depends_on: {}",
+                    module.depends_on.join(", ")
+                ),
+            );
         }
     }
     if state.format < 4 {
@@ -86,8 +117,12 @@ pub(super) fn leave_out(state: &mut State, report: &mut Report) {
 /// Names the fields that no release of Terraform read back.
 pub(super) fn name_strays(state: &State, report: &mut Report) {
     for (place, name) in &state.strays {
-        report
-            .findings
-            .push(Finding::new(Code::LeftOut, format!("no later format has a place for the field `{name}`")).at(place));
+        report.findings.push(
+            Finding::new(
+                Code::LeftOut,
+                format!("no later format has a place for the field `{name}`"),
+            )
+            .at(place),
+        );
     }
 }

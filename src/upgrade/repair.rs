@@ -15,7 +15,12 @@ use crate::state::{UNKNOWN, is_set};
 #[derive(Debug, PartialEq)]
 pub(crate) enum Fault {
     /// The counter must be `sign` with this count. `stored` is what it said, if it disagrees.
-    Counter { sign: &'static str, count: usize, stored: Stored, stray: bool },
+    Counter {
+        sign: &'static str,
+        count: usize,
+        stored: Stored,
+        stray: bool,
+    },
     /// The placeholder for a value that was not known yet. `key` is the path or one of its counters.
     Unknown { key: String },
     /// `""` for a number or boolean.
@@ -39,7 +44,10 @@ struct Survey {
 
 /// Every fault, with its path. The schema decides between map, list and set where it names the path.
 pub(crate) fn faults(flat: &FlatMap, body: Option<&Type>, format: u8) -> Vec<(String, Fault)> {
-    let mut survey = Survey { faults: Vec::new(), maps_have_counters: format > 1 };
+    let mut survey = Survey {
+        faults: Vec::new(),
+        maps_have_counters: format > 1,
+    };
     survey.fields(flat.root(), body);
     survey.faults
 }
@@ -49,7 +57,13 @@ impl Survey {
         for (name, node) in block.children() {
             // Most values are sound strings, and need no look at the schema.
             if !matches!(node, Node::Leaf(text) if is_set(text)) {
-                self.node(block, name, node, kind.and_then(|kind| kind.field(name)).map(|field| &field.kind));
+                self.node(
+                    block,
+                    name,
+                    node,
+                    kind.and_then(|kind| kind.field(name))
+                        .map(|field| &field.kind),
+                );
             }
         }
     }
@@ -58,18 +72,24 @@ impl Survey {
         let path = || parent.key(name);
         match (node, kind) {
             (Node::Leaf(UNKNOWN), _) => self.faults.push((path(), Fault::Unknown { key: path() })),
-            (Node::Leaf(""), Some(Type::Number | Type::Bool)) => self.faults.push((path(), Fault::Blank)),
+            (Node::Leaf(""), Some(Type::Number | Type::Bool)) => {
+                self.faults.push((path(), Fault::Blank))
+            }
             (Node::Leaf(_), _) => {}
             (Node::Branch(branch), Some(Type::Object(_))) => self.fields(branch, kind),
             (Node::Branch(branch), Some(Type::Map(element))) if !is_list_of_blocks(branch) => {
                 self.map(branch, Some(element))
             }
-            (Node::Branch(branch), Some(sequence @ (Type::List(_) | Type::Set(_)))) => match layout(branch, sequence) {
-                Layout::Elements => self.sequence(branch, kind),
-                Layout::OneBlock => self.fields(branch, kind),
-                Layout::Foreign => self.map(branch, None),
-            },
-            (Node::Branch(branch), _) if branch.shape() == Shape::Sequence => self.sequence(branch, None),
+            (Node::Branch(branch), Some(sequence @ (Type::List(_) | Type::Set(_)))) => {
+                match layout(branch, sequence) {
+                    Layout::Elements => self.sequence(branch, kind),
+                    Layout::OneBlock => self.fields(branch, kind),
+                    Layout::Foreign => self.map(branch, None),
+                }
+            }
+            (Node::Branch(branch), _) if branch.shape() == Shape::Sequence => {
+                self.sequence(branch, None)
+            }
             // With no counter either, this may well be a single block.
             (Node::Branch(branch), None)
                 if self.maps_have_counters
@@ -91,8 +111,10 @@ impl Survey {
                 (_, element) => self.node(branch, key, member, element),
             }
         }
-        let one_empty_block =
-            count == 0 && kind.map_or(branch.counter("#") == Some("1"), |kind| is_one_empty_block(branch, kind));
+        let one_empty_block = count == 0
+            && kind.map_or(branch.counter("#") == Some("1"), |kind| {
+                is_one_empty_block(branch, kind)
+            });
         if !one_empty_block {
             self.counter(branch, ["#", "%"], count);
         }
@@ -108,7 +130,10 @@ impl Survey {
         if !matches!(element, Some(Type::String | Type::Number | Type::Bool))
             && branch.pairs().any(|(key, _)| key.contains('.'))
         {
-            let stored = branch.counter("%").or(branch.counter("#")).and_then(|count| count.parse().ok());
+            let stored = branch
+                .counter("%")
+                .or(branch.counter("#"))
+                .and_then(|count| count.parse().ok());
             let fewest = branch.children().count();
             count = stored
                 .filter(|stored| (fewest..=count).contains(stored))
@@ -119,11 +144,22 @@ impl Survey {
 
     fn counter(&mut self, branch: Branch, [sign, other]: [&'static str; 2], count: usize) {
         let own = branch.counter(sign);
-        let stray = branch.counter(other).filter(|_| sign == "#" || branch.pairs().all(|(key, _)| key != other));
+        let stray = branch
+            .counter(other)
+            .filter(|_| sign == "#" || branch.pairs().all(|(key, _)| key != other));
         let stored = match own.or(stray) {
             Some(UNKNOWN) if count == 0 => {
-                let keys = [own.and(Some(sign)), stray.and(Some(other))].into_iter().flatten();
-                let fault = |sign| (branch.path().to_owned(), Fault::Unknown { key: branch.key(sign) });
+                let keys = [own.and(Some(sign)), stray.and(Some(other))]
+                    .into_iter()
+                    .flatten();
+                let fault = |sign| {
+                    (
+                        branch.path().to_owned(),
+                        Fault::Unknown {
+                            key: branch.key(sign),
+                        },
+                    )
+                };
                 return self.faults.extend(keys.map(fault));
             }
             Some(text) => match text.parse::<u64>() {
@@ -135,8 +171,15 @@ impl Survey {
             None => Stored::Missing,
         };
         if stored != Stored::Agrees || own.is_none() || stray.is_some() {
-            self.faults
-                .push((branch.path().to_owned(), Fault::Counter { sign, count, stored, stray: stray.is_some() }));
+            self.faults.push((
+                branch.path().to_owned(),
+                Fault::Counter {
+                    sign,
+                    count,
+                    stored,
+                    stray: stray.is_some(),
+                },
+            ));
         }
     }
 }
@@ -155,13 +198,16 @@ impl Fault {
                 let elements = crate::report::counted(*count, "element");
                 Finding::new(
                     Code::CounterMismatch,
-                    format!("{says}, but the state holds {elements}; the upgrade goes by the elements"),
+                    format!(
+                        "{says}, but the state holds {elements}; the upgrade goes by the elements"
+                    ),
                 )
             }
             Self::Unknown { .. } => unknown_value(),
-            Self::Blank => {
-                Finding::new(Code::BlankValue, "\"\" stands for a number or boolean; the upgrade makes it null")
-            }
+            Self::Blank => Finding::new(
+                Code::BlankValue,
+                "\"\" stands for a number or boolean; the upgrade makes it null",
+            ),
         };
         Some(finding.on(path))
     }
@@ -193,10 +239,16 @@ pub(super) fn repair(
     for (path, fault) in &faults {
         record.findings.extend(fault.finding(path));
         match fault {
-            Fault::Counter { sign, count, stored, stray } => {
+            Fault::Counter {
+                sign,
+                count,
+                stored,
+                stray,
+            } => {
                 counters.set_public(&format!("{path}.{sign}"), count.to_string());
                 if *stray {
-                    counters.remove_leaf(&format!("{path}.{}", if *sign == "#" { "%" } else { "#" }));
+                    counters
+                        .remove_leaf(&format!("{path}.{}", if *sign == "#" { "%" } else { "#" }));
                 }
                 reported.extend((*stored != Stored::Agrees).then_some(&**path));
             }
@@ -204,7 +256,9 @@ pub(super) fn repair(
             Fault::Blank => removals.push(path),
         }
         if !matches!(fault, Fault::Counter { .. }) {
-            record.unknown.push(names(path).collect::<Vec<_>>().join("."));
+            record
+                .unknown
+                .push(names(path).collect::<Vec<_>>().join("."));
         }
     }
     record.unknown.sort();
@@ -220,7 +274,12 @@ pub(super) fn repair(
         edits.extend(removed);
         *flat = Cow::Owned(cleaned);
     }
-    edits.into_iter().for_each(|edit| record.edit(Cause::new(Stage::Repair, "repair counters and placeholders"), edit));
+    edits.into_iter().for_each(|edit| {
+        record.edit(
+            Cause::new(Stage::Repair, "repair counters and placeholders"),
+            edit,
+        )
+    });
     true
 }
 
@@ -230,16 +289,25 @@ pub(super) fn renumber_lists(flat: &mut Cow<FlatMap>, body: &Type, record: &mut 
     fn collect(block: Branch, target: &str, kind: &Type, moves: &mut Vec<(String, String)>) {
         // A list with a key that is no index has no known order, and is left as it is.
         let is_list = matches!(kind, Type::List(_)) && block.is_indexed();
-        let members = if is_list { block.members() } else { block.children().collect() };
+        let members = if is_list {
+            block.members()
+        } else {
+            block.children().collect()
+        };
         // In damaged data one key can have both a value and keys under it. They move together.
         let mut positions = foldhash::HashMap::default();
         for (name, node) in members {
             let next = positions.len();
             let position = *positions.entry(name).or_insert(next);
             let (inner, to) = match kind {
-                Type::List(element) if is_list => (Some(&**element), joined(target, &position.to_string())),
+                Type::List(element) if is_list => {
+                    (Some(&**element), joined(target, &position.to_string()))
+                }
                 Type::Set(element) => (Some(&**element), joined(target, name)),
-                Type::Object(_) => (kind.field(name).map(|field| &field.kind), joined(target, name)),
+                Type::Object(_) => (
+                    kind.field(name).map(|field| &field.kind),
+                    joined(target, name),
+                ),
                 _ => (None, joined(target, name)),
             };
             let from = block.key(name);
@@ -260,9 +328,13 @@ pub(super) fn renumber_lists(flat: &mut Cow<FlatMap>, body: &Type, record: &mut 
         draft.rename_all(moves);
         let (renumbered, edits) = draft.finish(flat, false);
         *flat = Cow::Owned(renumbered);
-        record
-            .steps
-            .push((Cause::new(Stage::Rewrite, "number the members of lists, so that the provider finds them"), edits));
+        record.steps.push((
+            Cause::new(
+                Stage::Rewrite,
+                "number the members of lists, so that the provider finds them",
+            ),
+            edits,
+        ));
     }
     any_moves
 }

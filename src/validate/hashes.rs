@@ -10,12 +10,21 @@ use crate::upgrade::catalog::Kind;
 
 pub(super) fn check(flat: &FlatMap, object: &Object, kind: &Kind, findings: &mut Vec<Finding>) {
     // A checksum of a short secret would give it away.
-    let is_secret = |set: &str| kind.secrets.iter().any(|path| path.split('.').next() == Some(set));
-    for rule in kind.provider.hashes.iter().filter(|rule| rule.types.contains(&&*object.address.kind)) {
+    let is_secret = |set: &str| {
+        kind.secrets
+            .iter()
+            .any(|path| path.split('.').next() == Some(set))
+    };
+    for rule in kind
+        .provider
+        .hashes
+        .iter()
+        .filter(|rule| rule.types.contains(&&*object.address.kind))
+    {
         match rule.subject {
-            Subject::Sets(names) => {
-                names.iter().for_each(|name| check_set(rule, flat.root().branch(name), is_secret(name), findings))
-            }
+            Subject::Sets(names) => names.iter().for_each(|name| {
+                check_set(rule, flat.root().branch(name), is_secret(name), findings)
+            }),
             Subject::Id(prefix) => findings.extend(check_id(rule, prefix, flat)),
         }
     }
@@ -31,7 +40,11 @@ fn check_set(rule: &Rule, set: Branch, is_secret: bool, findings: &mut Vec<Findi
     // One row for each member, with its sum in each era.
     let mut sums = Vec::new();
     for (key, node) in &members {
-        match eras.iter().map(|era| rule.sum(Element(*node), *era)).collect::<Result<Vec<_>, _>>() {
+        match eras
+            .iter()
+            .map(|era| rule.sum(Element(*node), *era))
+            .collect::<Result<Vec<_>, _>>()
+        {
             Ok(row) => sums.push(row),
             Err(Unreadable(field)) => {
                 let place = joined(&path(key), &field);
@@ -40,7 +53,8 @@ fn check_set(rule: &Rule, set: Branch, is_secret: bool, findings: &mut Vec<Findi
                     "the value is not of its type, so the provider crashes when it hashes this element",
                 );
                 let is_new = !findings.iter().any(|earlier| earlier.attribute == place);
-                return findings.extend(is_new.then(|| finding.severity(Severity::Error).on(place)));
+                return findings
+                    .extend(is_new.then(|| finding.severity(Severity::Error).on(place)));
             }
         }
     }
@@ -63,13 +77,19 @@ fn check_set(rule: &Rule, set: Branch, is_secret: bool, findings: &mut Vec<Findi
             .count();
         (count, sums[0][*era] == Sum::Untraced)
     };
-    let Some(era) = (0..eras.len()).rev().filter(|era| sums[0][*era] != Sum::Positional).max_by_key(explained) else {
+    let Some(era) = (0..eras.len())
+        .rev()
+        .filter(|era| sums[0][*era] != Sum::Positional)
+        .max_by_key(explained)
+    else {
         return;
     };
 
     let mut owners = foldhash::HashMap::<u32, (&str, Node)>::default();
     for ((key, node), row) in members.iter().zip(&sums) {
-        let Sum::Is(expected) = row[era] else { continue };
+        let Sum::Is(expected) = row[era] else {
+            continue;
+        };
         let (first_key, first) = *owners.entry(expected).or_insert((key, *node));
         if first_key != *key && infer(first) != infer(*node) {
             let message = format!(
@@ -77,22 +97,37 @@ fn check_set(rule: &Rule, set: Branch, is_secret: bool, findings: &mut Vec<Findi
             );
             findings.push(Finding::new(Code::SetKeyCollision, message).on(path(key)));
         } else if !key.starts_with('~') && !row.iter().any(|sum| explains(key, sum)) {
-            let expected = if is_secret { String::new() } else { format!(" (expected {expected})") };
-            let message =
-                format!("no known release computes this key from these values{expected}; that alone is no damage");
+            let expected = if is_secret {
+                String::new()
+            } else {
+                format!(" (expected {expected})")
+            };
+            let message = format!(
+                "no known release computes this key from these values{expected}; that alone is no damage"
+            );
             findings.push(Finding::new(Code::UnknownSetKey, message).on(path(key)));
         }
     }
 }
 
-fn check_id(rule: &Rule, prefix: fn(Element, Release) -> String, flat: &FlatMap) -> Option<Finding> {
+fn check_id(
+    rule: &Rule,
+    prefix: fn(Element, Release) -> String,
+    flat: &FlatMap,
+) -> Option<Finding> {
     let (object, id) = (Element::of(flat), flat.get("id")?);
     let mut newest = None;
     for era in rule.eras() {
-        for variant in std::iter::once(None).chain((rule.earlier_values)(object).into_iter().map(Some)) {
+        for variant in
+            std::iter::once(None).chain((rule.earlier_values)(object).into_iter().map(Some))
+        {
             let mut values = flat.borrowed();
-            variant.into_iter().for_each(|(name, value)| values.insert(name.into(), value.into()));
-            let Sum::Is(sum) = rule.sum(Element::of(&values), era).ok()? else { return None };
+            variant
+                .into_iter()
+                .for_each(|(name, value)| values.insert(name.into(), value.into()));
+            let Sum::Is(sum) = rule.sum(Element::of(&values), era).ok()? else {
+                return None;
+            };
             let ids = spellings(sum).map(|number| format!("{}{number}", prefix(object, era)));
             if ids.iter().any(|made| made == id) {
                 return None;

@@ -16,9 +16,15 @@ use crate::upgrade::{self, Options, repair};
 /// [`report.count(Severity::Error)`](Report::count).
 pub fn validate(bytes: &[u8]) -> Result<Report, ReadError> {
     let input = Input::new(bytes)?;
-    let Some(mut state) = input.decode()? else { return Ok(Report::with_status(Status::Skipped)) };
+    let Some(mut state) = input.decode()? else {
+        return Ok(Report::with_status(Status::Skipped));
+    };
     let mut report = Report::of(&state);
-    report.status = if upgrade::is_current(&state) { Status::Current } else { Status::Pending };
+    report.status = if upgrade::is_current(&state) {
+        Status::Current
+    } else {
+        Status::Pending
+    };
 
     state.objects.retain(|object| object.exists);
     upgrade::sort(&mut state.objects);
@@ -27,25 +33,46 @@ pub fn validate(bytes: &[u8]) -> Result<Report, ReadError> {
     let mask = Mask::new(&state, &catalog, &[], &options);
     report.findings = upgrade::collisions(&state.objects, &catalog, &mask);
     let runs = crate::parallel::in_runs(state.objects.len(), |range| {
-        range.flat_map(|at| inspect(&state.objects[at], catalog.kind(at), state.format)).collect::<Vec<_>>()
+        range
+            .flat_map(|at| inspect(&state.objects[at], catalog.kind(at), state.format))
+            .collect::<Vec<_>>()
     });
     report.findings.extend(runs.into_iter().flatten());
     Ok(report)
 }
 
 fn inspect(object: &Object, kind: &Kind, format: u8) -> Vec<Finding> {
-    let Attributes::Flat(flat) = &object.attributes else { return Vec::new() };
+    let Attributes::Flat(flat) = &object.attributes else {
+        return Vec::new();
+    };
     let body = kind.body(object.schema_version);
     let faults = repair::faults(flat, body, format);
-    let mut findings: Vec<_> = faults.iter().filter_map(|(path, fault)| fault.finding(path)).collect();
+    let mut findings: Vec<_> = faults
+        .iter()
+        .filter_map(|(path, fault)| fault.finding(path))
+        .collect();
     // Before its steps have run, a collection may rightly have another shape than the schema's.
-    let is_current = kind.schema.as_ref().is_some_and(|schema| schema.version == object.schema_version);
-    let is_damage = |misfit: &Misfit| flat.get(&misfit.path).map_or(is_current, |scalar| scalar != UNKNOWN);
+    let is_current = kind
+        .schema
+        .as_ref()
+        .is_some_and(|schema| schema.version == object.schema_version);
+    let is_damage = |misfit: &Misfit| {
+        flat.get(&misfit.path)
+            .map_or(is_current, |scalar| scalar != UNKNOWN)
+    };
     findings.extend(
-        body.iter().flat_map(|body| misfits(flat, body)).filter(is_damage).map(|misfit| upgrade::does_not_fit(&misfit)),
+        body.iter()
+            .flat_map(|body| misfits(flat, body))
+            .filter(is_damage)
+            .map(|misfit| upgrade::does_not_fit(&misfit)),
     );
     // Providers refuse each of these, or lose data over it.
-    findings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
+    findings
+        .iter_mut()
+        .for_each(|finding| finding.severity = Severity::Error);
     hashes::check(flat, object, kind, &mut findings);
-    findings.into_iter().map(|finding| finding.at(object.label())).collect()
+    findings
+        .into_iter()
+        .map(|finding| finding.at(object.label()))
+        .collect()
 }

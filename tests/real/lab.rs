@@ -8,7 +8,14 @@ use crate::support::*;
 
 pub const TERRAFORM: &str = "terraform-1.15.5";
 pub const TOFU: &str = "tofu-1.11.5";
-pub const TODAY: &[&str] = &["aws-6.46.0", "local-2.9.0", "null-3.3.0", "random-3.9.0", "template-2.2.0", "tls-4.3.0"];
+pub const TODAY: &[&str] = &[
+    "aws-6.46.0",
+    "local-2.9.0",
+    "null-3.3.0",
+    "random-3.9.0",
+    "template-2.2.0",
+    "tls-4.3.0",
+];
 
 fn installed(path: &str) -> PathBuf {
     assert!(
@@ -16,7 +23,8 @@ fn installed(path: &str) -> PathBuf {
         "these tests start real providers: run them under tools/offline"
     );
     let path = PathBuf::from(std::env::var_os("STATEMIG_REF").unwrap()).join(path);
-    path.canonicalize().unwrap_or_else(|_| panic!("{} is missing: .ci/run installs it", path.display()))
+    path.canonicalize()
+        .unwrap_or_else(|_| panic!("{} is missing: .ci/run installs it", path.display()))
 }
 
 pub fn binary(release: &str) -> PathBuf {
@@ -27,8 +35,14 @@ impl Folder {
     /// A folder with an estate's configuration for today's Terraform, and one of its states.
     pub fn estate(name: &str, state: &str) -> Self {
         let folder = Self::with(&testdata(&format!("estates/{name}/{state}")));
-        Run::of(folder.command("cp", "-r").arg(root().join(format!("testdata/estates/{name}/modern/."))).arg("."), b"")
-            .exits(0);
+        Run::of(
+            folder
+                .command("cp", "-r")
+                .arg(root().join(format!("testdata/estates/{name}/modern/.")))
+                .arg("."),
+            b"",
+        )
+        .exits(0);
         folder.mirror(TODAY);
         folder
     }
@@ -40,11 +54,21 @@ impl Folder {
             .flat_map(|host| releases.iter().map(move |release| (host, release)))
         {
             let (name, version) = release.rsplit_once('-').unwrap();
-            let namespace = if name == "docker" { "kreuzwerker" } else { "hashicorp" };
-            let place = self.path(&format!("mirror/{host}/{namespace}/{name}/{version}/{}", platform()));
+            let namespace = if name == "docker" {
+                "kreuzwerker"
+            } else {
+                "hashicorp"
+            };
+            let place = self.path(&format!(
+                "mirror/{host}/{namespace}/{name}/{version}/{}",
+                platform()
+            ));
             std::fs::create_dir_all(&place).unwrap();
-            std::os::unix::fs::symlink(binary(release), place.join(format!("terraform-provider-{name}_v{version}")))
-                .unwrap();
+            std::os::unix::fs::symlink(
+                binary(release),
+                place.join(format!("terraform-provider-{name}_v{version}")),
+            )
+            .unwrap();
         }
     }
 
@@ -54,13 +78,18 @@ impl Folder {
 
     pub fn init(&self, engine: &str) {
         std::fs::create_dir_all(self.path("mirror")).unwrap();
-        self.engine(engine, "init -no-color -plugin-dir=mirror").exits(0);
+        self.engine(engine, "init -no-color -plugin-dir=mirror")
+            .exits(0);
     }
 
     /// Plans with no refresh, into `plan.json`. Returns `ACTIONS ADDRESS` for all but the no-ops.
     pub fn changes(&self, engine: &str, flags: &str) -> Vec<String> {
         self.init(engine);
-        self.engine(engine, &format!("plan -no-color -refresh=false -out=plan {flags}")).exits(0);
+        self.engine(
+            engine,
+            &format!("plan -no-color -refresh=false -out=plan {flags}"),
+        )
+        .exits(0);
         let shown = self.engine(engine, "show -json plan").exits(0);
         self.write("plan.json", &shown.out);
         let plan = shown.json();
@@ -68,15 +97,24 @@ impl Folder {
             .as_array()
             .unwrap()
             .iter()
-            .map(|entry| (entry["address"].as_str().unwrap().to_owned(), &entry["change"]));
+            .map(|entry| {
+                (
+                    entry["address"].as_str().unwrap().to_owned(),
+                    &entry["change"],
+                )
+            });
         let outputs = plan["output_changes"]
             .as_object()
             .into_iter()
             .flatten()
             .map(|(name, change)| (format!("output.{name}"), change));
         let line = |(address, change): (String, &Json)| {
-            let actions: Vec<_> =
-                change["actions"].as_array().unwrap().iter().map(|action| action.as_str().unwrap()).collect();
+            let actions: Vec<_> = change["actions"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|action| action.as_str().unwrap())
+                .collect();
             (actions != ["no-op"]).then(|| format!("{} {address}", actions.join("+")))
         };
         resources.chain(outputs).filter_map(line).collect()
@@ -88,7 +126,14 @@ pub struct Running(pub Child);
 
 impl Running {
     pub fn start(command: &mut Command) -> Self {
-        Self(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+        Self(
+            command
+                .stdin(Stdio::null())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap(),
+        )
     }
 
     pub fn succeeds(mut self) -> bool {
@@ -111,7 +156,11 @@ pub struct Moto {
 
 impl Moto {
     pub fn start() -> Self {
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let port = TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap()
+            .port();
         let server = Running::start(Command::new(installed("py/bin/moto_server")).args([
             "-H",
             "127.0.0.1",
@@ -119,6 +168,9 @@ impl Moto {
             &port.to_string(),
         ]));
         eventually(|| TcpStream::connect(("127.0.0.1", port)).is_ok());
-        Self { url: format!("http://127.0.0.1:{port}"), _server: server }
+        Self {
+            url: format!("http://127.0.0.1:{port}"),
+            _server: server,
+        }
     }
 }

@@ -20,10 +20,17 @@ fn workspace(engine: &str, provisioner: &str) -> Folder {
 
 #[test]
 fn terraform_s_lock_blocks_us() {
-    let folder = workspace(TERRAFORM, "touch started; for i in $(seq 600); do [ -e go ] || sleep 0.1; done");
+    let folder = workspace(
+        TERRAFORM,
+        "touch started; for i in $(seq 600); do [ -e go ] || sleep 0.1; done",
+    );
     let apply = Running::start(&mut folder.command(binary(TERRAFORM), "apply -auto-approve"));
     eventually(|| folder.path("started").exists());
-    folder.statemig("upgrade terraform.tfstate").exits(1).says("locked by").says("OperationTypeApply");
+    folder
+        .statemig("upgrade terraform.tfstate")
+        .exits(1)
+        .says("locked by")
+        .says("OperationTypeApply");
     folder.write("go", "");
     assert!(apply.succeeds());
 }
@@ -32,7 +39,9 @@ fn terraform_s_lock_blocks_us() {
 fn our_lock_blocks_terraform() {
     for engine in [TERRAFORM, TOFU] {
         let folder = workspace(engine, "true");
-        let _held = Store::default().lock(&Location::Path(folder.path("terraform.tfstate"))).unwrap();
+        let _held = Store::default()
+            .lock(&Location::Path(folder.path("terraform.tfstate")))
+            .unwrap();
         folder
             .engine(engine, "apply -no-color -auto-approve")
             .exits(1)
@@ -45,18 +54,33 @@ fn our_lock_blocks_terraform() {
 fn an_apply_that_waited_on_our_lock_stops_or_ends_in_the_file() {
     for engine in [TERRAFORM, TOFU] {
         let folder = workspace(engine, "touch applied");
-        let held = Store::default().lock(&Location::Path(folder.path("terraform.tfstate"))).unwrap();
-        let apply = Running::start(&mut folder.command(binary(engine), "apply -auto-approve -lock-timeout=60s"));
-        let has_it_open =
-            |entry: std::fs::DirEntry| entry.path().read_link().is_ok_and(|file| file.ends_with("terraform.tfstate"));
-        eventually(|| std::fs::read_dir(format!("/proc/{}/fd", apply.0.id())).unwrap().flatten().any(has_it_open));
+        let held = Store::default()
+            .lock(&Location::Path(folder.path("terraform.tfstate")))
+            .unwrap();
+        let apply = Running::start(
+            &mut folder.command(binary(engine), "apply -auto-approve -lock-timeout=60s"),
+        );
+        let has_it_open = |entry: std::fs::DirEntry| {
+            entry
+                .path()
+                .read_link()
+                .is_ok_and(|file| file.ends_with("terraform.tfstate"))
+        };
+        eventually(|| {
+            std::fs::read_dir(format!("/proc/{}/fd", apply.0.id()))
+                .unwrap()
+                .flatten()
+                .any(has_it_open)
+        });
         std::thread::sleep(Duration::from_millis(500));
         assert!(folder.path(INFO).exists() && !folder.path("applied").exists());
 
         let new = upgrade(held.bytes().unwrap(), "").bytes;
         held.replace(&[&new], 1).unwrap();
         apply.succeeds();
-        let is_recorded = String::from_utf8(folder.state()).unwrap().contains("terraform_data");
+        let is_recorded = String::from_utf8(folder.state())
+            .unwrap()
+            .contains("terraform_data");
         assert_eq!(folder.path("applied").exists(), is_recorded, "{engine}");
         assert!(is_recorded || folder.state() == new);
     }
@@ -74,10 +98,13 @@ fn a_full_disk_or_a_read_only_folder_loses_nothing() {
              mount -o remount,rw,size=1m disk; statemig upgrade disk"
         );
         folder.write("script", script);
-        folder.shell("unshare --mount bash -eu script").exits(0).says(if setting == "ro" {
-            "Read-only"
-        } else {
-            "No space left"
-        });
+        folder
+            .shell("unshare --mount bash -eu script")
+            .exits(0)
+            .says(if setting == "ro" {
+                "Read-only"
+            } else {
+                "No space left"
+            });
     }
 }

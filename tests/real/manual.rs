@@ -8,7 +8,10 @@ fn pipeline_folder() -> Folder {
     let folder = Folder::estate("util-bootstrap", "terraform.tfstate");
     folder.script(
         "bin/terraform",
-        &format!("[ $1 = init ] && set -- \"$@\" -plugin-dir=mirror\nexec {:?} \"$@\"", binary(TERRAFORM)),
+        &format!(
+            "[ $1 = init ] && set -- \"$@\" -plugin-dir=mirror\nexec {:?} \"$@\"",
+            binary(TERRAFORM)
+        ),
     );
     folder.script("bin/gh", "for last; do :; done; cat \"$last\" >>posted");
     folder
@@ -16,7 +19,10 @@ fn pipeline_folder() -> Folder {
 
 #[test]
 fn the_pipeline_recipe_runs_twice() {
-    let (folder, recipe) = (pipeline_folder(), code_blocks("docs/pipelines.md", "sh").remove(0));
+    let (folder, recipe) = (
+        pipeline_folder(),
+        code_blocks("docs/pipelines.md", "sh").remove(0),
+    );
     folder.shell(&recipe).exits(0).says("The plan passes");
     let (posted, state) = (folder.read("posted"), folder.state());
     assert!(posted.starts_with(b"### statemig upgrade"));
@@ -28,8 +34,14 @@ fn the_pipeline_recipe_runs_twice() {
 fn getting_started_runs() {
     let folder = pipeline_folder();
     // The first dry run is refused, to show the decisions.
-    let [refused, rest @ ..] = &code_blocks("docs/getting-started.md", "sh")[..] else { panic!() };
-    folder.shell(refused).exits(1).says("--rename module.3scale=module._3scale");
-    rest.iter().for_each(|commands| drop(folder.shell(commands).exits(0)));
+    let [refused, rest @ ..] = &code_blocks("docs/getting-started.md", "sh")[..] else {
+        panic!()
+    };
+    folder
+        .shell(refused)
+        .exits(1)
+        .says("--rename module.3scale=module._3scale");
+    rest.iter()
+        .for_each(|commands| drop(folder.shell(commands).exits(0)));
     assert!(folder.state() == testdata(BOOTSTRAP));
 }

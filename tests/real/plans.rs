@@ -7,20 +7,30 @@ use crate::support::*;
 fn util_bootstrap_keeps_its_certificate_and_its_file() {
     for engine in [TERRAFORM, TOFU] {
         let folder = Folder::estate("util-bootstrap", "terraform.tfstate");
-        folder.statemig(&format!("upgrade terraform.tfstate {BOOTSTRAP_RENAMES}")).exits(0);
-        let expected =
-            ["delete+create null_resource.smoke_test", "update tls_self_signed_cert.admin", "update output.priority"];
+        folder
+            .statemig(&format!("upgrade terraform.tfstate {BOOTSTRAP_RENAMES}"))
+            .exits(0);
+        let expected = [
+            "delete+create null_resource.smoke_test",
+            "update tls_self_signed_cert.admin",
+            "update output.priority",
+        ];
         assert_eq!(folder.changes(engine, ""), expected, "{engine}");
-        folder.statemig("verify-plan plan.json --state terraform.tfstate").exits(0).says("The plan passes");
+        folder
+            .statemig("verify-plan plan.json --state terraform.tfstate")
+            .exits(0)
+            .says("The plan passes");
     }
 }
 
 #[test]
 fn aws_webstack_plans_only_the_update_for_its_hashed_user_data() {
     let moto = Moto::start();
-    for (engine, state) in
-        [(TERRAFORM, "terraform.tfstate"), (TOFU, "terraform.tfstate"), (TERRAFORM, "pulled.tfstate")]
-    {
+    for (engine, state) in [
+        (TERRAFORM, "terraform.tfstate"),
+        (TOFU, "terraform.tfstate"),
+        (TERRAFORM, "pulled.tfstate"),
+    ] {
         let folder = Folder::estate("aws-webstack", state);
         folder.statemig("upgrade terraform.tfstate").exits(0);
         assert_eq!(
@@ -28,7 +38,9 @@ fn aws_webstack_plans_only_the_update_for_its_hashed_user_data() {
             ["update aws_instance.bastion"],
             "{engine} {state}"
         );
-        folder.statemig("verify-plan plan.json --state terraform.tfstate").exits(0);
+        folder
+            .statemig("verify-plan plan.json --state terraform.tfstate")
+            .exits(0);
     }
 }
 
@@ -37,9 +49,13 @@ fn the_handover_release_of_tls_replaces_nothing_either() {
     let folder = Folder::estate("util-bootstrap", "terraform.tfstate");
     folder.shell("rm -r mirror/*/hashicorp/tls; sed -i s/4.3.0/2.2.0/ versions.tf; sed -i 's/^resource \"tls_self_signed_cert\".*/&\\n  key_algorithm = \"RSA\"/' main.tf").exits(0);
     folder.mirror(&["tls-2.2.0"]);
-    folder.statemig(&format!("upgrade terraform.tfstate {BOOTSTRAP_RENAMES}")).exits(0);
+    folder
+        .statemig(&format!("upgrade terraform.tfstate {BOOTSTRAP_RENAMES}"))
+        .exits(0);
     folder.changes(TERRAFORM, "");
-    folder.statemig("verify-plan plan.json --state terraform.tfstate").exits(0);
+    folder
+        .statemig("verify-plan plan.json --state terraform.tfstate")
+        .exits(0);
 }
 
 #[test]
@@ -51,9 +67,16 @@ fn terraform_lists_every_object_of_every_sample() {
     {
         let input = std::fs::read(&name).unwrap();
         let result = upgrade_with(&input, &upgrade(&input, "").suggested());
-        let listed = Folder::with(&result.bytes).engine(TERRAFORM, "state list").exits(0).out;
+        let listed = Folder::with(&result.bytes)
+            .engine(TERRAFORM, "state list")
+            .exits(0)
+            .out;
         let mut listed: Vec<_> = listed.lines().collect();
-        let mut ours: Vec<_> = result.addresses().into_iter().filter(|address| !address.ends_with('!')).collect();
+        let mut ours: Vec<_> = result
+            .addresses()
+            .into_iter()
+            .filter(|address| !address.ends_with('!'))
+            .collect();
         listed.sort_unstable();
         ours.sort_unstable();
         assert_eq!(listed, ours, "{name:?}");
@@ -62,10 +85,18 @@ fn terraform_lists_every_object_of_every_sample() {
 
 #[test]
 fn terraform_0_11_reads_format_3_and_0_12_refuses_format_4() {
-    for name in ["example.tfstate", "format0/tainted-count-extra.tfstate", "faults/format-1-tainted-list.tfstate"] {
+    for name in [
+        "example.tfstate",
+        "format0/tainted-count-extra.tfstate",
+        "faults/format-1-tainted-list.tfstate",
+    ] {
         let folder = Folder::with(&testdata(name));
         folder.statemig("upgrade terraform.tfstate --to 3").exits(0);
-        folder.engine("terraform-0.11.14", "show -no-color").exits(0).says("aws_instance.").says("ami = ami-");
+        folder
+            .engine("terraform-0.11.14", "show -no-color")
+            .exits(0)
+            .says("aws_instance.")
+            .says("ami = ami-");
     }
     // Were it to load the file, it would drop every resource without a word.
     Folder::with(&upgrade(&testdata(WEBSTACK), "").bytes)

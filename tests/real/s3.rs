@@ -32,7 +32,10 @@ struct Backend {
 
 impl Backend {
     fn new() -> Self {
-        let backend = Self { moto: Moto::start(), folder: Folder::with(&testdata("example.tfstate")) };
+        let backend = Self {
+            moto: Moto::start(),
+            folder: Folder::with(&testdata("example.tfstate")),
+        };
         backend.python(
             r#"s3.create_bucket(Bucket="states")
 db.create_table(TableName="locks", BillingMode="PAY_PER_REQUEST", KeySchema=[{"AttributeName": "LockID", "KeyType": "HASH"}],
@@ -44,17 +47,25 @@ put(KEY, OLD, ServerSideEncryption="aws:kms", SSEKMSKeyId="the-key"); old_digest
 
     #[track_caller]
     fn python(&self, code: &str) {
-        let python = std::path::Path::new(&std::env::var("STATEMIG_REF").unwrap()).join("py/bin/python");
+        let python =
+            std::path::Path::new(&std::env::var("STATEMIG_REF").unwrap()).join("py/bin/python");
         let mut command = self.folder.command(python, "-");
         Run::of(
-            command.env("AWS_ENDPOINT_URL", &self.moto.url).env("AWS_DEFAULT_REGION", "us-east-1"),
+            command
+                .env("AWS_ENDPOINT_URL", &self.moto.url)
+                .env("AWS_DEFAULT_REGION", "us-east-1"),
             format!("{PRELUDE}{code}").as_bytes(),
         )
         .exits(0);
     }
 
     fn statemig(&self, arguments: &str) -> Run {
-        Run::of(self.folder.command(BINARY, arguments).env("AWS_ENDPOINT_URL", &self.moto.url), b"")
+        Run::of(
+            self.folder
+                .command(BINARY, arguments)
+                .env("AWS_ENDPOINT_URL", &self.moto.url),
+            b"",
+        )
     }
 
     fn upgrade(&self) -> Run {
@@ -63,24 +74,31 @@ put(KEY, OLD, ServerSideEncryption="aws:kms", SSEKMSKeyId="the-key"); old_digest
 
     /// Starts an upgrade whose first request that holds these words is kept waiting. Returns once it is.
     fn upgrade_until(&self, words: &'static str) -> (Running, mpsc::Sender<()>) {
-        let (listener, upstream) = (TcpListener::bind("127.0.0.1:0").unwrap(), self.moto.url.replace("http://", ""));
+        let (listener, upstream) = (
+            TcpListener::bind("127.0.0.1:0").unwrap(),
+            self.moto.url.replace("http://", ""),
+        );
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let ((arrived, has_arrived), (release, released)) = (mpsc::channel(), mpsc::channel::<()>());
+        let ((arrived, has_arrived), (release, released)) =
+            (mpsc::channel(), mpsc::channel::<()>());
         let gate = std::sync::Arc::new(std::sync::Mutex::new(Some((arrived, released))));
         std::thread::spawn(move || {
             for mut client in listener.incoming().flatten() {
                 let (mut server, gate) = (TcpStream::connect(&upstream).unwrap(), gate.clone());
-                let (mut answers, mut back) = (server.try_clone().unwrap(), client.try_clone().unwrap());
+                let (mut answers, mut back) =
+                    (server.try_clone().unwrap(), client.try_clone().unwrap());
                 std::thread::spawn(move || {
-                    std::io::copy(&mut answers, &mut back).and(back.shutdown(std::net::Shutdown::Both))
+                    std::io::copy(&mut answers, &mut back)
+                        .and(back.shutdown(std::net::Shutdown::Both))
                 });
                 std::thread::spawn(move || {
                     let mut buffer = [0; 65536];
                     while let Ok(length @ 1..) = client.read(&mut buffer) {
                         let is_it = String::from_utf8_lossy(&buffer[..length]).contains(words);
                         let waits = gate.lock().unwrap().take_if(|_| is_it);
-                        let goes_on =
-                            waits.is_none_or(|(arrived, released)| arrived.send(()).is_ok() && released.recv().is_ok());
+                        let goes_on = waits.is_none_or(|(arrived, released)| {
+                            arrived.send(()).is_ok() && released.recv().is_ok()
+                        });
                         if !goes_on || server.write_all(&buffer[..length]).is_err() {
                             break;
                         }
@@ -89,9 +107,13 @@ put(KEY, OLD, ServerSideEncryption="aws:kms", SSEKMSKeyId="the-key"); old_digest
             }
         });
         let run = Running::start(
-            self.folder.command(BINARY, &format!("upgrade {STATE} --lock-table locks")).env("AWS_ENDPOINT_URL", url),
+            self.folder
+                .command(BINARY, &format!("upgrade {STATE} --lock-table locks"))
+                .env("AWS_ENDPOINT_URL", url),
         );
-        has_arrived.recv_timeout(std::time::Duration::from_secs(60)).unwrap();
+        has_arrived
+            .recv_timeout(std::time::Duration::from_secs(60))
+            .unwrap();
         (run, release)
     }
 
@@ -115,24 +137,38 @@ put(KEY, OLD, ServerSideEncryption="aws:kms", SSEKMSKeyId="the-key"); old_digest
         folder.mirror(&["aws-6.46.0"]);
         folder.init(TERRAFORM);
         let pulled = folder.engine(TERRAFORM, "state pull").exits(0).json();
-        assert_eq!(pulled["resources"][0]["instances"][0]["attributes"]["ebs_block_device"][0]["volume_size"], 100);
+        assert_eq!(
+            pulled["resources"][0]["instances"][0]["attributes"]["ebs_block_device"][0]["volume_size"],
+            100
+        );
     }
 }
 
 #[test]
 fn terraform_reads_what_we_wrote_and_restore_undoes_it() {
     let backend = Backend::new();
-    backend.statemig(&format!("upgrade {STATE}")).exits(1).says("--no-lock-table");
+    backend
+        .statemig(&format!("upgrade {STATE}"))
+        .exits(1)
+        .says("--no-lock-table");
     backend.statemig("upgrade s3://states/ --check").exits(2);
-    backend.statemig("validate s3://states/app/").exits(2).says("counter-mismatch");
-    backend.upgrade().exits(0).says("Backup: s3://states/app/terraform.tfstate.statemig-7.backup");
+    backend
+        .statemig("validate s3://states/app/")
+        .exits(2)
+        .says("counter-mismatch");
+    backend
+        .upgrade()
+        .exits(0)
+        .says("Backup: s3://states/app/terraform.tfstate.statemig-7.backup");
     backend.upgrade().exits(0).says("Nothing to change");
     backend.python(
         r#"assert keys() == [KEY, KEY + ".statemig-7.backup"] and unlocked() and get(keys()[1])["Body"].read() == OLD
 assert all(get(key)["SSEKMSKeyId"] == "the-key" for key in keys())"#,
     );
     backend.terraform_reads_the_upgraded_state();
-    backend.statemig(&format!("restore {STATE} --lock-table locks")).exits(0);
+    backend
+        .statemig(&format!("restore {STATE} --lock-table locks"))
+        .exits(0);
     backend.python(r#"assert get(KEY)["Body"].read() == OLD and unlocked() and items()[f"states/{KEY}-md5"]["Digest"]["S"] == hashlib.md5(OLD).hexdigest()"#);
 }
 
@@ -140,8 +176,18 @@ assert all(get(key)["SSEKMSKeyId"] == "the-key" for key in keys())"#,
 fn a_prefix_is_listed_past_its_first_page() {
     let backend = Backend::new();
     backend.python("for n in range(1001): put(f'app/a/{n}.txt', b'')\nput('app/z/last.tfstate', OLD); put('app/.terraform/terraform.tfstate', OLD)");
-    backend.statemig("upgrade s3://states/app/ --out copies").exits(0).says("2 states: 2 upgraded");
-    assert_eq!(backend.folder.files(), ["copies/terraform.tfstate", "copies/z/last.tfstate", "terraform.tfstate"]);
+    backend
+        .statemig("upgrade s3://states/app/ --out copies")
+        .exits(0)
+        .says("2 states: 2 upgraded");
+    assert_eq!(
+        backend.folder.files(),
+        [
+            "copies/terraform.tfstate",
+            "copies/z/last.tfstate",
+            "terraform.tfstate"
+        ]
+    );
 }
 
 #[test]
@@ -151,7 +197,9 @@ fn either_held_lock_stops_us_and_stays() {
     backend.upgrade().exits(1).says("locked by ann@table");
     backend.python(r#"assert keys() == [KEY] and f"states/{KEY}" in items(); put(KEY + ".tflock", json.dumps({"ID": "2", "Who": "bob@file"}))"#);
     backend
-        .statemig(&format!("upgrade {STATE} --no-lock-table --lock-timeout 100ms"))
+        .statemig(&format!(
+            "upgrade {STATE} --no-lock-table --lock-timeout 100ms"
+        ))
         .exits(1)
         .says("locked by bob@file");
     backend.python(r#"assert keys() == [KEY, KEY + ".tflock"] and get(KEY)["Body"].read() == OLD"#);

@@ -10,25 +10,47 @@ fn small(id: usize) -> Vec<u8> {
 
 fn statuses(run: &Run) -> Vec<String> {
     let line = |file: &Json| {
-        format!("{} {}", file["path"].as_str().unwrap().replace('\\', "/"), file["status"].as_str().unwrap())
+        format!(
+            "{} {}",
+            file["path"].as_str().unwrap().replace('\\', "/"),
+            file["status"].as_str().unwrap()
+        )
     };
-    run.json()["files"].as_array().unwrap().iter().map(line).collect()
+    run.json()["files"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(line)
+        .collect()
 }
 
 #[test]
 fn an_upgrade_keeps_an_exact_backup_and_a_second_run_changes_nothing() {
     let folder = Folder::with(&testdata(WEBSTACK));
-    folder.statemig("upgrade terraform.tfstate --dry-run").exits(0).says("Nothing was written");
-    folder.statemig("upgrade terraform.tfstate --check").exits(2);
+    folder
+        .statemig("upgrade terraform.tfstate --dry-run")
+        .exits(0)
+        .says("Nothing was written");
+    folder
+        .statemig("upgrade terraform.tfstate --check")
+        .exits(2);
     assert!(folder.files().len() == 1 && folder.state() == testdata(WEBSTACK));
 
-    folder.statemig("upgrade terraform.tfstate").exits(0).says("Backup: terraform.tfstate.statemig-");
+    folder
+        .statemig("upgrade terraform.tfstate")
+        .exits(0)
+        .says("Backup: terraform.tfstate.statemig-");
     let (files, upgraded) = (folder.files(), folder.state());
     assert!(files.len() == 2 && folder.read(&files[1]) == testdata(WEBSTACK));
     assert!(upgraded == upgrade(&testdata(WEBSTACK), "").bytes);
 
-    folder.statemig("upgrade terraform.tfstate").exits(0).says("Nothing to change");
-    folder.statemig("upgrade terraform.tfstate --check").exits(0);
+    folder
+        .statemig("upgrade terraform.tfstate")
+        .exits(0)
+        .says("Nothing to change");
+    folder
+        .statemig("upgrade terraform.tfstate --check")
+        .exits(0);
     assert!(folder.files() == files && folder.state() == upgraded);
 }
 
@@ -38,8 +60,21 @@ fn streams_carry_the_state_and_the_report_apart() {
     let run = Run::of(&mut folder.command(BINARY, "upgrade -"), &small(1)).exits(0);
     assert!(run.out.as_bytes() == upgrade(&small(1), "").bytes && run.err.contains("1 typed"));
     // A state that needs nothing passes through, so that a pipe never comes out empty.
-    assert_eq!(Run::of(&mut folder.command(BINARY, "upgrade -"), run.out.as_bytes()).exits(0).out, run.out);
-    assert_eq!(Run::of(&mut folder.command(BINARY, "upgrade -"), &testdata(BOOTSTRAP)).exits(1).out, "");
+    assert_eq!(
+        Run::of(&mut folder.command(BINARY, "upgrade -"), run.out.as_bytes())
+            .exits(0)
+            .out,
+        run.out
+    );
+    assert_eq!(
+        Run::of(
+            &mut folder.command(BINARY, "upgrade -"),
+            &testdata(BOOTSTRAP)
+        )
+        .exits(1)
+        .out,
+        ""
+    );
     assert!(folder.files().is_empty());
 }
 
@@ -57,7 +92,9 @@ fn folders_are_walked_in_path_order() {
     }
     folder.write(".gitignore", "*.tfstate");
     folder.write("c/empty.tfstate", "");
-    let run = folder.statemig("upgrade odd.json c b a b/terraform.tfstate b/../b --format json").exits(0);
+    let run = folder
+        .statemig("upgrade odd.json c b a b/terraform.tfstate b/../b --format json")
+        .exits(0);
     let expected = [
         "a/terraform.tfstate.d/prod/terraform.tfstate upgraded",
         "b/../b/terraform.tfstate upgraded",
@@ -78,30 +115,56 @@ fn a_rename_must_match_in_one_state_of_a_batch() {
     let folder = Folder::with(&testdata(BOOTSTRAP));
     folder.write("other.tfstate", small(1));
     folder
-        .statemig(&format!("upgrade . {BOOTSTRAP_RENAMES} --rename module.typo=module.x"))
+        .statemig(&format!(
+            "upgrade . {BOOTSTRAP_RENAMES} --rename module.typo=module.x"
+        ))
         .exits(1)
         .says("module.typo");
     assert_eq!(folder.files().len(), 2);
-    folder.statemig(&format!("upgrade . {BOOTSTRAP_RENAMES}")).exits(0).says("2 upgraded");
-    folder.statemig(&format!("upgrade . {BOOTSTRAP_RENAMES} --check")).exits(0);
+    folder
+        .statemig(&format!("upgrade . {BOOTSTRAP_RENAMES}"))
+        .exits(0)
+        .says("2 upgraded");
+    folder
+        .statemig(&format!("upgrade . {BOOTSTRAP_RENAMES} --check"))
+        .exits(0);
 }
 
 #[test]
 fn finding_no_state_is_an_error() {
-    Folder::new().statemig("upgrade . --check").exits(1).says("no state found");
+    Folder::new()
+        .statemig("upgrade . --check")
+        .exits(1)
+        .says("no state found");
 }
 
 #[test]
 fn one_bad_file_among_1000_leaves_999_upgraded() {
     let folder = Folder::new();
     (0..1000).for_each(|number| {
-        folder.write(&format!("{number:04}/terraform.tfstate"), if number == 500 { b"{".into() } else { small(number) })
+        folder.write(
+            &format!("{number:04}/terraform.tfstate"),
+            if number == 500 {
+                b"{".into()
+            } else {
+                small(number)
+            },
+        )
     });
     let run = folder.statemig("upgrade . --jobs 8 --format json").exits(1);
-    assert_eq!(statuses(&run).iter().filter(|line| line.ends_with(" upgraded")).count(), 999);
+    assert_eq!(
+        statuses(&run)
+            .iter()
+            .filter(|line| line.ends_with(" upgraded"))
+            .count(),
+        999
+    );
     assert!(statuses(&run).is_sorted() && run.err.contains("0500"));
     for number in (0..1000).filter(|number| *number != 500) {
-        assert!(folder.read(&format!("{number:04}/terraform.tfstate")) == upgrade(&small(number), "").bytes);
+        assert!(
+            folder.read(&format!("{number:04}/terraform.tfstate"))
+                == upgrade(&small(number), "").bytes
+        );
     }
 }
 
@@ -124,7 +187,10 @@ fn out_mirrors_the_tree_and_backs_up_what_it_replaces() {
             ]
         );
     }
-    assert!(folder.read("in/two.tfstate") == small(2) && folder.read("out/two.tfstate.statemig-7.backup") == small(3));
+    assert!(
+        folder.read("in/two.tfstate") == small(2)
+            && folder.read("out/two.tfstate.statemig-7.backup") == small(3)
+    );
     assert!(folder.read("out/two.tfstate") == upgrade(&small(2), "").bytes);
 }
 
@@ -143,10 +209,21 @@ fn out_and_report_never_replace_an_input() {
         "b/state.json --out out",
         "b/state.json --out -",
     ] {
-        folder.statemig(&format!("upgrade a/state.json {flags}")).exits(1);
-        assert!(folder.files().len() == 2 && folder.read("a/state.json") == small(1), "{flags}");
+        folder
+            .statemig(&format!("upgrade a/state.json {flags}"))
+            .exits(1);
+        assert!(
+            folder.files().len() == 2 && folder.read("a/state.json") == small(1),
+            "{flags}"
+        );
     }
-    assert_eq!(folder.statemig("upgrade a/state.json --check --format markdown --report comment.md").exits(2).out, "");
+    assert_eq!(
+        folder
+            .statemig("upgrade a/state.json --check --format markdown --report comment.md")
+            .exits(2)
+            .out,
+        ""
+    );
     assert!(folder.read("comment.md").starts_with(b"### statemig"));
 }
 

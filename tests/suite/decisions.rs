@@ -11,9 +11,19 @@ fn object(id: &str, depends_on: &[&str]) -> Json {
 /// Upgrades, and checks that the same flags find nothing more to do.
 fn twice(input: &[u8], flags: &str) -> Upgraded {
     let first = upgrade(input, flags);
-    assert_eq!(first.report.status, Status::Pending, "{:#?}", first.report.findings);
+    assert_eq!(
+        first.report.status,
+        Status::Pending,
+        "{:#?}",
+        first.report.findings
+    );
     let second = upgrade(&first.bytes, flags);
-    assert_eq!(second.report.status, Status::Current, "{flags}: {:#?}", second.report.findings);
+    assert_eq!(
+        second.report.status,
+        Status::Current,
+        "{flags}: {:#?}",
+        second.report.findings
+    );
     first
 }
 
@@ -36,13 +46,21 @@ fn one_run_lists_every_decision_with_a_flag_to_paste() {
     let folder = Folder::with(&needs_everything());
     let refused = folder.statemig("upgrade terraform.tfstate").exits(1);
     assert!(folder.files().len() == 1 && folder.state() == needs_everything());
-    let flags: Vec<_> = refused.err.lines().map(str::trim).filter(|line| line.starts_with("--")).collect();
+    let flags: Vec<_> = refused
+        .err
+        .lines()
+        .map(str::trim)
+        .filter(|line| line.starts_with("--"))
+        .collect();
     assert_eq!(flags.len(), 9, "{}", refused.err);
 
     let command = format!("statemig upgrade terraform.tfstate {}", flags.join(" "));
     folder.shell(&command).exits(0);
     folder.shell(&format!("{command} --check")).exits(0);
-    assert_eq!(objects(&serde_json::from_slice(&folder.state()).unwrap()).len(), 7);
+    assert_eq!(
+        objects(&serde_json::from_slice(&folder.state()).unwrap()).len(),
+        7
+    );
     assert_eq!(folder.files().len(), 2);
 }
 
@@ -63,7 +81,8 @@ fn dependencies_and_providers_follow_a_rename() {
         "null_resource.many.1": object("3", &[]),
         "a/b/null_resource.deep": {"primary": {"id": "4"}, "provider": "module.a.provider.null"},
     }));
-    let flags = "--rename module.a=module.x.module.y --rename null_resource.many[1]=null_resource.one";
+    let flags =
+        "--rename module.a=module.x.module.y --rename null_resource.many[1]=null_resource.one";
     // Both from the old state, and from one that is upgraded already.
     for input in [upgrade(&input, "").bytes, input] {
         let result = twice(&input, flags);
@@ -72,7 +91,11 @@ fn dependencies_and_providers_follow_a_rename() {
             result.instance("null_resource.top")["dependencies"],
             json!([deep, "null_resource.many", "null_resource.one"])
         );
-        assert!(result.provider(deep).starts_with("module.x.module.y.provider["));
+        assert!(
+            result
+                .provider(deep)
+                .starts_with("module.x.module.y.provider[")
+        );
     }
 }
 
@@ -80,11 +103,18 @@ fn dependencies_and_providers_follow_a_rename() {
 fn renames_name_the_input_in_any_order() {
     let input = legacy(json!({"3a/null_resource.1st": object("1", &[])}));
     let module = "--rename module.3a=module.a";
-    for resource in
-        ["module.3a.null_resource.1st=module.a.null_resource.x", "module.a.null_resource.1st=module.a.null_resource.x"]
-    {
-        for flags in [format!("{module} --rename {resource}"), format!("--rename {resource} {module}")] {
-            assert_eq!(twice(&input, &flags).addresses(), ["module.a.null_resource.x"]);
+    for resource in [
+        "module.3a.null_resource.1st=module.a.null_resource.x",
+        "module.a.null_resource.1st=module.a.null_resource.x",
+    ] {
+        for flags in [
+            format!("{module} --rename {resource}"),
+            format!("--rename {resource} {module}"),
+        ] {
+            assert_eq!(
+                twice(&input, &flags).addresses(),
+                ["module.a.null_resource.x"]
+            );
         }
     }
 }
@@ -94,20 +124,32 @@ fn a_second_run_does_not_touch_what_took_an_old_address() {
     let input = legacy(
         json!({"null_resource.a": object("1", &[]), "null_resource.a.0": object("2", &[]), "null_resource.b": object("3", &[])}),
     );
-    let result = twice(&input, "--forget null_resource.a[0] --rename null_resource.a=null_resource.a[0]");
+    let result = twice(
+        &input,
+        "--forget null_resource.a[0] --rename null_resource.a=null_resource.a[0]",
+    );
     assert_eq!(result.attributes("null_resource.a[0]")["id"], "1");
     let result = twice(
         &input,
         "--forget null_resource.a[] --rename null_resource.b=null_resource.c --rename null_resource.a=null_resource.b",
     );
-    assert_eq!(result.addresses(), ["null_resource.b[0]", "null_resource.c"]);
+    assert_eq!(
+        result.addresses(),
+        ["null_resource.b[0]", "null_resource.c"]
+    );
 }
 
 #[test]
 fn a_provider_configuration_can_move_to_the_root() {
-    let result =
-        twice(&legacy(json!({"m/null_resource.x": object("1", &[])})), "--rename module.m.provider.null=provider.null");
-    assert!(result.provider("module.m.null_resource.x").starts_with("provider["));
+    let result = twice(
+        &legacy(json!({"m/null_resource.x": object("1", &[])})),
+        "--rename module.m.provider.null=provider.null",
+    );
+    assert!(
+        result
+            .provider("module.m.null_resource.x")
+            .starts_with("provider[")
+    );
 }
 
 #[test]
@@ -122,11 +164,20 @@ fn a_rename_must_match_and_must_not_merge() {
         "module.m=module.n",
     ] {
         let result = upgrade(&input, &format!("--rename {rename}"));
-        assert!(result.report.status == Status::Refused && result.findings(Code::RenameFailed).len() == 1, "{rename}");
+        assert!(
+            result.report.status == Status::Refused
+                && result.findings(Code::RenameFailed).len() == 1,
+            "{rename}"
+        );
     }
-    for rename in
-        ["a.b", "a_a.b=a_a.1b", "a_a.b=c_c.b", "a_a.b=data.a_a.b", "module.a=a_a.b", "provider.aws=provider.aws.${x}"]
-    {
+    for rename in [
+        "a.b",
+        "a_a.b=a_a.1b",
+        "a_a.b=c_c.b",
+        "a_a.b=data.a_a.b",
+        "module.a=a_a.b",
+        "provider.aws=provider.aws.${x}",
+    ] {
         assert!(rename.parse::<Rename>().is_err(), "{rename}");
     }
 }
@@ -139,16 +190,33 @@ fn forget_takes_patterns_and_is_reported() {
         "m/data.template_file.b": object("3", &[]),
     }));
     let frees_init = upgrade(&input, "").findings(Code::DataOnlyProvider)[0].command_line();
-    assert_eq!(frees_init, "--forget 'data.template_file.*' --forget 'module.*.data.template_file.*'");
+    assert_eq!(
+        frees_init,
+        "--forget 'data.template_file.*' --forget 'module.*.data.template_file.*'"
+    );
     let result = twice(&input, &frees_init.replace('\'', ""));
-    assert_eq!((result.addresses(), result.report.tally.forgotten), (vec!["null_resource.kept".into()], 2));
-    assert_eq!(result.instance("null_resource.kept").get("dependencies"), None);
+    assert_eq!(
+        (result.addresses(), result.report.tally.forgotten),
+        (vec!["null_resource.kept".into()], 2)
+    );
+    assert_eq!(
+        result.instance("null_resource.kept").get("dependencies"),
+        None
+    );
     assert_eq!(twice(&input, "--forget module.m").addresses().len(), 2);
 }
 
 #[test]
 fn other_flags_that_match_nothing_get_a_note() {
-    let result =
-        upgrade(&testdata("estates/aws-webstack/ladder.tfstate"), "--forget a_a.b --provider orchard=acme/orchard");
-    assert_eq!((result.report.status, result.findings(Code::FlagUnmatched).len()), (Status::Current, 2));
+    let result = upgrade(
+        &testdata("estates/aws-webstack/ladder.tfstate"),
+        "--forget a_a.b --provider orchard=acme/orchard",
+    );
+    assert_eq!(
+        (
+            result.report.status,
+            result.findings(Code::FlagUnmatched).len()
+        ),
+        (Status::Current, 2)
+    );
 }

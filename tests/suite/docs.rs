@@ -7,18 +7,30 @@ use crate::support::*;
 #[test]
 fn every_finding_code_has_a_row() {
     let page = std::fs::read_to_string(root().join("docs/findings.md")).unwrap();
-    let rows: Vec<Vec<_>> =
-        page.lines().filter(|line| line.starts_with("| `")).map(|line| line.split(" | ").collect()).collect();
+    let rows: Vec<Vec<_>> = page
+        .lines()
+        .filter(|line| line.starts_with("| `"))
+        .map(|line| line.split(" | ").collect())
+        .collect();
     assert_eq!(rows.len(), Code::ALL.len());
     for (row, code) in rows.iter().zip(Code::ALL) {
-        assert!(row.len() == 4 && row[0].contains(&format!("`{}`", code.as_str())), "{code:?} {row:?}");
-        assert!(row[1].starts_with(Finding::new(*code, "").severity.as_str()), "{row:?}");
+        assert!(
+            row.len() == 4 && row[0].contains(&format!("`{}`", code.as_str())),
+            "{code:?} {row:?}"
+        );
+        assert!(
+            row[1].starts_with(Finding::new(*code, "").severity.as_str()),
+            "{row:?}"
+        );
     }
 }
 
 #[test]
 fn the_readme_shows_the_real_report() {
-    let report = Folder::with(&testdata("example.tfstate")).statemig("upgrade terraform.tfstate").exits(0).out;
+    let report = Folder::with(&testdata("example.tfstate"))
+        .statemig("upgrade terraform.tfstate")
+        .exits(0)
+        .out;
     assert_eq!(code_blocks("README.md", "text"), [report]);
 }
 
@@ -26,13 +38,19 @@ fn the_readme_shows_the_real_report() {
 fn every_flag_is_in_the_command_reference() {
     let page = std::fs::read_to_string(root().join("docs/commands.md")).unwrap();
     for command in ["upgrade", "validate", "verify-plan", "restore"] {
-        let help = Folder::new().statemig(&format!("{command} -h")).exits(0).out;
+        let help = Folder::new()
+            .statemig(&format!("{command} -h"))
+            .exits(0)
+            .out;
         let flags: Vec<_> = help
             .lines()
             .filter_map(|line| line.split_whitespace().next())
             .filter(|word| word.starts_with("--"))
             .collect();
-        assert!(!flags.is_empty() && flags.iter().all(|flag| page.contains(flag)), "{flags:?}");
+        assert!(
+            !flags.is_empty() && flags.iter().all(|flag| page.contains(flag)),
+            "{flags:?}"
+        );
     }
 }
 

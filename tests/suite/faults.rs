@@ -14,7 +14,10 @@ fn legacy_provider_address() {
     assert_eq!(refused.report.status, Status::Refused);
     let asked = refused.findings(Code::UnknownProvider);
     assert_eq!(
-        asked.iter().map(|finding| finding.command_line()).collect::<Vec<_>>(),
+        asked
+            .iter()
+            .map(|finding| finding.command_line())
+            .collect::<Vec<_>>(),
         ["--provider orchard=NAMESPACE/orchard"]
     );
 
@@ -22,7 +25,11 @@ fn legacy_provider_address() {
     let mut providers: Vec<_> = result
         .addresses()
         .iter()
-        .map(|address| result.provider(address).replace("registry.terraform.io/", ""))
+        .map(|address| {
+            result
+                .provider(address)
+                .replace("registry.terraform.io/", "")
+        })
         .collect();
     providers.sort();
     providers.dedup();
@@ -42,23 +49,44 @@ fn legacy_provider_address() {
 #[test]
 fn flat_attributes_in_format_4() {
     let result = fault("flat-attributes-in-format-4", "");
-    assert_eq!(result.attributes("null_resource.reload[0]")["triggers"], json!({"revision": "12", "site": "north"}));
-    assert_eq!(*result.attributes("null_resource.done"), json!({"id": "4100000000000000001", "triggers": null}));
-    assert_eq!(result.provider("null_resource.done"), r#"provider["registry.terraform.io/hashicorp/null"]"#);
+    assert_eq!(
+        result.attributes("null_resource.reload[0]")["triggers"],
+        json!({"revision": "12", "site": "north"})
+    );
+    assert_eq!(
+        *result.attributes("null_resource.done"),
+        json!({"id": "4100000000000000001", "triggers": null})
+    );
+    assert_eq!(
+        result.provider("null_resource.done"),
+        r#"provider["registry.terraform.io/hashicorp/null"]"#
+    );
 }
 
 #[test]
 fn resource_name_starts_with_digit() {
     let refused = fault("resource-name-starts-with-digit", "");
-    assert_eq!(refused.findings(Code::InvalidName)[0].command_line(), "--rename aws_subnet.1a=aws_subnet._1a_2");
-    let collides = fault("resource-name-starts-with-digit", "--rename aws_subnet.1a=aws_subnet._1a");
+    assert_eq!(
+        refused.findings(Code::InvalidName)[0].command_line(),
+        "--rename aws_subnet.1a=aws_subnet._1a_2"
+    );
+    let collides = fault(
+        "resource-name-starts-with-digit",
+        "--rename aws_subnet.1a=aws_subnet._1a",
+    );
     assert_eq!(
         (collides.report.status, collides.places(Code::RenameFailed)),
         (Status::Refused, vec!["aws_subnet.1a".into()])
     );
 
-    let result = fault("resource-name-starts-with-digit", "--rename aws_subnet.1a=aws_subnet.first");
-    assert_ne!(result.attributes("aws_subnet.first")["id"], result.attributes("aws_subnet._1a")["id"]);
+    let result = fault(
+        "resource-name-starts-with-digit",
+        "--rename aws_subnet.1a=aws_subnet.first",
+    );
+    assert_ne!(
+        result.attributes("aws_subnet.first")["id"],
+        result.attributes("aws_subnet._1a")["id"]
+    );
     let dependencies: Vec<_> = objects(&result.state)
         .iter()
         .flat_map(|(.., instance)| instance["dependencies"].as_array())
@@ -66,18 +94,26 @@ fn resource_name_starts_with_digit() {
         .cloned()
         .collect();
     assert!(
-        dependencies.contains(&json!("aws_subnet.first")) && !dependencies.contains(&json!("aws_subnet.1a")),
+        dependencies.contains(&json!("aws_subnet.first"))
+            && !dependencies.contains(&json!("aws_subnet.1a")),
         "{dependencies:?}"
     );
-    assert_eq!(result.report.renames, [("aws_subnet.1a".into(), "aws_subnet.first".into())]);
+    assert_eq!(
+        result.report.renames,
+        [("aws_subnet.1a".into(), "aws_subnet.first".into())]
+    );
 }
 
 #[test]
 fn interpolated_provider_alias() {
-    let topics = ["module.watch.aws_sns_topic.audit", "module.watch.aws_sns_topic.billing"];
+    let topics = [
+        "module.watch.aws_sns_topic.audit",
+        "module.watch.aws_sns_topic.billing",
+    ];
     let refused = fault("interpolated-provider-alias", "");
     assert_eq!(refused.places(Code::InvalidName), topics);
-    let flag = "--rename 'module.watch.provider.aws.${var.place}=module.watch.provider.aws.var_place'";
+    let flag =
+        "--rename 'module.watch.provider.aws.${var.place}=module.watch.provider.aws.var_place'";
     assert_eq!(refused.findings(Code::InvalidName)[0].command_line(), flag);
 
     for module in ["module.watch.", ""] {
@@ -99,10 +135,18 @@ fn stale_depends_on() {
         result.instance("aws_instance.web")["dependencies"],
         json!(["aws_subnet.app", "module.keys.null_resource.seed"])
     );
-    assert_eq!(result.instance("aws_subnet.app[0]")["dependencies"], json!(["aws_vpc.main"]));
-    let [note] = result.findings(Code::DependencyDropped)[..] else { panic!() };
+    assert_eq!(
+        result.instance("aws_subnet.app[0]")["dependencies"],
+        json!(["aws_vpc.main"])
+    );
+    let [note] = result.findings(Code::DependencyDropped)[..] else {
+        panic!()
+    };
     assert!(
-        note.address == "aws_instance.web" && note.message.ends_with("aws_security_group.443-in, local.zone"),
+        note.address == "aws_instance.web"
+            && note
+                .message
+                .ends_with("aws_security_group.443-in, local.zone"),
         "{note:?}"
     );
 }
@@ -110,11 +154,28 @@ fn stale_depends_on() {
 #[test]
 fn bare_and_index_zero() {
     let refused = fault("bare-and-index-zero", "");
-    let [clash] = refused.findings(Code::AddressCollision)[..] else { panic!() };
-    let result = upgrade_with(&testdata("faults/bare-and-index-zero.tfstate"), &refused.suggested());
-    assert_eq!(result.addresses(), ["aws_instance.web", "aws_instance.web_0", "aws_subnet.app[0]"]);
+    let [clash] = refused.findings(Code::AddressCollision)[..] else {
+        panic!()
+    };
+    let result = upgrade_with(
+        &testdata("faults/bare-and-index-zero.tfstate"),
+        &refused.suggested(),
+    );
+    assert_eq!(
+        result.addresses(),
+        [
+            "aws_instance.web",
+            "aws_instance.web_0",
+            "aws_subnet.app[0]"
+        ]
+    );
     for machine in ["aws_instance.web", "aws_instance.web_0"] {
-        assert!(clash.message.contains(result.attributes(machine)["id"].as_str().unwrap()), "{clash:?}");
+        assert!(
+            clash
+                .message
+                .contains(result.attributes(machine)["id"].as_str().unwrap()),
+            "{clash:?}"
+        );
     }
     assert_eq!(result.places(Code::Merged), ["aws_subnet.app[0]"]);
     assert_eq!(
@@ -129,10 +190,21 @@ fn unknown_value_placeholder() {
     assert!(!String::from_utf8_lossy(&result.bytes).contains("74D93920"));
     let web = result.attributes("aws_instance.web");
     assert_eq!(
-        [&web["private_ip"], &web["vpc_security_group_ids"], &web["tags"]],
+        [
+            &web["private_ip"],
+            &web["vpc_security_group_ids"],
+            &web["tags"]
+        ],
         [&Json::Null, &Json::Null, &json!({"Name": "web"})]
     );
-    assert_eq!(result.state["outputs"].as_object().unwrap().keys().collect::<Vec<_>>(), ["web_id"]);
+    assert_eq!(
+        result.state["outputs"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .collect::<Vec<_>>(),
+        ["web_id"]
+    );
     let places = [
         "output.web_ip",
         "aws_instance.web private_ip",
@@ -152,23 +224,56 @@ fn utf16_with_bom() {
 #[test]
 fn empty_string_for_number() {
     let result = fault("empty-string-for-number", "");
-    let (volume, machine) = (result.attributes("aws_ebs_volume.logs"), result.attributes("aws_instance.web"));
+    let (volume, machine) = (
+        result.attributes("aws_ebs_volume.logs"),
+        result.attributes("aws_instance.web"),
+    );
     assert_eq!(
-        json!([volume["iops"], volume["encrypted"], volume["snapshot_id"], volume["size"]]),
+        json!([
+            volume["iops"],
+            volume["encrypted"],
+            volume["snapshot_id"],
+            volume["size"]
+        ]),
         json!([null, null, "", 20])
     );
-    assert_eq!(json!([machine["monitoring"], machine["ebs_optimized"]]), json!([false, true]));
-    assert_eq!(result.places(Code::BlankValue), ["aws_ebs_volume.logs encrypted", "aws_ebs_volume.logs iops"]);
+    assert_eq!(
+        json!([machine["monitoring"], machine["ebs_optimized"]]),
+        json!([false, true])
+    );
+    assert_eq!(
+        result.places(Code::BlankValue),
+        ["aws_ebs_volume.logs encrypted", "aws_ebs_volume.logs iops"]
+    );
 }
 
 #[test]
 fn count_disagrees_with_elements() {
     let result = fault("count-disagrees-with-elements", "");
-    let of_type =
-        |kind: &str| result.attributes(result.addresses().iter().find(|address| address.starts_with(kind)).unwrap());
-    let (group, options) = (of_type("aws_security_group."), of_type("aws_vpc_dhcp_options."));
-    let length = |value: &Json| value.as_array().map_or_else(|| value.as_object().unwrap().len(), Vec::len);
-    let secure = group["ingress"].as_array().unwrap().iter().find(|rule| rule["from_port"] == 443).unwrap();
+    let of_type = |kind: &str| {
+        result.attributes(
+            result
+                .addresses()
+                .iter()
+                .find(|address| address.starts_with(kind))
+                .unwrap(),
+        )
+    };
+    let (group, options) = (
+        of_type("aws_security_group."),
+        of_type("aws_vpc_dhcp_options."),
+    );
+    let length = |value: &Json| {
+        value
+            .as_array()
+            .map_or_else(|| value.as_object().unwrap().len(), Vec::len)
+    };
+    let secure = group["ingress"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|rule| rule["from_port"] == 443)
+        .unwrap();
     let lengths = [
         &group["ingress"],
         &secure["cidr_blocks"],
@@ -180,21 +285,37 @@ fn count_disagrees_with_elements() {
     assert_eq!(lengths, [2, 2, 1, 1, 1]);
     let warnings = result.findings(Code::CounterMismatch);
     assert!(
-        warnings.len() == 5 && warnings.iter().all(|finding| finding.severity == Severity::Warning),
+        warnings.len() == 5
+            && warnings
+                .iter()
+                .all(|finding| finding.severity == Severity::Warning),
         "{warnings:#?}"
     );
 }
 
 #[test]
 fn dotted_map_keys() {
-    let (input, result): (Json, _) =
-        (serde_json::from_slice(&testdata("faults/dotted-map-keys.tfstate")).unwrap(), fault("dotted-map-keys", ""));
+    let (input, result): (Json, _) = (
+        serde_json::from_slice(&testdata("faults/dotted-map-keys.tfstate")).unwrap(),
+        fault("dotted-map-keys", ""),
+    );
     let mut sizes = Vec::new();
     for (address, resource) in input["modules"][0]["resources"].as_object().unwrap() {
-        let name = if address.starts_with("null_") { "triggers" } else { "tags" };
-        let stored = resource["primary"]["attributes"].as_object().unwrap().iter();
-        let entries = stored
-            .filter_map(|(key, value)| Some((key.strip_prefix(name)?.strip_prefix('.')?.to_owned(), value.clone())));
+        let name = if address.starts_with("null_") {
+            "triggers"
+        } else {
+            "tags"
+        };
+        let stored = resource["primary"]["attributes"]
+            .as_object()
+            .unwrap()
+            .iter();
+        let entries = stored.filter_map(|(key, value)| {
+            Some((
+                key.strip_prefix(name)?.strip_prefix('.')?.to_owned(),
+                value.clone(),
+            ))
+        });
         let map: serde_json::Map<_, _> = entries.filter(|(key, _)| key != "%").collect();
         sizes.push(map.len());
         assert_eq!(result.attributes(address)[name], Json::Object(map));
@@ -208,7 +329,9 @@ fn removed_attributes() {
     let kept = |name: &str| {
         objects(&result.state)
             .iter()
-            .any(|(_, resource, instance)| resource["mode"] == "managed" && instance["attributes"][name].is_string())
+            .any(|(_, resource, instance)| {
+                resource["mode"] == "managed" && instance["attributes"][name].is_string()
+            })
     };
     assert!(kept("network_interface_id") && kept("b64"));
 }
@@ -216,11 +339,25 @@ fn removed_attributes() {
 #[test]
 fn format_1_tainted_list() {
     let result = fault("format-1-tainted-list", "");
-    let summary = |address| json!([result.attributes(address)["id"], result.instance(address)["status"]]);
-    assert_eq!(summary("aws_instance.broken"), json!(["i-0bad0001", "tainted"]));
+    let summary = |address| {
+        json!([
+            result.attributes(address)["id"],
+            result.instance(address)["status"]
+        ])
+    };
+    assert_eq!(
+        summary("aws_instance.broken"),
+        json!(["i-0bad0001", "tainted"])
+    );
     assert_eq!(summary("aws_instance.retried"), json!(["i-0900d003", null]));
-    assert_eq!(summary("aws_instance.retried!"), json!(["i-0bad0002", null]));
-    assert_eq!(result.instance("aws_instance.retried!")["deposed"], "00000001");
+    assert_eq!(
+        summary("aws_instance.retried!"),
+        json!(["i-0bad0002", null])
+    );
+    assert_eq!(
+        result.instance("aws_instance.retried!")["deposed"],
+        "00000001"
+    );
 }
 
 #[test]

@@ -6,7 +6,10 @@ use statemig::{Options, Status};
 use crate::support::*;
 
 fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
+    format!("\u{feff}{text}")
+        .encode_utf16()
+        .flat_map(bytes)
+        .collect()
 }
 
 /// Compact, with every object's keys in reverse order.
@@ -21,7 +24,10 @@ fn reversed(value: &Json) -> String {
                 .collect::<Vec<_>>()
                 .join(",")
         ),
-        Json::Array(items) => format!("[{}]", items.iter().map(reversed).collect::<Vec<_>>().join(",")),
+        Json::Array(items) => format!(
+            "[{}]",
+            items.iter().map(reversed).collect::<Vec<_>>().join(",")
+        ),
         scalar => scalar.to_string(),
     }
 }
@@ -46,8 +52,14 @@ fn encoding_line_ends_and_layout_make_no_difference() {
         ];
         for (number, form) in forms.iter().enumerate() {
             let result = upgrade(form, "");
-            assert!(!clean.bytes.is_empty() && result.bytes == clean.bytes, "{name}, form {number}");
-            assert_eq!(result.report.findings, clean.report.findings, "{name}, form {number}");
+            assert!(
+                !clean.bytes.is_empty() && result.bytes == clean.bytes,
+                "{name}, form {number}"
+            );
+            assert_eq!(
+                result.report.findings, clean.report.findings,
+                "{name}, form {number}"
+            );
         }
     }
 }
@@ -56,14 +68,24 @@ fn encoding_line_ends_and_layout_make_no_difference() {
 fn a_current_state_with_a_byte_order_mark_only_loses_the_mark() {
     let current = testdata("estates/aws-webstack/ladder.tfstate");
     assert_eq!(upgrade(&current, "").report.status, Status::Current);
-    assert!(upgrade(&utf16(str::from_utf8(&current).unwrap(), u16::to_le_bytes), "").bytes == current);
+    assert!(
+        upgrade(
+            &utf16(str::from_utf8(&current).unwrap(), u16::to_le_bytes),
+            ""
+        )
+        .bytes
+            == current
+    );
 }
 
 #[test]
 fn an_empty_file_is_skipped() {
     for empty in ["", "\r\n", "\u{feff}"] {
         let folder = Folder::with(empty.as_bytes());
-        folder.statemig("upgrade terraform.tfstate --check").exits(0).says("no state");
+        folder
+            .statemig("upgrade terraform.tfstate --check")
+            .exits(0)
+            .says("no state");
         folder.statemig("upgrade terraform.tfstate").exits(0);
         assert_eq!((folder.files().len(), folder.state()), (1, empty.into()));
     }
@@ -101,9 +123,14 @@ fn what_is_no_state_gets_one_message_and_is_untouched() {
     ];
     for (bytes, cause) in cases {
         let folder = Folder::with(&bytes);
-        let run = folder.statemig("upgrade terraform.tfstate").exits(1).says(cause);
+        let run = folder
+            .statemig("upgrade terraform.tfstate")
+            .exits(1)
+            .says(cause);
         assert!(
-            run.out.is_empty() && run.err.lines().count() == 1 && run.err.starts_with("error: terraform.tfstate: "),
+            run.out.is_empty()
+                && run.err.lines().count() == 1
+                && run.err.starts_with("error: terraform.tfstate: "),
             "{run:?}"
         );
         assert!(run.err.matches(" line ").count() <= 1, "{run:?}");
@@ -114,28 +141,52 @@ fn what_is_no_state_gets_one_message_and_is_untouched() {
 #[test]
 fn input_past_a_limit_is_refused() {
     let refusal = |bytes: &[u8]| {
-        statemig::upgrade(bytes, &Options::default()).err().map(|error| error.to_string()).unwrap_or_default()
+        statemig::upgrade(bytes, &Options::default())
+            .err()
+            .map(|error| error.to_string())
+            .unwrap_or_default()
     };
-    let nested = |depth| format!(r#"{{"version": 4, "later": {}{}}}"#, "[".repeat(depth), "]".repeat(depth));
+    let nested = |depth| {
+        format!(
+            r#"{{"version": 4, "later": {}{}}}"#,
+            "[".repeat(depth),
+            "]".repeat(depth)
+        )
+    };
     assert_eq!(refusal(nested(MAX_DEPTH).as_bytes()), "");
     assert!(refusal(nested(100_000).as_bytes()).contains("limit of 128 levels"));
-    let key = |parts| legacy(json!({"null_resource.x": entry(0, json!({"id": "1", vec!["0"; parts].join("."): "v"}))}));
+    let key = |parts| {
+        legacy(
+            json!({"null_resource.x": entry(0, json!({"id": "1", vec!["0"; parts].join("."): "v"}))}),
+        )
+    };
     assert_eq!(refusal(&key(MAX_KEY_DEPTH)), "");
     assert!(refusal(&key(MAX_KEY_DEPTH + 1)).contains("limit of 64"));
 
     let folder = Folder::new();
-    std::fs::File::create(folder.path("sparse.tfstate")).unwrap().set_len(MAX_BYTES + 1).unwrap();
-    folder.statemig("upgrade sparse.tfstate").exits(1).says("limit of 1 GiB");
+    std::fs::File::create(folder.path("sparse.tfstate"))
+        .unwrap()
+        .set_len(MAX_BYTES + 1)
+        .unwrap();
+    folder
+        .statemig("upgrade sparse.tfstate")
+        .exits(1)
+        .says("limit of 1 GiB");
 }
 
 #[test]
 fn no_number_in_the_input_sizes_anything() {
     let huge = "18446744073709551615";
-    let attributes =
-        json!({"id": "-", "input.#": huge, format!("input.{huge}"): "a", "keepers.%": "4000000000", "result.#": "-1"});
-    let result = upgrade(&legacy(json!({"random_shuffle.x.4000000000": entry(0, attributes)})), "");
+    let attributes = json!({"id": "-", "input.#": huge, format!("input.{huge}"): "a", "keepers.%": "4000000000", "result.#": "-1"});
+    let result = upgrade(
+        &legacy(json!({"random_shuffle.x.4000000000": entry(0, attributes)})),
+        "",
+    );
     let shuffle = result.attributes("random_shuffle.x[4000000000]");
-    assert_eq!(json!([shuffle["input"], shuffle["keepers"], shuffle["result"]]), json!([["a"], {}, []]));
+    assert_eq!(
+        json!([shuffle["input"], shuffle["keepers"], shuffle["result"]]),
+        json!([["a"], {}, []])
+    );
 }
 
 #[test]
@@ -151,14 +202,20 @@ fn a_usage_error_exits_with_1() {
         folder.statemig(arguments).exits(1);
     }
     folder.statemig("--help").exits(0).says("Examples:");
-    folder.statemig("completions bash").exits(0).says("verify-plan");
+    folder
+        .statemig("completions bash")
+        .exits(0)
+        .says("verify-plan");
     assert_eq!(folder.files(), ["terraform.tfstate"]);
 }
 
 #[test]
 #[cfg(not(feature = "s3"))]
 fn a_build_without_s3_says_how_to_get_it() {
-    Folder::new().statemig("upgrade s3://bucket/key").exits(1).says("--features s3");
+    Folder::new()
+        .statemig("upgrade s3://bucket/key")
+        .exits(1)
+        .says("--features s3");
 }
 
 #[test]

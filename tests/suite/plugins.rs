@@ -12,14 +12,19 @@ use statemig::{Code, Failure, Mode, Release, Releases, Source, Stored, Value};
 use crate::support::*;
 
 fn state() -> Vec<u8> {
-    legacy(json!({"null_resource.x": entry(0, json!({"id": "1", "triggers.%": "1", "triggers.token": "Hunter2 two"}))}))
+    legacy(
+        json!({"null_resource.x": entry(0, json!({"id": "1", "triggers.%": "1", "triggers.token": "Hunter2 two"}))}),
+    )
 }
 
 /// A folder with a state, and a script in the place of the null provider.
 fn with_script(body: &str) -> Folder {
     let folder = Folder::with(&state());
     folder.script(
-        &format!("mirror/registry.terraform.io/hashicorp/null/3.3.0/{}/terraform-provider-null", platform()),
+        &format!(
+            "mirror/registry.terraform.io/hashicorp/null/3.3.0/{}/terraform-provider-null",
+            platform()
+        ),
         &format!("cd {:?}\n{body}", folder.path("")),
     );
     folder
@@ -29,25 +34,42 @@ fn with_script(body: &str) -> Folder {
 const HANGS: &str = "sleep 600 & echo $$ $! >pids.new; mv pids.new pids; wait";
 
 fn assert_stopped(folder: &Folder) {
-    for pid in String::from_utf8(folder.read("pids")).unwrap().split_whitespace() {
+    for pid in String::from_utf8(folder.read("pids"))
+        .unwrap()
+        .split_whitespace()
+    {
         // An orphan that has been killed stays in the process table until something reaps it.
-        let is_dead = || std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "));
-        eventually(|| test_kill_process(Pid::from_raw(pid.parse().unwrap()).unwrap()).is_err() || is_dead());
+        let is_dead = || {
+            std::fs::read_to_string(format!("/proc/{pid}/stat"))
+                .is_ok_and(|stat| stat.contains(") Z "))
+        };
+        eventually(|| {
+            test_kill_process(Pid::from_raw(pid.parse().unwrap()).unwrap()).is_err() || is_dead()
+        });
     }
 }
 
 #[test]
 fn a_provider_runs_only_with_the_flag_and_sees_no_credentials() {
     let folder = with_script("env >environment; exit 2");
-    folder.statemig("upgrade terraform.tfstate --dry-run").exits(0);
+    folder
+        .statemig("upgrade terraform.tfstate --dry-run")
+        .exits(0);
     assert!(!folder.path("environment").exists());
 
     let mut command = folder.command(BINARY, "upgrade terraform.tfstate --plugin-dir mirror");
-    Run::of(command.envs([("AWS_SECRET_ACCESS_KEY", "hunter2"), ("HOME", "/hunter2")]), b"")
-        .exits(0)
-        .says("plugin-failed")
-        .says("it crashed");
-    assert!(!String::from_utf8(folder.read("environment")).unwrap().contains("hunter2"));
+    Run::of(
+        command.envs([("AWS_SECRET_ACCESS_KEY", "hunter2"), ("HOME", "/hunter2")]),
+        b"",
+    )
+    .exits(0)
+    .says("plugin-failed")
+    .says("it crashed");
+    assert!(
+        !String::from_utf8(folder.read("environment"))
+            .unwrap()
+            .contains("hunter2")
+    );
     assert!(folder.state() == upgrade(&state(), "").bytes);
 }
 
@@ -55,10 +77,14 @@ fn a_provider_runs_only_with_the_flag_and_sees_no_credentials() {
 fn a_provider_that_hangs_is_stopped_and_the_run_goes_on() {
     let folder = with_script(HANGS);
     let mut options = options("");
-    options.plugins = Some(Arc::new(PluginDir::open(&folder.path("mirror"), Duration::from_secs(2)).unwrap()));
+    options.plugins = Some(Arc::new(
+        PluginDir::open(&folder.path("mirror"), Duration::from_secs(2)).unwrap(),
+    ));
     let result = upgrade_with(&state(), &options);
     assert!(
-        result.findings(Code::PluginFailed)[0].message.contains("it hung")
+        result.findings(Code::PluginFailed)[0]
+            .message
+            .contains("it hung")
             && result.bytes == upgrade(&state(), "").bytes
     );
     assert_stopped(&folder);
@@ -67,8 +93,11 @@ fn a_provider_that_hangs_is_stopped_and_the_run_goes_on() {
 #[test]
 fn ctrl_c_stops_the_provider_and_writes_nothing() {
     let folder = with_script(HANGS);
-    let mut child =
-        folder.command(BINARY, "upgrade terraform.tfstate --plugin-dir mirror").stdout(Stdio::null()).spawn().unwrap();
+    let mut child = folder
+        .command(BINARY, "upgrade terraform.tfstate --plugin-dir mirror")
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
     eventually(|| folder.path("pids").exists());
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(1));
@@ -88,17 +117,27 @@ fn the_layout_gives_the_source_and_the_newest_version_is_taken() {
             "exit 1",
         );
     }
-    folder.statemig("upgrade - --plugin-dir .").exits(1).says("no provider for this platform");
+    folder
+        .statemig("upgrade - --plugin-dir .")
+        .exits(1)
+        .says("no provider for this platform");
     folder
         .statemig("upgrade terraform.tfstate --plugin-dir .terraform")
         .exits(0)
         .says("example.com/acme/orchard 1.10.0, the newest there (not 1.9.0, 2.0.0-rc1)");
-    assert!(String::from_utf8(folder.state()).unwrap().contains(r#"provider[\"example.com/acme/orchard\"]"#));
+    assert!(
+        String::from_utf8(folder.state())
+            .unwrap()
+            .contains(r#"provider[\"example.com/acme/orchard\"]"#)
+    );
 }
 
 /// A release that answers as a function says.
 #[derive(Clone)]
-struct Scripted(semver::Version, fn(Stored) -> Result<Value<'static>, Failure>);
+struct Scripted(
+    semver::Version,
+    fn(Stored) -> Result<Value<'static>, Failure>,
+);
 
 impl Releases for Scripted {
     fn sources(&self, _: &str) -> Vec<Source> {
@@ -117,8 +156,10 @@ impl Release for Scripted {
         &[]
     }
     fn schema(&self, _: Mode, _: &str) -> Result<Option<Arc<Schema>>, Failure> {
-        let body =
-            Type::object(vec![Field::new("id", Type::String), Field::new("ports", Type::List(Type::Number.into()))]);
+        let body = Type::object(vec![
+            Field::new("id", Type::String),
+            Field::new("ports", Type::List(Type::Number.into())),
+        ]);
         Ok(Some(Arc::new(Schema { version: 1, body })))
     }
     fn upgrade(&self, _: &str, _: u64, stored: Stored) -> Result<Value<'static>, Failure> {
@@ -136,31 +177,59 @@ fn finished_by(input: &[u8], answer: fn(Stored) -> Result<Value<'static>, Failur
 fn a_blanked_id_or_an_error_leaves_the_object_as_it_was() {
     let blanked = finished_by(&state(), |_| Ok(Value::object([("id", Value::Null)])));
     let refused = finished_by(&state(), |_| {
-        Err(Failure::Refused("cannot parse \"Hunter2 two\": hunter2, (TWO) or [72 117] is no number".into()))
+        Err(Failure::Refused(
+            "cannot parse \"Hunter2 two\": hunter2, (TWO) or [72 117] is no number".into(),
+        ))
     });
-    assert!([&blanked, &refused].iter().all(|result| result.bytes == upgrade(&state(), "").bytes));
-    assert!(blanked.findings(Code::PluginFailed)[0].message.contains("has no id"));
+    assert!(
+        [&blanked, &refused]
+            .iter()
+            .all(|result| result.bytes == upgrade(&state(), "").bytes)
+    );
+    assert!(
+        blanked.findings(Code::PluginFailed)[0]
+            .message
+            .contains("has no id")
+    );
     let message = &refused.findings(Code::PluginFailed)[0].message;
-    assert!(message.ends_with("it answered: cannot parse (hidden) or (hidden) is no number"), "{message}");
+    assert!(
+        message.ends_with("it answered: cannot parse (hidden) or (hidden) is no number"),
+        "{message}"
+    );
 }
 
 #[test]
 fn what_a_provider_drops_is_listed_by_name() {
-    let result = finished_by(&state(), |_| Ok(Value::object([("id", Value::string("1"))])));
-    let [(cause, changes)] = &result.report.objects[0].steps[..] else { panic!() };
+    let result = finished_by(&state(), |_| {
+        Ok(Value::object([("id", Value::string("1"))]))
+    });
+    let [(cause, changes)] = &result.report.objects[0].steps[..] else {
+        panic!()
+    };
     assert_eq!(
         (cause.versions, &*changes[0].path, &changes[0].before),
-        (Some((0, 1)), "triggers.token", &Some(statemig::report::Shown::Hidden))
+        (
+            Some((0, 1)),
+            "triggers.token",
+            &Some(statemig::report::Shown::Hidden)
+        )
     );
 }
 
 #[test]
 fn an_older_object_goes_in_typed_only_if_flat_input_is_what_the_provider_refuses() {
-    let input = legacy(json!({"ovh_thing.x": entry(0, json!({"id": "1", "ports.#": "1", "ports.1234": "80"}))}));
+    let input = legacy(
+        json!({"ovh_thing.x": entry(0, json!({"id": "1", "ports.#": "1", "ports.1234": "80"}))}),
+    );
     let framework = finished_by(&input, |stored| match stored {
         Stored::Flat(entries) => {
-            assert!(entries.contains(&("ports.0", "80")), "a set that became a list is renumbered");
-            Err(Failure::Refused("flatmap states cannot be unmarshaled".into()))
+            assert!(
+                entries.contains(&("ports.0", "80")),
+                "a set that became a list is renumbered"
+            );
+            Err(Failure::Refused(
+                "flatmap states cannot be unmarshaled".into(),
+            ))
         }
         Stored::Typed(value) => Ok(value.owned()),
     });

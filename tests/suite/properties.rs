@@ -35,13 +35,38 @@ fn messy_attributes() -> impl Strategy<Value = BTreeMap<String, String>> {
         "a-b",
         "",
     ];
-    let parts =
-        ["#", "%", "0", "1", "07", "~5", "-3", "device_name", "ports", "internal", "from_port", "cidr_blocks", "é", ""];
+    let parts = [
+        "#",
+        "%",
+        "0",
+        "1",
+        "07",
+        "~5",
+        "-3",
+        "device_name",
+        "ports",
+        "internal",
+        "from_port",
+        "cidr_blocks",
+        "é",
+        "",
+    ];
     let key = (select(names.to_vec()), vec(select(parts.to_vec()), 0..4))
         .prop_map(|(name, parts)| [vec![name], parts].concat().join("."));
     btree_map(
         key,
-        select(vec!["", "0", "1", "2", "true", "x", "/dev/sda1", "a.", UNKNOWN]).prop_map(String::from),
+        select(vec![
+            "",
+            "0",
+            "1",
+            "2",
+            "true",
+            "x",
+            "/dev/sda1",
+            "a.",
+            UNKNOWN,
+        ])
+        .prop_map(String::from),
         0..10,
     )
 }
@@ -66,8 +91,16 @@ fn messy_state() -> impl Strategy<Value = (Vec<u8>, usize)> {
         select(kinds.to_vec()),
         select(vec!["a", "a.0", "a.1", "b", "9", "x y"]),
     );
-    let after =
-        vec(select(vec!["null_resource.a.*", "aws_instance.b", "null_resource.b", "module.m", "local.x"]), 0..3);
+    let after = vec(
+        select(vec![
+            "null_resource.a.*",
+            "aws_instance.b",
+            "null_resource.b",
+            "module.m",
+            "local.x",
+        ]),
+        0..3,
+    );
     let resource = (
         messy_attributes(),
         0..3_u64,
@@ -90,7 +123,13 @@ fn messy_state() -> impl Strategy<Value = (Vec<u8>, usize)> {
 
 /// A typed security group, and the flat map that Terraform 0.11 would store for it.
 fn security_group() -> impl Strategy<Value = (Json, Json)> {
-    let rule = (any::<u16>(), any::<bool>(), vec("\\PC{0,4}", 0..12), btree_set("[a-c]{1,2}", 0..3), any::<u32>());
+    let rule = (
+        any::<u16>(),
+        any::<bool>(),
+        vec("\\PC{0,4}", 0..12),
+        btree_set("[a-c]{1,2}", 0..3),
+        any::<u32>(),
+    );
     (btree_map("[a-c0-9.#é ]{1,5}", "\\PC{0,6}", 0..5), btree_map(any::<u32>(), rule, 0..4)).prop_map(|(tags, rules)| {
         let mut flat = json!({"id": "sg", "tags.%": tags.len().to_string(), "ingress.#": rules.len().to_string()});
         tags.iter().for_each(|(key, value)| flat[format!("tags.{key}")] = json!(value));
@@ -116,13 +155,27 @@ fn exercise(bytes: &[u8]) {
         let mut options = options(flags);
         options.detail = Detail::Values;
         if let Ok(result) = statemig::upgrade(bytes, &options) {
-            let files = [FileReport { path: "x".into(), report: result.report, written_to: None, backup: None }];
-            [Form::Text, Form::Diff, Form::Markdown, Form::Json, Form::Plan]
-                .iter()
-                .for_each(|form| drop(form.render(&files, false)));
+            let files = [FileReport {
+                path: "x".into(),
+                report: result.report,
+                written_to: None,
+                backup: None,
+            }];
+            [
+                Form::Text,
+                Form::Diff,
+                Form::Markdown,
+                Form::Json,
+                Form::Plan,
+            ]
+            .iter()
+            .for_each(|form| drop(form.render(&files, false)));
         }
     }
-    let _ = (statemig::validate(bytes), statemig::plan::verify(bytes, None));
+    let _ = (
+        statemig::validate(bytes),
+        statemig::plan::verify(bytes, None),
+    );
 }
 
 proptest! {

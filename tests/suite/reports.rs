@@ -18,7 +18,14 @@ fn each_form_of_the_example() {
     };
     for form in FORMS {
         let run = report(&format!("--format {form}"));
-        insta::assert_snapshot!(form, if form == "plan" { format!("{:#}", run.json()) } else { run.out });
+        insta::assert_snapshot!(
+            form,
+            if form == "plan" {
+                format!("{:#}", run.json())
+            } else {
+                run.out
+            }
+        );
     }
     for form in ["text", "diff"] {
         insta::assert_snapshot!(
@@ -33,12 +40,21 @@ fn colour_is_for_terminals_only() {
     let folder = Folder::with(&testdata("example.tfstate"));
     let coloured = |variables: &[&str]| {
         let mut command = folder.command(BINARY, "upgrade terraform.tfstate --dry-run");
-        Run::of(command.env_remove("NO_COLOR").envs(variables.iter().map(|name| (name, "1"))), b"")
-            .out
-            .contains('\u{1b}')
+        Run::of(
+            command
+                .env_remove("NO_COLOR")
+                .envs(variables.iter().map(|name| (name, "1"))),
+            b"",
+        )
+        .out
+        .contains('\u{1b}')
     };
     assert_eq!(
-        [coloured(&[]), coloured(&["CLICOLOR_FORCE"]), coloured(&["CLICOLOR_FORCE", "NO_COLOR"])],
+        [
+            coloured(&[]),
+            coloured(&["CLICOLOR_FORCE"]),
+            coloured(&["CLICOLOR_FORCE", "NO_COLOR"])
+        ],
         [false, true, false]
     );
 }
@@ -54,17 +70,43 @@ fn the_plan_form_with_values_holds_the_new_state() {
         .json();
     let state: Json = serde_json::from_slice(&folder.state()).unwrap();
     let change = |address: &str| {
-        plan["resource_changes"].as_array().unwrap().iter().find(|change| change["address"] == address).unwrap()
+        plan["resource_changes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|change| change["address"] == address)
+            .unwrap()
     };
     for (address, _, instance) in objects(&state) {
-        assert_eq!(change(&address)["change"]["after"], instance["attributes"], "{address}");
+        assert_eq!(
+            change(&address)["change"]["after"],
+            instance["attributes"],
+            "{address}"
+        );
     }
-    assert_eq!(change("random_string.mfa_seed")["previous_address"], "random_string.2fa_seed");
-    assert_eq!(change("tls_private_key.ssh")["change"]["after_sensitive"]["private_key_pem"], true);
-    assert_eq!(change("random_pet.node[0]")["change"]["actions"], json!(["forget"]));
+    assert_eq!(
+        change("random_string.mfa_seed")["previous_address"],
+        "random_string.2fa_seed"
+    );
+    assert_eq!(
+        change("tls_private_key.ssh")["change"]["after_sensitive"]["private_key_pem"],
+        true
+    );
+    assert_eq!(
+        change("random_pet.node[0]")["change"]["actions"],
+        json!(["forget"])
+    );
     let nested = &plan["planned_values"]["root_module"]["child_modules"][0]["child_modules"][0];
-    assert!(nested["resources"][0]["address"].as_str().unwrap().starts_with(nested["address"].as_str().unwrap()));
-    assert_eq!(plan["output_changes"]["db_password"]["after_sensitive"], true);
+    assert!(
+        nested["resources"][0]["address"]
+            .as_str()
+            .unwrap()
+            .starts_with(nested["address"].as_str().unwrap())
+    );
+    assert_eq!(
+        plan["output_changes"]["db_password"]["after_sensitive"],
+        true
+    );
 }
 
 fn rendered(form: Form, state: &[u8]) -> String {
@@ -86,9 +128,14 @@ fn many(count: usize, more: Json) -> Vec<u8> {
     let mut resources = json!({});
     for number in 0..count {
         let mut stored = json!({"id": format!("id-{number}"), "queue_url": format!("https://queue/{number}"), "availability_zone": "eu-west-1a"});
-        more.as_object().unwrap().iter().for_each(|(name, value)| stored[name] = value.clone());
-        resources[format!("{}.r{number}", ["aws_vpc", "aws_subnet", "aws_sqs_queue_policy"][number % 3])] =
-            entry(0, stored);
+        more.as_object()
+            .unwrap()
+            .iter()
+            .for_each(|(name, value)| stored[name] = value.clone());
+        resources[format!(
+            "{}.r{number}",
+            ["aws_vpc", "aws_subnet", "aws_sqs_queue_policy"][number % 3]
+        )] = entry(0, stored);
     }
     legacy(resources)
 }
@@ -108,28 +155,38 @@ fn five_hundred_migrations_fit_on_a_screen() {
 #[test]
 fn markdown_cuts_details_before_findings_and_says_so() {
     let markdown = rendered(Form::Markdown, &many(1500, json!({"tags.%": "5"})));
-    assert!(markdown.len() < 65_536 && markdown.contains("**Cut to fit a comment:** details of changed objects ("));
+    assert!(
+        markdown.len() < 65_536
+            && markdown.contains("**Cut to fit a comment:** details of changed objects (")
+    );
     assert!((0..1500).all(|number| markdown.contains(&format!(".r{number}: tags"))));
     // Even findings that could never fit are counted.
     let markdown = rendered(Form::Markdown, &many(9000, json!({"tags.%": "5"})));
     assert!(
-        markdown.len() < 65_536 && markdown.contains("**9000 warnings**") && markdown.contains("counter-mismatch (")
+        markdown.len() < 65_536
+            && markdown.contains("**9000 warnings**")
+            && markdown.contains("counter-mismatch (")
     );
 }
 
 #[test]
 fn text_from_a_state_stays_text() {
     let hostile = "\u{1b}[2J\u{9b}\u{202e}\r\n```\n# <img src=x> @team [a](b) | `x`";
-    let stored = json!({"id": hostile, "queue_url": format!("{hostile}2"), format!("{hostile}.#"): "3"});
+    let stored =
+        json!({"id": hostile, "queue_url": format!("{hostile}2"), format!("{hostile}.#"): "3"});
     let state = json!({"version": 3, "terraform_version": hostile, hostile: 1, "modules": [{"path": ["root", hostile], "outputs": {hostile: {"value": "v"}}, "resources": {
         format!("aws_sqs_queue_policy.{hostile}"): {"primary": {"id": "other", "attributes": stored}, "depends_on": [hostile], "provider": format!("aws.{hostile}")},
         "a_a.b": {"primary": {"id": "1"}, "provider": hostile}}}]});
     let folder = Folder::with(state.to_string().as_bytes());
     for form in FORMS {
-        let run =
-            folder.statemig(&format!("upgrade terraform.tfstate --dry-run --show-sensitive --format {form}")).exits(1);
+        let run = folder
+            .statemig(&format!(
+                "upgrade terraform.tfstate --dry-run --show-sensitive --format {form}"
+            ))
+            .exits(1);
         assert!(
-            run.out.contains("img") && !(run.out.clone() + &run.err).contains(['\u{1b}', '\u{9b}', '\u{202e}', '\r']),
+            run.out.contains("img")
+                && !(run.out.clone() + &run.err).contains(['\u{1b}', '\u{9b}', '\u{202e}', '\r']),
             "{form}"
         );
         if form == "markdown" {
@@ -142,7 +199,11 @@ fn text_from_a_state_stays_text() {
                     None => prose += line,
                 }
             }
-            assert!(fence.is_none() && !prose.contains("img") && !prose.contains('@'), "{}", run.out);
+            assert!(
+                fence.is_none() && !prose.contains("img") && !prose.contains('@'),
+                "{}",
+                run.out
+            );
         }
     }
 }

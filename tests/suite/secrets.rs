@@ -43,7 +43,12 @@ fn planted() -> Vec<u8> {
 fn assert_no_secret(run: &Run) {
     // The last is the start of the mark in base64.
     for secret in [MARK, PIN, "aHVudGVy"] {
-        assert!(!run.out.contains(secret) && !run.err.contains(secret), "{secret} in:\n{}\n{}", run.out, run.err);
+        assert!(
+            !run.out.contains(secret) && !run.err.contains(secret),
+            "{secret} in:\n{}\n{}",
+            run.out,
+            run.err
+        );
     }
 }
 
@@ -51,21 +56,29 @@ fn assert_no_secret(run: &Run) {
 fn no_form_shows_a_secret_unless_asked_to() {
     let folder = Folder::with(&planted());
     for form in ["text", "diff", "markdown", "json", "plan"] {
-        for flags in
-            ["", "--to 3", "--forget random_string.* --forget azurerm_storage_account.x --forget aws_db_instance.x"]
-        {
+        for flags in [
+            "",
+            "--to 3",
+            "--forget random_string.* --forget azurerm_storage_account.x --forget aws_db_instance.x",
+        ] {
             let command = format!("upgrade terraform.tfstate --dry-run --format {form} {flags}");
             assert_no_secret(&folder.statemig(&command));
             let asked = folder.statemig(&format!("{command} --show-sensitive"));
             assert!(
-                ["moved", "dropped", "changed"].iter().all(|place| asked.out.contains(&format!("{MARK}-{place}"))),
+                ["moved", "dropped", "changed"]
+                    .iter()
+                    .all(|place| asked.out.contains(&format!("{MARK}-{place}"))),
                 "{}",
                 asked.out
             );
         }
     }
     for form in ["text", "json"] {
-        assert_no_secret(&folder.statemig(&format!("validate terraform.tfstate --format {form}")).exits(2));
+        assert_no_secret(
+            &folder
+                .statemig(&format!("validate terraform.tfstate --format {form}"))
+                .exits(2),
+        );
     }
 }
 
@@ -83,9 +96,16 @@ fn no_error_quotes_a_value() {
         r#"{"format_version": "1.2", "planned_values": {}, "resource_changes": [{"address": "a.b", "change": "hunter2"}]}"#,
         "hunter2",
     ] {
-        for command in ["upgrade", "upgrade --format json", "validate", "verify-plan"] {
+        for command in [
+            "upgrade",
+            "upgrade --format json",
+            "validate",
+            "verify-plan",
+        ] {
             assert_no_secret(
-                &Folder::with(document.as_bytes()).statemig(&format!("{command} terraform.tfstate")).exits(1),
+                &Folder::with(document.as_bytes())
+                    .statemig(&format!("{command} terraform.tfstate"))
+                    .exits(1),
             );
         }
     }

@@ -6,21 +6,34 @@ use crate::support::*;
 
 /// The objects of a refreshed state, by the addresses that they have before Terraform gives `count = 1` an index.
 fn refreshed<'s>(state: &'s Json, ours: &Upgraded) -> Vec<(String, &'s Json)> {
-    let known =
-        |address: String| if ours.addresses().contains(&address) { address } else { address.replace("[0]", "") };
-    objects(state).into_iter().map(|(address, _, instance)| (known(address), instance)).collect()
+    let known = |address: String| {
+        if ours.addresses().contains(&address) {
+            address
+        } else {
+            address.replace("[0]", "")
+        }
+    };
+    objects(state)
+        .into_iter()
+        .map(|(address, _, instance)| (known(address), instance))
+        .collect()
 }
 
 #[test]
 fn nulls_get_the_defaults_that_providers_gained() {
     // What a refresh with today's providers stored is the reference.
-    let ladder: Json = serde_json::from_slice(&testdata("estates/aws-webstack/ladder.tfstate")).unwrap();
+    let ladder: Json =
+        serde_json::from_slice(&testdata("estates/aws-webstack/ladder.tfstate")).unwrap();
     let result = upgrade(&testdata(WEBSTACK), "");
     let mut compared = 0;
     for (address, refreshed) in refreshed(&ladder, &result) {
         for name in ["region", "tags_all", "ipv6_native", "fifo_topic", "name"] {
             if !refreshed["attributes"][name].is_null() {
-                assert_eq!(result.attributes(&address)[name], refreshed["attributes"][name], "{address} {name}");
+                assert_eq!(
+                    result.attributes(&address)[name],
+                    refreshed["attributes"][name],
+                    "{address} {name}"
+                );
                 compared += 1;
             }
         }
@@ -30,16 +43,24 @@ fn nulls_get_the_defaults_that_providers_gained() {
 
 #[test]
 fn sensitive_attributes_are_marked_as_terraform_marks_them() {
-    let ladder: Json = serde_json::from_slice(&testdata("estates/util-bootstrap/ladder.tfstate")).unwrap();
+    let ladder: Json =
+        serde_json::from_slice(&testdata("estates/util-bootstrap/ladder.tfstate")).unwrap();
     let result = upgrade(&testdata(BOOTSTRAP), BOOTSTRAP_RENAMES);
     for (address, refreshed) in refreshed(&ladder, &result) {
-        assert_eq!(result.instance(&address)["sensitive_attributes"], refreshed["sensitive_attributes"], "{address}");
+        assert_eq!(
+            result.instance(&address)["sensitive_attributes"],
+            refreshed["sensitive_attributes"],
+            "{address}"
+        );
     }
 }
 
 fn regions(resources: Json) -> Vec<Json> {
     let result = upgrade(&legacy(resources), "");
-    objects(&result.state).iter().map(|(.., instance)| instance["attributes"]["region"].clone()).collect()
+    objects(&result.state)
+        .iter()
+        .map(|(.., instance)| instance["attributes"]["region"].clone())
+        .collect()
 }
 
 #[test]
@@ -48,15 +69,29 @@ fn a_region_is_filled_in_only_on_evidence() {
     let (unknown, mut elsewhere) = (entry(0, json!({"id": "r"})), entry(0, json!({"id": "r"})));
     elsewhere["provider"] = json!("aws.other");
     let agreeing = json!({"aws_route.a": unknown, "aws_route.b": elsewhere, "aws_subnet.a": subnet("us-west-2-lax-1a"), "aws_subnet.b": subnet("us-west-2b")});
-    assert_eq!(json!(regions(agreeing)), json!(["us-west-2", null, "us-west-2", "us-west-2"]));
+    assert_eq!(
+        json!(regions(agreeing)),
+        json!(["us-west-2", null, "us-west-2", "us-west-2"])
+    );
 
     let topic = entry(0, json!({"id": "arn:aws-us-gov:sns:us-gov-west-1:1:t"}));
     let disagreeing = json!({"aws_route.a": unknown, "aws_sns_topic.t": topic, "aws_subnet.a": subnet("eu-west-1a")});
-    assert_eq!(json!(regions(disagreeing)), json!([null, "us-gov-west-1", "eu-west-1"]));
+    assert_eq!(
+        json!(regions(disagreeing)),
+        json!([null, "us-gov-west-1", "eu-west-1"])
+    );
 
     // A bucket can lie in another region than its provider's.
-    let bucket = entry(0, json!({"id": "b", "region": "eu-west-1", "arn": "arn:aws:s3:::b"}));
-    assert_eq!(json!(regions(json!({"aws_route.a": unknown, "aws_s3_bucket.b": bucket}))), json!([null, "eu-west-1"]));
+    let bucket = entry(
+        0,
+        json!({"id": "b", "region": "eu-west-1", "arn": "arn:aws:s3:::b"}),
+    );
+    assert_eq!(
+        json!(regions(
+            json!({"aws_route.a": unknown, "aws_s3_bucket.b": bucket})
+        )),
+        json!([null, "eu-west-1"])
+    );
 }
 
 #[test]
@@ -74,7 +109,13 @@ fn a_changed_default_keeps_its_old_value_and_gets_a_finding() {
         .iter()
         .map(|finding| format!("{} {}", finding.address, finding.configuration))
         .collect();
-    assert_eq!(lines, ["aws_redshift_cluster.c encrypted = false", "azurerm_lb.old sku = \"Basic\""]);
+    assert_eq!(
+        lines,
+        [
+            "aws_redshift_cluster.c encrypted = false",
+            "azurerm_lb.old sku = \"Basic\""
+        ]
+    );
 }
 
 #[test]
@@ -87,7 +128,12 @@ fn reviewed_rewrites() {
             json!({"id": "db", "name": "shop"}),
             json!({"resource_id": "db", "db_name": "shop", "name": "shop"}),
         ),
-        ("aws_flow_log", 0, json!({"id": "f"}), json!({"log_group_name": ""})),
+        (
+            "aws_flow_log",
+            0,
+            json!({"id": "f"}),
+            json!({"log_group_name": ""}),
+        ),
         (
             "aws_network_acl_rule",
             0,
@@ -142,11 +188,23 @@ fn reviewed_rewrites() {
             json!({"id": "b", "labels.%": "1", "labels.a": "b"}),
             json!({"effective_labels": {"a": "b"}, "terraform_labels": {"a": "b"}}),
         ),
-        ("random_string", 1, json!({"id": "s", "number": "false"}), json!({"numeric": false})),
+        (
+            "random_string",
+            1,
+            json!({"id": "s", "number": "false"}),
+            json!({"numeric": false}),
+        ),
     ] {
-        let result = upgrade(&legacy(json!({format!("{kind}.x"): entry(version, stored)})), "");
+        let result = upgrade(
+            &legacy(json!({format!("{kind}.x"): entry(version, stored)})),
+            "",
+        );
         for (name, value) in expected.as_object().unwrap() {
-            assert_eq!(result.attributes(&format!("{kind}.x"))[name], *value, "{kind} {name}");
+            assert_eq!(
+                result.attributes(&format!("{kind}.x"))[name],
+                *value,
+                "{kind} {name}"
+            );
         }
     }
 }
@@ -167,15 +225,22 @@ fn what_an_earlier_release_would_refuse_waits_with_a_finding() {
         "aws_default_vpc_dhcp_options.x netbios_name_servers",
     ];
     assert_eq!(result.places(Code::NeedsPlugin), places);
-    assert_eq!(result.attributes("aws_default_vpc_dhcp_options.x")["netbios_name_servers"], json!(["10.0.0.2"]));
+    assert_eq!(
+        result.attributes("aws_default_vpc_dhcp_options.x")["netbios_name_servers"],
+        json!(["10.0.0.2"])
+    );
 }
 
 #[test]
 fn a_type_that_is_gone_gets_the_blocks_to_write() {
-    let result = upgrade(&legacy(json!({"azurerm_iot_dps.x.1": entry(0, json!({"id": "1"}))})), "");
+    let result = upgrade(
+        &legacy(json!({"azurerm_iot_dps.x.1": entry(0, json!({"id": "1"}))})),
+        "",
+    );
     let lines = &result.findings(Code::TypeGone)[0].configuration;
     assert!(
-        lines.contains("from = azurerm_iot_dps.x\n") && lines.contains("to = azurerm_iothub_dps.x[1]\n"),
+        lines.contains("from = azurerm_iot_dps.x\n")
+            && lines.contains("to = azurerm_iothub_dps.x[1]\n"),
         "{lines}"
     );
 }
@@ -183,14 +248,25 @@ fn a_type_that_is_gone_gets_the_blocks_to_write() {
 #[test]
 fn what_a_current_terraform_has_typed_is_left_alone() {
     let ladder = String::from_utf8(testdata("estates/util-bootstrap/ladder.tfstate")).unwrap();
-    assert_eq!(upgrade(ladder.as_bytes(), "").report.status, Status::Current);
+    assert_eq!(
+        upgrade(ladder.as_bytes(), "").report.status,
+        Status::Current
+    );
     // The same values under the provider address of Terraform 0.12 are settled.
     let older = upgrade(
-        ladder.replace(r#"provider[\"registry.terraform.io/hashicorp/local\"]"#, "provider.local").as_bytes(),
+        ladder
+            .replace(
+                r#"provider[\"registry.terraform.io/hashicorp/local\"]"#,
+                "provider.local",
+            )
+            .as_bytes(),
         "",
     );
     assert_eq!(
-        (&older.attributes("local_file.motd")["file_permission"], older.report.tally.settled),
+        (
+            &older.attributes("local_file.motd")["file_permission"],
+            older.report.tally.settled
+        ),
         (&json!("0777"), 1)
     );
 }

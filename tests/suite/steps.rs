@@ -6,12 +6,18 @@ use crate::support::*;
 use crate::vectors::{all, flat_after, holds, state_of};
 
 fn vector(name: &str) -> Json {
-    all().into_iter().find(|(other, _)| other == name).unwrap().1
+    all()
+        .into_iter()
+        .find(|(other, _)| other == name)
+        .unwrap()
+        .1
 }
 
 fn typed(name: &str, others: Json) -> Json {
     let vector = vector(name);
-    upgrade(&state_of(&vector, others), "").attributes(&format!("{}.x", vector["type"].as_str().unwrap())).clone()
+    upgrade(&state_of(&vector, others), "")
+        .attributes(&format!("{}.x", vector["type"].as_str().unwrap()))
+        .clone()
 }
 
 fn storage_account(name: &str, suffix: &str) -> Json {
@@ -23,7 +29,10 @@ fn storage_account(name: &str, suffix: &str) -> Json {
 
 #[test]
 fn each_firewall_rule_keeps_its_ports() {
-    let firewall = typed("google_compute_firewall/v0_second_rule_loses_its_ports", json!({}));
+    let firewall = typed(
+        "google_compute_firewall/v0_second_rule_loses_its_ports",
+        json!({}),
+    );
     assert!(
         holds(
             &firewall["allow"],
@@ -36,28 +45,54 @@ fn each_firewall_rule_keeps_its_ports() {
 #[test]
 fn sets_that_became_lists_keep_their_members() {
     let name = "aws_instance/v0_root_device_is_lost_in_the_typed_value";
-    assert_eq!(flat_after(&vector(name), json!({})).0, vector(name)["flat_after"]);
-    assert_eq!(typed(name, json!({}))["root_block_device"][0]["device_name"], "/dev/sda1");
-    let ports = &typed("docker_container/v0_ports_stored_as_set_are_lost", json!({}))["ports"];
-    assert_eq!(*ports, json!([{"external": 8000, "internal": 80, "ip": "0.0.0.0", "protocol": "tcp"}]));
+    assert_eq!(
+        flat_after(&vector(name), json!({})).0,
+        vector(name)["flat_after"]
+    );
+    assert_eq!(
+        typed(name, json!({}))["root_block_device"][0]["device_name"],
+        "/dev/sda1"
+    );
+    let ports = &typed(
+        "docker_container/v0_ports_stored_as_set_are_lost",
+        json!({}),
+    )["ports"];
+    assert_eq!(
+        *ports,
+        json!([{"external": 8000, "internal": 80, "ip": "0.0.0.0", "protocol": "tcp"}])
+    );
 }
 
 #[test]
 fn elements_outrank_counters_in_a_step_too() {
     assert_eq!(
-        typed("aws_dynamodb_table/v0_zero_count_wins_over_members", json!({}))["global_secondary_index"][0]["name"],
+        typed(
+            "aws_dynamodb_table/v0_zero_count_wins_over_members",
+            json!({})
+        )["global_secondary_index"][0]["name"],
         "left-over"
     );
     assert_eq!(
-        flat_after(&vector("google_compute_instance_group/v0_duplicates_collapse"), json!({})).0["instances.#"],
+        flat_after(
+            &vector("google_compute_instance_group/v0_duplicates_collapse"),
+            json!({})
+        )
+        .0["instances.#"],
         "1"
     );
     assert_eq!(
-        flat_after(&vector("aws_appmesh_virtual_node/v0_backends_count_absent"), json!({})).0["spec.0.backend.#"],
+        flat_after(
+            &vector("aws_appmesh_virtual_node/v0_backends_count_absent"),
+            json!({})
+        )
+        .0["spec.0.backend.#"],
         "0"
     );
     assert_eq!(
-        typed("google_compute_instance_template/v0_two_scheduling_blocks", json!({}))["scheduling"][0]["automatic_restart"],
+        typed(
+            "google_compute_instance_template/v0_two_scheduling_blocks",
+            json!({})
+        )["scheduling"][0]["automatic_restart"],
         true
     );
 }
@@ -75,12 +110,13 @@ fn two_block_devices_of_one_name_do_not_merge() {
 
 #[test]
 fn azurerm_steps_chain() {
-    for name in
-        ["v0_stops_after_one_step", "v0_third_part_ignored"].map(|name| format!("azurerm_storage_account/{name}"))
+    for name in ["v0_stops_after_one_step", "v0_third_part_ignored"]
+        .map(|name| format!("azurerm_storage_account/{name}"))
     {
         let account = typed(&name, json!({}));
         assert!(
-            holds(&account, &vector(&name)["value"]) && account["account_encryption_source"] == "Microsoft.Storage"
+            holds(&account, &vector(&name)["value"])
+                && account["account_encryption_source"] == "Microsoft.Storage"
         );
     }
     let expected = vector("azurerm_container_registry/v1_account_looked_up")["value"].clone();
@@ -90,8 +126,10 @@ fn azurerm_steps_chain() {
         "v1_account_looked_up",
         "v1_account_stored_as_set_is_not_looked_up",
     ] {
-        let registry =
-            typed(&format!("azurerm_container_registry/{name}"), storage_account("regstore", "core.windows.net"));
+        let registry = typed(
+            &format!("azurerm_container_registry/{name}"),
+            storage_account("regstore", "core.windows.net"),
+        );
         assert_eq!(
             [&registry["sku"], &registry["storage_account_id"]],
             [&expected["sku"], &expected["storage_account_id"]],
@@ -99,7 +137,10 @@ fn azurerm_steps_chain() {
         );
         assert!(registry["storage_account"][0]["name"].is_string());
     }
-    assert_eq!(typed("azurerm_container_registry/v1_no_account_panics", json!({}))["sku"], "Classic");
+    assert_eq!(
+        typed("azurerm_container_registry/v1_no_account_panics", json!({}))["sku"],
+        "Classic"
+    );
 }
 
 #[test]
@@ -111,18 +152,35 @@ fn an_id_that_lacks_a_part_stays_with_a_warning() {
         "google_container_node_pool/v0_zone_absent",
         "google_sql_user/v0_instance_absent",
     ] {
-        assert_eq!(typed(name, json!({}))["id"], vector(name)["flat"]["id"], "{name}");
-        assert_eq!(flat_after(&vector(name), json!({})).1.findings(Code::IdKept).len(), 1, "{name}");
+        assert_eq!(
+            typed(name, json!({}))["id"],
+            vector(name)["flat"]["id"],
+            "{name}"
+        );
+        assert_eq!(
+            flat_after(&vector(name), json!({}))
+                .1
+                .findings(Code::IdKept)
+                .len(),
+            1,
+            "{name}"
+        );
     }
 }
 
 #[test]
 fn a_template_needs_no_top_level_automatic_restart() {
     assert_eq!(
-        typed("google_compute_instance_template/v0_only_nested_value", json!({}))["scheduling"][0]["automatic_restart"],
+        typed(
+            "google_compute_instance_template/v0_only_nested_value",
+            json!({})
+        )["scheduling"][0]["automatic_restart"],
         true
     );
-    assert_eq!(typed("google_compute_instance_template/v0_both_absent", json!({}))["scheduling"], json!([]));
+    assert_eq!(
+        typed("google_compute_instance_template/v0_both_absent", json!({}))["scheduling"],
+        json!([])
+    );
 }
 
 #[test]
@@ -134,7 +192,8 @@ fn versions_that_only_change_their_number() {
         "",
     );
     assert_eq!(
-        ["google_compute_address.a", "vsphere_license.l"].map(|address| &result.instance(address)["schema_version"]),
+        ["google_compute_address.a", "vsphere_license.l"]
+            .map(|address| &result.instance(address)["schema_version"]),
         [0, 1]
     );
     assert_eq!(result.attributes("google_compute_address.a")["id"], "a");
@@ -144,11 +203,26 @@ fn versions_that_only_change_their_number() {
 fn the_storage_domain_comes_from_the_account_beside() {
     let mut tried = 0;
     for (name, vector) in all().iter().filter(|(name, vector)| {
-        name.starts_with("azurerm_storage_") && vector["config"].is_object() && vector["value"].is_object()
+        name.starts_with("azurerm_storage_")
+            && vector["config"].is_object()
+            && vector["value"].is_object()
     }) {
-        let host = vector["value"]["id"].as_str().unwrap().split('/').nth(2).unwrap();
-        let [account, _, suffix] = host.splitn(3, '.').collect::<Vec<_>>()[..] else { panic!() };
-        assert!(holds(&typed(name, storage_account(account, suffix)), &vector["value"]), "{name}");
+        let host = vector["value"]["id"]
+            .as_str()
+            .unwrap()
+            .split('/')
+            .nth(2)
+            .unwrap();
+        let [account, _, suffix] = host.splitn(3, '.').collect::<Vec<_>>()[..] else {
+            panic!()
+        };
+        assert!(
+            holds(
+                &typed(name, storage_account(account, suffix)),
+                &vector["value"]
+            ),
+            "{name}"
+        );
         tried += 1;
     }
     assert_eq!(tried, 17);
@@ -160,16 +234,25 @@ fn the_storage_domain_comes_from_the_account_beside() {
 
 #[test]
 fn disks_are_split_when_the_state_names_them() {
-    for name in ["v0_metadata_scopes_and_boot_image", "v2_boot_scratch_and_attached", "v2_boot_from_existing_disk"] {
+    for name in [
+        "v0_metadata_scopes_and_boot_image",
+        "v2_boot_scratch_and_attached",
+        "v2_boot_from_existing_disk",
+    ] {
         let mut vector = vector(&format!("google_compute_instance/{name}"));
         // Store what the API told the provider.
         vector["flat"]["disk.0.disk"] = vector["flat_after"]["boot_disk.0.source"].clone();
-        vector["flat"]["disk.0.device_name"] = vector["flat_after"]["boot_disk.0.device_name"].clone();
+        vector["flat"]["disk.0.device_name"] =
+            vector["flat_after"]["boot_disk.0.device_name"].clone();
         // The provider keeps the count of one of the maps that it merges.
         if name.starts_with("v0") {
             vector["flat_after"]["metadata.%"] = json!("2");
         }
-        assert_eq!(flat_after(&vector, json!({})).0, vector["flat_after"], "{name}");
+        assert_eq!(
+            flat_after(&vector, json!({})).0,
+            vector["flat_after"],
+            "{name}"
+        );
     }
 }
 
@@ -183,21 +266,31 @@ fn a_key_ring_s_project_and_a_digest_s_text_are_found_in_the_state() {
     );
 
     // printf '[]' | sha1sum
-    let definition =
-        entry(0, json!({"id": "web", "container_definitions": "97d170e1550eee4afc0af065b78cda302a97674c"}));
+    let definition = entry(
+        0,
+        json!({"id": "web", "container_definitions": "97d170e1550eee4afc0af065b78cda302a97674c"}),
+    );
     let result = upgrade(
         &legacy(
             json!({"aws_ecs_task_definition.web": definition, "template_file.t": entry(0, json!({"id": "t", "rendered": "[]"}))}),
         ),
         "",
     );
-    assert_eq!(result.attributes("aws_ecs_task_definition.web")["container_definitions"], "[]");
+    assert_eq!(
+        result.attributes("aws_ecs_task_definition.web")["container_definitions"],
+        "[]"
+    );
 }
 
 #[test]
 fn a_deferred_object_stays_flat_at_the_version_reached() {
-    let result =
-        upgrade(&state_of(&vector("google_compute_instance/v0_metadata_scopes_and_boot_image"), json!({})), "");
+    let result = upgrade(
+        &state_of(
+            &vector("google_compute_instance/v0_metadata_scopes_and_boot_image"),
+            json!({}),
+        ),
+        "",
+    );
     let instance = result.instance("google_compute_instance.x");
     assert_eq!(
         json!([
@@ -207,13 +300,30 @@ fn a_deferred_object_stays_flat_at_the_version_reached() {
         ]),
         json!([3, "web", "debian-7"])
     );
-    assert!(result.findings(Code::Deferred)[0].message.starts_with("step 3 -> 4 reads the disks from the API"));
+    assert!(
+        result.findings(Code::Deferred)[0]
+            .message
+            .starts_with("step 3 -> 4 reads the disks from the API")
+    );
     assert_eq!(upgrade(&result.bytes, "").report.status, Status::Current);
 
-    let record = upgrade(&state_of(&vector("cloudflare_record/v0_needs_the_api"), json!({})), "");
-    assert!(record.findings(Code::Deferred)[0].configuration.contains("to = cloudflare_dns_record.x"));
+    let record = upgrade(
+        &state_of(&vector("cloudflare_record/v0_needs_the_api"), json!({})),
+        "",
+    );
+    assert!(
+        record.findings(Code::Deferred)[0]
+            .configuration
+            .contains("to = cloudflare_dns_record.x")
+    );
     assert_eq!(
-        upgrade(&legacy(json!({"vsphere_folder.f": entry(0, json!({"id": "f"}))})), "").report.tally.deferred,
+        upgrade(
+            &legacy(json!({"vsphere_folder.f": entry(0, json!({"id": "f"}))})),
+            ""
+        )
+        .report
+        .tally
+        .deferred,
         1
     );
 }
@@ -221,17 +331,27 @@ fn a_deferred_object_stays_flat_at_the_version_reached() {
 #[test]
 fn a_step_that_stops_leaves_no_edit() {
     let mut options = options("");
-    options.migrations.push(Migration::new(&["aws_vpc"], 0, "half a step", |vpc, _| {
-        vpc.remove("cidr_block");
-        Err(Stop::Deferred("needs more"))
-    }));
-    let result =
-        upgrade_with(&legacy(json!({"aws_vpc.x": entry(0, json!({"id": "v", "cidr_block": "10.0.0.0/8"}))})), &options);
-    assert_eq!(result.instance("aws_vpc.x")["attributes_flat"], json!({"id": "v", "cidr_block": "10.0.0.0/8"}));
+    options
+        .migrations
+        .push(Migration::new(&["aws_vpc"], 0, "half a step", |vpc, _| {
+            vpc.remove("cidr_block");
+            Err(Stop::Deferred("needs more"))
+        }));
+    let result = upgrade_with(
+        &legacy(json!({"aws_vpc.x": entry(0, json!({"id": "v", "cidr_block": "10.0.0.0/8"}))})),
+        &options,
+    );
+    assert_eq!(
+        result.instance("aws_vpc.x")["attributes_flat"],
+        json!({"id": "v", "cidr_block": "10.0.0.0/8"})
+    );
 }
 
 #[test]
 fn the_steps_of_a_type_are_listed() {
-    Folder::new().statemig("migrations aws_instance").exits(0).says("aws_instance 0 -> 1 split block_device by kind");
+    Folder::new()
+        .statemig("migrations aws_instance")
+        .exits(0)
+        .says("aws_instance 0 -> 1 split block_device by kind");
     Folder::new().statemig("migrations aws_nothing").exits(1);
 }

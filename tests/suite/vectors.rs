@@ -31,10 +31,24 @@ const BETTER: &[&str] = &[
 
 pub fn all() -> Vec<(String, Json)> {
     let files = std::fs::read_dir(root().join("testdata/vectors/migrations")).unwrap();
-    let texts: Vec<_> = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
-    let vectors = texts.iter().flat_map(|text| text.lines()).map(|line| serde_json::from_str::<Json>(line).unwrap());
+    let texts: Vec<_> = files
+        .map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap())
+        .collect();
+    let vectors = texts
+        .iter()
+        .flat_map(|text| text.lines())
+        .map(|line| serde_json::from_str::<Json>(line).unwrap());
     vectors
-        .map(|vector| (format!("{}/{}", vector["type"].as_str().unwrap(), vector["name"].as_str().unwrap()), vector))
+        .map(|vector| {
+            (
+                format!(
+                    "{}/{}",
+                    vector["type"].as_str().unwrap(),
+                    vector["name"].as_str().unwrap()
+                ),
+                vector,
+            )
+        })
         .collect()
 }
 
@@ -48,28 +62,44 @@ pub fn state_of(vector: &Json, mut others: Json) -> Vec<u8> {
 /// The flat attributes that `--to 3` gives.
 pub fn flat_after(vector: &Json, others: Json) -> (Json, Upgraded) {
     let result = upgrade(&state_of(vector, others), "--to 3");
-    let stored = &result.state["modules"][0]["resources"][format!("{}.x", vector["type"].as_str().unwrap())]["primary"]
-        ["attributes"];
-    (if result.report.status == Status::Current { vector["flat"].clone() } else { stored.clone() }, result)
+    let stored = &result.state["modules"][0]["resources"]
+        [format!("{}.x", vector["type"].as_str().unwrap())]["primary"]["attributes"];
+    (
+        if result.report.status == Status::Current {
+            vector["flat"].clone()
+        } else {
+            stored.clone()
+        },
+        result,
+    )
 }
 
 /// Whether `got` has every value of `want`. We fill nulls and keep what the schema drops, so it may have more.
 pub fn holds(got: &Json, want: &Json) -> bool {
     match (got, want) {
         (_, Json::Null) => true,
-        (_, Json::Object(members)) => members.iter().all(|(name, member)| holds(&got[name], member)),
+        (_, Json::Object(members)) => members
+            .iter()
+            .all(|(name, member)| holds(&got[name], member)),
         (Json::Array(ours), Json::Array(theirs)) => {
-            ours.len() == theirs.len() && theirs.iter().all(|item| ours.iter().any(|ours| holds(ours, item)))
+            ours.len() == theirs.len()
+                && theirs
+                    .iter()
+                    .all(|item| ours.iter().any(|ours| holds(ours, item)))
         }
         // A provider sends a number as a string if no float is equal to it.
-        (Json::Number(ours), Json::String(theirs)) if theirs.contains('.') => ours.to_string() == *theirs,
+        (Json::Number(ours), Json::String(theirs)) if theirs.contains('.') => {
+            ours.to_string() == *theirs
+        }
         _ => got == want || got.is_null() && *want == "",
     }
 }
 
 /// What the state alone cannot answer is given to the provider's step as `cloud` or `config`.
 fn may_defer(vector: &Json) -> bool {
-    ["cloud", "config", "needs"].iter().any(|field| vector.get(field).is_some())
+    ["cloud", "config", "needs"]
+        .iter()
+        .any(|field| vector.get(field).is_some())
         || vector["type"] == "vsphere_virtual_machine"
 }
 
@@ -79,12 +109,16 @@ fn disagreement(vector: &Json) -> Option<String> {
     let instance = &result.state["resources"][0]["instances"][0];
     let is_deferred = !migrated.findings(Code::Deferred).is_empty();
     match (vector.get("flat_after"), vector.get("value")) {
-        _ if vector.get("error").is_some() => {
-            instance.get("attributes").map(|_| "typed, where the provider fails".into())
-        }
+        _ if vector.get("error").is_some() => instance
+            .get("attributes")
+            .map(|_| "typed, where the provider fails".into()),
         _ if is_deferred && !may_defer(vector) => Some("deferred".into()),
-        (_, Some(_)) if is_deferred => instance.get("attributes").map(|_| "typed although deferred".into()),
-        (Some(expected), _) if flat != *expected => Some(format!("flat {flat}\n wanted {expected}")),
+        (_, Some(_)) if is_deferred => instance
+            .get("attributes")
+            .map(|_| "typed although deferred".into()),
+        (Some(expected), _) if flat != *expected => {
+            Some(format!("flat {flat}\n wanted {expected}"))
+        }
         (_, Some(expected)) if !holds(&instance["attributes"], expected) => {
             Some(format!("typed {instance}\n wanted {expected}"))
         }
@@ -95,28 +129,44 @@ fn disagreement(vector: &Json) -> Option<String> {
 #[test]
 fn every_vector_agrees_or_differs_on_purpose() {
     let (vectors, mut wrong) = (all(), Vec::new());
-    for (name, vector) in
-        vectors.iter().filter(|(_, vector)| vector["flat"]["id"].as_str().is_some_and(|id| !id.is_empty()))
-    {
+    for (name, vector) in vectors.iter().filter(|(_, vector)| {
+        vector["flat"]["id"]
+            .as_str()
+            .is_some_and(|id| !id.is_empty())
+    }) {
         match (disagreement(vector), BETTER.contains(&&**name)) {
             (Some(why), false) => wrong.push(format!("{name}: {why}")),
             (None, true) => wrong.push(format!("{name} agrees, so it does not belong in the list")),
             _ => {}
         }
     }
-    assert!(vectors.len() >= 251 && wrong.is_empty(), "{}", wrong.join("\n"));
+    assert!(
+        vectors.len() >= 251 && wrong.is_empty(),
+        "{}",
+        wrong.join("\n")
+    );
 }
 
 #[test]
 fn every_step_has_a_vector() {
     let vectors = all();
     // These only defer or renumber, and `steps.rs` tests them.
-    let untested = ["google_compute_address", "vsphere_folder", "vsphere_license"];
+    let untested = [
+        "google_compute_address",
+        "vsphere_folder",
+        "vsphere_license",
+    ];
     for step in statemig::Migration::bundled() {
         for kind in step.types.iter().filter(|kind| !untested.contains(kind)) {
-            let reaches =
-                |(_, vector): &(_, Json)| vector["type"] == *kind && vector["version"].as_u64() <= Some(step.from);
-            assert!(vectors.iter().any(reaches), "no vector runs {kind} {} -> {}", step.from, step.to);
+            let reaches = |(_, vector): &(_, Json)| {
+                vector["type"] == *kind && vector["version"].as_u64() <= Some(step.from)
+            };
+            assert!(
+                vectors.iter().any(reaches),
+                "no vector runs {kind} {} -> {}",
+                step.from,
+                step.to
+            );
         }
     }
 }

@@ -10,7 +10,10 @@ fn plan(changes: Json) -> Json {
 
 fn change(address: &str, actions: &[&str], more: Json) -> Json {
     let mut change = json!({"address": address, "mode": "managed", "change": {"actions": actions, "before": {"a": 1}, "after": {"a": 1}}});
-    more.as_object().unwrap().iter().for_each(|(name, value)| change[name] = value.clone());
+    more.as_object()
+        .unwrap()
+        .iter()
+        .for_each(|(name, value)| change[name] = value.clone());
     change
 }
 
@@ -27,9 +30,16 @@ fn judge(plan: &Json, state: Option<&[u8]>) -> Vec<(Class, &'static str, String)
 #[test]
 fn the_official_route_fails_for_the_certificate_and_the_file() {
     let folder = Folder::with(&testdata("estates/util-bootstrap/ladder.tfstate"));
-    folder.write("plan.json", testdata("estates/util-bootstrap/plan-offline.json"));
+    folder.write(
+        "plan.json",
+        testdata("estates/util-bootstrap/plan-offline.json"),
+    );
     let run = |form: &str| {
-        folder.statemig(&format!("verify-plan plan.json --state terraform.tfstate --format {form}")).exits(2)
+        folder
+            .statemig(&format!(
+                "verify-plan plan.json --state terraform.tfstate --format {form}"
+            ))
+            .exits(2)
     };
     let verdict = run("json").json();
     let of_class = |class: &str| {
@@ -41,7 +51,10 @@ fn the_official_route_fails_for_the_certificate_and_the_file() {
             .map(|change| &change["address"])
             .collect::<Vec<_>>()
     };
-    assert_eq!(of_class("harmful"), ["local_file.motd", "tls_self_signed_cert.admin"]);
+    assert_eq!(
+        of_class("harmful"),
+        ["local_file.motd", "tls_self_signed_cert.admin"]
+    );
     assert_eq!(of_class("pending"), ["null_resource.smoke_test"]);
     for form in ["text", "markdown", "json"] {
         insta::assert_snapshot!(format!("verdict_{form}"), run(form).out);
@@ -54,44 +67,96 @@ fn updates_in_place_pass() {
         &mut Folder::new().command(BINARY, "verify-plan -"),
         &testdata("estates/aws-webstack/plan-offline.json"),
     );
-    run.exits(0).says("3 in-place").says("force_delete_warm_pool");
+    run.exits(0)
+        .says("3 in-place")
+        .says("force_delete_warm_pool");
 }
 
 #[test]
 fn each_change_has_its_class() {
     let replace = ["delete", "create"];
     for (entry, class, action) in [
-        (change("a_a.x[0]", &["no-op"], json!({"previous_address": "a_a.x"})), Class::Harmless, "move"),
-        (change("a_a.x", &["update"], json!({})), Class::Harmless, "update"),
-        (change("a_a.x", &["delete"], json!({"deposed": "00000001"})), Class::Pending, "delete"),
-        (change("a_a.x", &["create"], json!({})), Class::Pending, "create"),
-        (change("a_a.x", &replace, json!({"action_reason": "replace_because_tainted"})), Class::Pending, "replace"),
-        (change("a_a.x", &["create", "delete"], json!({})), Class::Harmful, "replace"),
         (
-            change("a_a.x", &["delete"], json!({"action_reason": "delete_because_wrong_repetition"})),
+            change("a_a.x[0]", &["no-op"], json!({"previous_address": "a_a.x"})),
+            Class::Harmless,
+            "move",
+        ),
+        (
+            change("a_a.x", &["update"], json!({})),
+            Class::Harmless,
+            "update",
+        ),
+        (
+            change("a_a.x", &["delete"], json!({"deposed": "00000001"})),
+            Class::Pending,
+            "delete",
+        ),
+        (
+            change("a_a.x", &["create"], json!({})),
+            Class::Pending,
+            "create",
+        ),
+        (
+            change(
+                "a_a.x",
+                &replace,
+                json!({"action_reason": "replace_because_tainted"}),
+            ),
+            Class::Pending,
+            "replace",
+        ),
+        (
+            change("a_a.x", &["create", "delete"], json!({})),
+            Class::Harmful,
+            "replace",
+        ),
+        (
+            change(
+                "a_a.x",
+                &["delete"],
+                json!({"action_reason": "delete_because_wrong_repetition"}),
+            ),
             Class::Harmful,
             "delete",
         ),
-        (change("a_a.x", &["forget"], json!({})), Class::Harmful, "forget"),
-        (change("a_a.x", &["teleport"], json!({})), Class::Harmful, "incomplete"),
+        (
+            change("a_a.x", &["forget"], json!({})),
+            Class::Harmful,
+            "forget",
+        ),
+        (
+            change("a_a.x", &["teleport"], json!({})),
+            Class::Harmful,
+            "incomplete",
+        ),
     ] {
         let label = entry["address"].as_str().unwrap().to_owned()
-            + if entry["deposed"].is_null() { "" } else { " (deposed 00000001)" };
+            + if entry["deposed"].is_null() {
+                ""
+            } else {
+                " (deposed 00000001)"
+            };
         assert_eq!(judge(&plan(json!([entry])), None), [(class, action, label)]);
     }
     let mut outputs = plan(json!([]));
     outputs["output_changes"] = json!({"a": {"actions": ["update"], "before": ["1"], "after": [1]}, "b": {"actions": ["update"], "before": "1", "after": "2"}});
     assert_eq!(
         judge(&outputs, None),
-        [(Class::Harmless, "update", "output.a".into()), (Class::InPlace, "update", "output.b".into())]
+        [
+            (Class::Harmless, "update", "output.a".into()),
+            (Class::InPlace, "update", "output.b".into())
+        ]
     );
 }
 
 #[test]
 fn a_plan_of_terraform_0_12_shows_taint_only_in_its_prior_state() {
-    let mut old = plan(json!([change("module.a.module.b.a_a.x[1]", &["delete", "create"], json!({}))]));
-    let module =
-        json!({"address": "module.a.module.b", "resources": [{"address": "a_a.x", "index": 1, "tainted": true}]});
+    let mut old = plan(json!([change(
+        "module.a.module.b.a_a.x[1]",
+        &["delete", "create"],
+        json!({})
+    )]));
+    let module = json!({"address": "module.a.module.b", "resources": [{"address": "a_a.x", "index": 1, "tainted": true}]});
     (old["format_version"], old["prior_state"]) = (
         json!("0.1"),
         json!({"values": {"root_module": {"child_modules": [{"address": "module.a", "child_modules": [module]}]}}}),
@@ -112,7 +177,10 @@ fn lost_objects_are_harmful() {
     let lost = |address: &str| (Class::Harmful, "lost", address.to_owned());
     assert_eq!(
         judge(&plan(entries), Some(&state)),
-        [lost("module.m.null_resource.again[0]"), lost("null_resource.unknown")]
+        [
+            lost("module.m.null_resource.again[0]"),
+            lost("null_resource.unknown")
+        ]
     );
 
     let mut drifted = plan(json!([change("a_a.x", &["create"], json!({}))]));
@@ -122,10 +190,17 @@ fn lost_objects_are_harmful() {
 
 #[test]
 fn a_partial_plan_proves_nothing() {
-    for (field, value) in [("errored", json!(true)), ("complete", json!(false)), ("deferred_changes", json!([{}]))] {
+    for (field, value) in [
+        ("errored", json!(true)),
+        ("complete", json!(false)),
+        ("deferred_changes", json!([{}])),
+    ] {
         let mut partial = plan(json!([]));
         partial[field] = value;
-        assert_eq!(judge(&partial, None), [(Class::Harmful, "incomplete", String::new())]);
+        assert_eq!(
+            judge(&partial, None),
+            [(Class::Harmful, "incomplete", String::new())]
+        );
     }
 }
 
@@ -133,21 +208,26 @@ fn a_partial_plan_proves_nothing() {
 fn a_changed_default_has_a_cure_and_a_sensitive_key_is_not_named() {
     let values = json!({"actions": ["delete", "create"], "before": {"sku": "Basic", "tags": {"s3cret": "a"}}, "after": {"sku": "Standard", "tags": {}},
         "before_sensitive": {"tags": true}, "replace_paths": [["sku"], ["tags", "s3cret"]]});
-    let entry =
-        json!({"address": "azurerm_lb.x", "type": "azurerm_lb", "provider_name": "azurerm.west", "change": values});
+    let entry = json!({"address": "azurerm_lb.x", "type": "azurerm_lb", "provider_name": "azurerm.west", "change": values});
     let verdict = verify(plan(json!([entry])).to_string().as_bytes(), None).unwrap();
     assert_eq!(verdict.changes[0].attributes, ["sku", "tags"]);
-    assert_eq!(verdict.changes[0].cures, ["the default of sku has changed: set it to \"Basic\" in the configuration"]);
+    assert_eq!(
+        verdict.changes[0].cures,
+        ["the default of sku has changed: set it to \"Basic\" in the configuration"]
+    );
 }
 
 #[test]
 fn an_empty_value_that_only_the_configuration_has_is_cured_there() {
-    let values = json!({"actions": ["update"], "before": {"triggers": null}, "after": {"triggers": {}}});
+    let values =
+        json!({"actions": ["update"], "before": {"triggers": null}, "after": {"triggers": {}}});
     let entry = json!({"address": "null_resource.x", "type": "null_resource", "change": values});
     let verdict = verify(plan(json!([entry])).to_string().as_bytes(), None).unwrap();
     assert_eq!(
         verdict.changes[0].cures,
-        ["triggers was never stored and is now empty: if the configuration sets it so, leave it out"]
+        [
+            "triggers was never stored and is now empty: if the configuration sets it so, leave it out"
+        ]
     );
 }
 
@@ -157,8 +237,14 @@ fn what_is_no_plan_is_an_error() {
         (&testdata(WEBSTACK)[..], "not a plan"),
         (br#"{"format_version": "1.0"}"#, "not a plan"),
         (b"", "cut short"),
-        (br#"{"format_version": "2.0", "planned_values": {}}"#, "newer"),
+        (
+            br#"{"format_version": "2.0", "planned_values": {}}"#,
+            "newer",
+        ),
     ] {
-        Folder::with(bytes).statemig("verify-plan terraform.tfstate").exits(1).says(cause);
+        Folder::with(bytes)
+            .statemig("verify-plan terraform.tfstate")
+            .exits(1)
+            .says(cause);
     }
 }

@@ -12,8 +12,7 @@ use statemig::{Code, Finding, Options, Report};
 pub const BINARY: &str = env!("CARGO_BIN_EXE_statemig");
 pub const WEBSTACK: &str = "estates/aws-webstack/terraform.tfstate";
 pub const BOOTSTRAP: &str = "estates/util-bootstrap/terraform.tfstate";
-pub const BOOTSTRAP_RENAMES: &str =
-    "--rename module.3scale=module.threescale --rename random_string.2fa_seed=random_string.mfa_seed";
+pub const BOOTSTRAP_RENAMES: &str = "--rename module.3scale=module.threescale --rename random_string.2fa_seed=random_string.mfa_seed";
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -34,10 +33,15 @@ pub fn legacy(resources: Json) -> Vec<u8> {
     for (key, resource) in resources.as_object().unwrap() {
         let mut path: Vec<_> = std::iter::once("root").chain(key.split('/')).collect();
         let key = path.pop().unwrap();
-        modules.entry(path).or_default().insert(key.to_owned(), resource.clone());
+        modules
+            .entry(path)
+            .or_default()
+            .insert(key.to_owned(), resource.clone());
     }
-    let modules: Vec<_> =
-        modules.iter().map(|(path, resources)| json!({"path": path, "resources": resources})).collect();
+    let modules: Vec<_> = modules
+        .iter()
+        .map(|(path, resources)| json!({"path": path, "resources": resources}))
+        .collect();
     let state = json!({"version": 3, "terraform_version": "0.11.14", "serial": 7, "lineage": "6f1d1c1e-0000-4000-8000-000000000001", "modules": modules});
     serde_json::to_vec_pretty(&state).unwrap()
 }
@@ -73,7 +77,11 @@ pub fn upgrade_with(input: &[u8], options: &Options) -> Upgraded {
     let result = statemig::upgrade(input, options).unwrap();
     let bytes = result.state.map(|state| state.to_vec()).unwrap_or_default();
     Upgraded {
-        state: if bytes.is_empty() { Json::Null } else { serde_json::from_slice(&bytes).unwrap() },
+        state: if bytes.is_empty() {
+            Json::Null
+        } else {
+            serde_json::from_slice(&bytes).unwrap()
+        },
         bytes,
         report: result.report,
     }
@@ -83,13 +91,31 @@ pub fn upgrade_with(input: &[u8], options: &Options) -> Upgraded {
 pub fn objects(state: &Json) -> Vec<(String, &Json, &Json)> {
     let mut found = Vec::new();
     for resource in state["resources"].as_array().expect("a format 4 state") {
-        let module = resource["module"].as_str().map(|module| format!("{module}.")).unwrap_or_default();
-        let mode = if resource["mode"] == "data" { "data." } else { "" };
+        let module = resource["module"]
+            .as_str()
+            .map(|module| format!("{module}."))
+            .unwrap_or_default();
+        let mode = if resource["mode"] == "data" {
+            "data."
+        } else {
+            ""
+        };
         for instance in resource["instances"].as_array().unwrap() {
-            let key = instance.get("index_key").map(|key| format!("[{key}]")).unwrap_or_default();
-            let deposed = if instance.get("deposed").is_some() { "!" } else { "" };
+            let key = instance
+                .get("index_key")
+                .map(|key| format!("[{key}]"))
+                .unwrap_or_default();
+            let deposed = if instance.get("deposed").is_some() {
+                "!"
+            } else {
+                ""
+            };
             let [kind, name] = ["type", "name"].map(|field| resource[field].as_str().unwrap());
-            found.push((format!("{module}{mode}{kind}.{name}{key}{deposed}"), resource, instance));
+            found.push((
+                format!("{module}{mode}{kind}.{name}{key}{deposed}"),
+                resource,
+                instance,
+            ));
         }
     }
     found
@@ -97,12 +123,21 @@ pub fn objects(state: &Json) -> Vec<(String, &Json, &Json)> {
 
 impl Upgraded {
     pub fn addresses(&self) -> Vec<String> {
-        objects(&self.state).into_iter().map(|(address, ..)| address).collect()
+        objects(&self.state)
+            .into_iter()
+            .map(|(address, ..)| address)
+            .collect()
     }
 
     fn object(&self, address: &str) -> (&Json, &Json) {
-        assert!(!self.state.is_null(), "no new state: {:#?}", self.report.findings);
-        let found = objects(&self.state).into_iter().find(|(other, ..)| other == address);
+        assert!(
+            !self.state.is_null(),
+            "no new state: {:#?}",
+            self.report.findings
+        );
+        let found = objects(&self.state)
+            .into_iter()
+            .find(|(other, ..)| other == address);
         found
             .map(|(_, resource, instance)| (resource, instance))
             .unwrap_or_else(|| panic!("no {address} in {:?}", self.addresses()))
@@ -123,24 +158,40 @@ impl Upgraded {
     }
 
     pub fn findings(&self, code: Code) -> Vec<&Finding> {
-        self.report.findings.iter().filter(|finding| finding.code == code).collect()
+        self.report
+            .findings
+            .iter()
+            .filter(|finding| finding.code == code)
+            .collect()
     }
 
     /// `ADDRESS ATTRIBUTE` of each finding with this code.
     pub fn places(&self, code: Code) -> Vec<String> {
         self.findings(code)
             .iter()
-            .map(|finding| format!("{} {}", finding.address, finding.attribute).trim().to_owned())
+            .map(|finding| {
+                format!("{} {}", finding.address, finding.attribute)
+                    .trim()
+                    .to_owned()
+            })
             .collect()
     }
 
     /// The options that the errors suggest.
     pub fn suggested(&self) -> Options {
         let mut options = Options::default();
-        let errors = self.report.findings.iter().filter(|finding| finding.severity == statemig::Severity::Error);
+        let errors = self
+            .report
+            .findings
+            .iter()
+            .filter(|finding| finding.severity == statemig::Severity::Error);
         for (flag, value) in errors.flat_map(|finding| &finding.flags) {
             match *flag {
-                "--rename" => options.renames.push(value.parse().unwrap_or_else(|error| panic!("{value}: {error}"))),
+                "--rename" => options.renames.push(
+                    value
+                        .parse()
+                        .unwrap_or_else(|error| panic!("{value}: {error}")),
+                ),
                 "--forget" => options.forget.push(value.parse().unwrap()),
                 _ => options.providers.push(value.parse().unwrap()),
             }
@@ -162,11 +213,21 @@ pub struct Run {
 
 impl Run {
     pub fn of(command: &mut Command, input: &[u8]) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let _ = child.stdin.take().unwrap().write_all(input);
         let output = child.wait_with_output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self { code: output.status.code().unwrap_or(-1), out, err }
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            out,
+            err,
+        }
     }
 
     #[track_caller]
@@ -178,8 +239,16 @@ impl Run {
     /// Asserts that standard output or error has these words, however the lines are wrapped.
     #[track_caller]
     pub fn says(self, words: &str) -> Self {
-        let all = format!("{} {}", self.out, self.err).split_whitespace().collect::<Vec<_>>().join(" ");
-        assert!(all.contains(words), "no {words:?} in:\n{}\n{}", self.out, self.err);
+        let all = format!("{} {}", self.out, self.err)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ");
+        assert!(
+            all.contains(words),
+            "no {words:?} in:\n{}\n{}",
+            self.out,
+            self.err
+        );
         self
     }
 
@@ -225,13 +294,24 @@ impl Folder {
             .flatten()
             .filter(|entry| !entry.file_type().is_dir());
         files
-            .map(|entry| entry.path().strip_prefix(self.0.path()).unwrap().to_str().unwrap().replace('\\', "/"))
+            .map(|entry| {
+                entry
+                    .path()
+                    .strip_prefix(self.0.path())
+                    .unwrap()
+                    .to_str()
+                    .unwrap()
+                    .replace('\\', "/")
+            })
             .collect()
     }
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
         let mut command = Command::new(program);
-        command.args(arguments.split_whitespace()).current_dir(self.0.path()).env_remove("CLICOLOR_FORCE");
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(self.0.path())
+            .env_remove("CLICOLOR_FORCE");
         command
     }
 
@@ -248,7 +328,12 @@ impl Folder {
             Path::new(BINARY).parent().unwrap().display(),
             std::env::var("PATH").unwrap()
         );
-        Run::of(self.command("bash", "-euo pipefail -c").arg(script).env("PATH", path), b"")
+        Run::of(
+            self.command("bash", "-euo pipefail -c")
+                .arg(script)
+                .env("PATH", path),
+            b"",
+        )
     }
 
     #[cfg(unix)]
@@ -256,7 +341,9 @@ impl Folder {
         // A file that this process had open for writing, while another test started a program, could not be run.
         self.write(name, "");
         Run::of(
-            self.command("sh", "-c").arg("cat >\"$0\" && chmod +x \"$0\"").arg(self.path(name).with_extension("new")),
+            self.command("sh", "-c")
+                .arg("cat >\"$0\" && chmod +x \"$0\"")
+                .arg(self.path(name).with_extension("new")),
             format!("#!/bin/sh\n{body}\n").as_bytes(),
         )
         .exits(0);
@@ -279,7 +366,10 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
 /// The fenced blocks of one language in a page of the manual.
 pub fn code_blocks(page: &str, language: &str) -> Vec<String> {
     let text = fs::read_to_string(root().join(page)).unwrap();
-    text.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect()
+    text.split(&format!("```{language}\n"))
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap().to_owned())
+        .collect()
 }
 
 /// This platform, as Terraform's plugin folders name it.
@@ -287,6 +377,8 @@ pub fn platform() -> String {
     format!(
         "{}_{}",
         std::env::consts::OS.replace("macos", "darwin"),
-        std::env::consts::ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64")
+        std::env::consts::ARCH
+            .replace("x86_64", "amd64")
+            .replace("aarch64", "arm64")
     )
 }

@@ -40,7 +40,9 @@ pub const ALL_BLOCKS: &str = "*";
 
 /// The required arguments and blocks, and each block along the path `through`.
 pub fn configuration(body: &Type, through: &str, filler: Filler) -> Value<'static> {
-    let (wanted, rest) = through.split_once('.').unwrap_or((through, if through == ALL_BLOCKS { through } else { "" }));
+    let (wanted, rest) = through
+        .split_once('.')
+        .unwrap_or((through, if through == ALL_BLOCKS { through } else { "" }));
     Value::object(body.fields().iter().map(|field| {
         let is_wanted = field.name == wanted || wanted == ALL_BLOCKS && field.block;
         let value = match &field.kind {
@@ -60,14 +62,22 @@ pub fn split(path: &str) -> (&str, &str) {
 
 /// The value at a path, through the first element of each list on the way.
 pub fn at<'v>(value: &'v Value<'static>, path: &str) -> &'v Value<'static> {
-    path.split('.').fold(value, |block, name| block.items().first().unwrap_or(block).get(name))
+    path.split('.').fold(value, |block, name| {
+        block.items().first().unwrap_or(block).get(name)
+    })
 }
 
 /// Sets the value at a path, if the blocks on the way are there.
 pub fn put(block: &mut Value<'static>, path: &str, new: Value<'static>) {
     match (block, path.split_once('.')) {
-        (Value::List(items), _) => items.first_mut().into_iter().for_each(|item| put(item, path, new.clone())),
-        (block, Some((name, rest))) => block.get_mut(name).into_iter().for_each(|inner| put(inner, rest, new.clone())),
+        (Value::List(items), _) => items
+            .first_mut()
+            .into_iter()
+            .for_each(|item| put(item, path, new.clone())),
+        (block, Some((name, rest))) => block
+            .get_mut(name)
+            .into_iter()
+            .for_each(|inner| put(inner, rest, new.clone())),
         (block, None) => drop(block.insert(path.to_owned(), new)),
     }
 }

@@ -10,11 +10,14 @@ pub fn table(release: &str, json: &str) -> Result<String> {
         bail!("expected the schemas of one provider")
     };
     let mut table = crate::heading(release);
-    for (word, group) in [("data", "data_source_schemas"), ("resource", "resource_schemas")] {
+    for (word, group) in [
+        ("data", "data_source_schemas"),
+        ("resource", "resource_schemas"),
+    ] {
         for (name, schema) in provider.get(group).fields() {
             let version = schema.get("version").scalar().unwrap_or("0").parse()?;
-            let body =
-                object(schema.get("block")).with_context(|| format!("{name} has a type that cannot be bundled"))?;
+            let body = object(schema.get("block"))
+                .with_context(|| format!("{name} has a type that cannot be bundled"))?;
             table += &format!("{word} {name} {}", Schema { version, body });
         }
     }
@@ -22,18 +25,26 @@ pub fn table(release: &str, json: &str) -> Result<String> {
 }
 
 fn object(block: &Value) -> Option<Type> {
-    let nested = |nesting: &Value, body| Type::named(nesting.get("nesting_mode").as_str()?, object(body));
+    let nested =
+        |nesting: &Value, body| Type::named(nesting.get("nesting_mode").as_str()?, object(body));
     let mut fields = Vec::new();
     for (name, attribute) in block.get("attributes").fields() {
         let inner = attribute.get("nested_type");
-        let kind = if inner.is_null() { Type::from_expression(attribute.get("type")) } else { nested(inner, inner) };
+        let kind = if inner.is_null() {
+            Type::from_expression(attribute.get("type"))
+        } else {
+            nested(inner, inner)
+        };
         fields.push(Field {
             sensitive: *attribute.get("sensitive") == Value::Bool(true),
             ..Field::new(name.to_string(), kind?)
         });
     }
     for (name, inner) in block.get("block_types").fields() {
-        fields.push(Field { block: true, ..Field::new(name.to_string(), nested(inner, inner.get("block"))?) });
+        fields.push(Field {
+            block: true,
+            ..Field::new(name.to_string(), nested(inner, inner.get("block"))?)
+        });
     }
     Some(Type::object(fields))
 }

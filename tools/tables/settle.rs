@@ -26,23 +26,42 @@ const DERIVED: [(&str, &str); 4] = [
 const HUGE: usize = 3000;
 
 pub fn table(binaries: &[String]) -> Result<String> {
-    let mut table =
-        crate::heading(&binaries.iter().filter_map(|binary| binary.rsplit('/').next()).collect::<Vec<_>>().join(", "));
-    ensure!(std::env::var_os("STATEMIG_OFFLINE").is_some(), "this configures providers, so run it under tools/offline");
-    let releases: Vec<_> = binaries.iter().map(|binary| Release::start(binary)).collect::<Result<_>>()?;
+    let mut table = crate::heading(
+        &binaries
+            .iter()
+            .filter_map(|binary| binary.rsplit('/').next())
+            .collect::<Vec<_>>()
+            .join(", "),
+    );
+    ensure!(
+        std::env::var_os("STATEMIG_OFFLINE").is_some(),
+        "this configures providers, so run it under tools/offline"
+    );
+    let releases: Vec<_> = binaries
+        .iter()
+        .map(|binary| Release::start(binary))
+        .collect::<Result<_>>()?;
     let (handover, today) = (&releases[0], &releases[releases.len() - 1]);
     let mut section = |word, name, lines: Vec<String>| {
         if !lines.is_empty() {
             table += &format!("{word} {name}\n {}\n", lines.join("\n "));
         }
     };
-    let sensitive =
-        |body: &Type| body.sensitive_paths().into_iter().map(|path| format!("sensitive {path}")).collect::<Vec<_>>();
+    let sensitive = |body: &Type| {
+        body.sensitive_paths()
+            .into_iter()
+            .map(|path| format!("sensitive {path}"))
+            .collect::<Vec<_>>()
+    };
     for name in handover.schemas.names(Mode::Data) {
         section(
             "data",
             name,
-            today.schemas.get(Mode::Data, name)?.map(|schema| sensitive(&schema.body)).unwrap_or_default(),
+            today
+                .schemas
+                .get(Mode::Data, name)?
+                .map(|schema| sensitive(&schema.body))
+                .unwrap_or_default(),
         );
     }
     let mut unplanned = Vec::new();
@@ -51,7 +70,10 @@ pub fn table(binaries: &[String]) -> Result<String> {
             section("resource", name, vec!["gone".into()]);
             continue;
         };
-        let earlier = releases[..releases.len() - 1].iter().filter_map(|release| release.resource(name)).collect();
+        let earlier = releases[..releases.len() - 1]
+            .iter()
+            .filter_map(|release| release.resource(name))
+            .collect();
         let comparison = Comparison { old, new, earlier };
         let blocks = comparison.blocks();
         let today_defaults = comparison.new.defaults(&blocks);
@@ -60,7 +82,12 @@ pub fn table(binaries: &[String]) -> Result<String> {
         lines.extend(sensitive(&comparison.new.schema.body));
         section("resource", name, lines);
     }
-    eprintln!("{}: {} types could not be planned: {}", today.label, unplanned.len(), unplanned.join(" "));
+    eprintln!(
+        "{}: {} types could not be planned: {}",
+        today.label,
+        unplanned.len(),
+        unplanned.join(" ")
+    );
     Ok(table)
 }
 
@@ -108,7 +135,9 @@ impl Comparison<'_> {
         paths.retain(|(path, field)| {
             !field.block
                 && (split(path).0.is_empty()
-                    || self.was(split(path).0).is_some_and(|block| !block.kind.fields().is_empty()))
+                    || self
+                        .was(split(path).0)
+                        .is_some_and(|block| !block.kind.fields().is_empty()))
         });
         paths
     }
@@ -116,7 +145,9 @@ impl Comparison<'_> {
     fn lines(&self, blocks: &[String], today: &Defaults) -> Vec<String> {
         let mut lines = self.retyped();
         if self.new.release.label.starts_with("aws-")
-            && self.is("region").is_some_and(|field| field.role == Role::Either)
+            && self
+                .is("region")
+                .is_some_and(|field| field.role == Role::Either)
         {
             lines.push("regional".into());
         }
@@ -140,10 +171,15 @@ impl Comparison<'_> {
         for (path, value) in &fills {
             // A default that the first release and the last share is taken to hold in between.
             let is_constant = handover.get(path) == Some(value) && today.get(path) == Some(value);
-            lines.push(match (!is_constant).then(|| self.safe_since(path, value, &fills, path)).flatten() {
-                Some(major) => format!("since {path} {major} {value}"),
-                None => format!("default {path} {value}"),
-            });
+            lines.push(
+                match (!is_constant)
+                    .then(|| self.safe_since(path, value, &fills, path))
+                    .flatten()
+                {
+                    Some(major) => format!("since {path} {major} {value}"),
+                    None => format!("default {path} {value}"),
+                },
+            );
         }
         lines.extend(changed);
         lines
@@ -152,15 +188,26 @@ impl Comparison<'_> {
     /// The sibling that an attribute is derived from, or was renamed from.
     fn source(&self, path: &str, field: &Field) -> Option<(Source, String)> {
         let (block, name) = split(path);
-        let siblings = if block.is_empty() { self.old.schema.body.fields() } else { self.was(block)?.kind.fields() };
-        let mut alike = siblings
-            .iter()
-            .filter(|sibling| sibling.name != name && !sibling.block && shape(&sibling.kind) == shape(&field.kind));
+        let siblings = if block.is_empty() {
+            self.old.schema.body.fields()
+        } else {
+            self.was(block)?.kind.fields()
+        };
+        let mut alike = siblings.iter().filter(|sibling| {
+            sibling.name != name && !sibling.block && shape(&sibling.kind) == shape(&field.kind)
+        });
         if let Some((_, from)) = DERIVED.iter().find(|(derived, _)| *derived == name) {
-            return alike.any(|sibling| sibling.name == *from).then(|| (Source::Derived, from.to_string()));
+            return alike
+                .any(|sibling| sibling.name == *from)
+                .then(|| (Source::Derived, from.to_string()));
         }
-        if let Some((_, from, _)) = RENAMES.iter().find(|(kind, _, new)| (*kind, *new) == (self.new.name, name)) {
-            return alike.any(|sibling| sibling.name == *from).then(|| (Source::Renamed, from.to_string()));
+        if let Some((_, from, _)) = RENAMES
+            .iter()
+            .find(|(kind, _, new)| (*kind, *new) == (self.new.name, name))
+        {
+            return alike
+                .any(|sibling| sibling.name == *from)
+                .then(|| (Source::Renamed, from.to_string()));
         }
         // Most renames only moved a word such as "enabled". Read each new line that this makes.
         let words = |name: &str| {
@@ -181,25 +228,32 @@ impl Comparison<'_> {
         let mut fills = handover.clone();
         for (path, value) in today {
             // What the handover release knows keeps that release's meaning: unset is zero there.
-            let was_unset = self
-                .was(path)
-                .is_some_and(|field| field.role == Role::Optional && (is_zero(value) || field.kind == Type::Bool));
+            let was_unset = self.was(path).is_some_and(|field| {
+                field.role == Role::Optional && (is_zero(value) || field.kind == Type::Bool)
+            });
             match self.was(path) {
                 None => drop(fills.insert(path.clone(), value.clone())),
-                Some(_) if was_unset => drop(
-                    fills
-                        .entry(path.clone())
-                        .or_insert_with(|| if is_zero(value) { value.clone() } else { Value::Bool(false) }),
-                ),
+                Some(_) if was_unset => drop(fills.entry(path.clone()).or_insert_with(|| {
+                    if is_zero(value) {
+                        value.clone()
+                    } else {
+                        Value::Bool(false)
+                    }
+                })),
                 Some(_) => {}
             }
         }
         let mut empty = self.new.empty_collections();
-        for (path, value) in self.attributes().iter().filter_map(|(path, _)| empty.remove_entry(path)) {
+        for (path, value) in self
+            .attributes()
+            .iter()
+            .filter_map(|(path, _)| empty.remove_entry(path))
+        {
             fills.entry(path).or_insert(value);
         }
         fills.retain(|path, value| {
-            !STEERING.contains(&split(path).1) && self.is(path).is_none_or(|field| fits(value, &field.kind))
+            !STEERING.contains(&split(path).1)
+                && self.is(path).is_none_or(|field| fits(value, &field.kind))
         });
 
         let mut changed = Vec::new();
@@ -210,21 +264,37 @@ impl Comparison<'_> {
                 (_, Some(default)) => default.scalar() != value.scalar(),
                 (role, None) => role == Some(Role::Optional),
             };
-            let unplanned = if today.contains_key(path) { Effect::Update } else { Effect::None };
-            let effect = if differs { self.new.effect(path, &all).unwrap_or(unplanned) } else { Effect::None };
+            let unplanned = if today.contains_key(path) {
+                Effect::Update
+            } else {
+                Effect::None
+            };
+            let effect = if differs {
+                self.new.effect(path, &all).unwrap_or(unplanned)
+            } else {
+                Effect::None
+            };
             // Today's default is gone, and its plan would take the old one out again. Zero to null is no change.
-            let has_effect =
-                effect > Effect::None && (today.contains_key(path) || !is_zero(value) || effect == Effect::Replace);
+            let has_effect = effect > Effect::None
+                && (today.contains_key(path) || !is_zero(value) || effect == Effect::Replace);
             if has_effect {
-                changed
-                    .push(format!("{} {path} {value}", if effect == Effect::Replace { "replaces" } else { "updates" }));
+                changed.push(format!(
+                    "{} {path} {value}",
+                    if effect == Effect::Replace {
+                        "replaces"
+                    } else {
+                        "updates"
+                    }
+                ));
             }
             effect == Effect::None || today.contains_key(path)
         });
         // These stay null, since the real object may have another value than today's default.
-        let unfilled = today
-            .keys()
-            .filter(|path| !all.contains_key(*path) && self.was(path).is_some() && !STEERING.contains(&split(path).1));
+        let unfilled = today.keys().filter(|path| {
+            !all.contains_key(*path)
+                && self.was(path).is_some()
+                && !STEERING.contains(&split(path).1)
+        });
         changed.extend(
             unfilled
                 .filter(|path| self.new.effect(path, &fills) == Some(Effect::Replace))
@@ -259,7 +329,12 @@ impl Comparison<'_> {
         let old = &self.old.schema;
         let mut lines = Vec::new();
         for (path, was) in old.body.paths() {
-            let Some(is) = self.is(&path).filter(|is| shape(&is.kind) != shape(&was.kind)) else { continue };
+            let Some(is) = self
+                .is(&path)
+                .filter(|is| shape(&is.kind) != shape(&was.kind))
+            else {
+                continue;
+            };
             let sample = invent::value(&was.kind, Filler::Words);
             let mut stored = invent::configuration(&old.body, split(&path).0, Filler::Words);
             stored.insert("id", Value::string(invent::MARK));
@@ -267,8 +342,11 @@ impl Comparison<'_> {
             put(&mut stored, &path, sample.clone());
             // Where there is a step, it gets the benefit of the doubt unless this value alone makes it fail.
             let has_step = old.version < self.new.schema.version;
-            let is_refused =
-                || !has_step || self.new.reads(old.version, &without) && !self.new.reads(old.version, &stored);
+            let is_refused = || {
+                !has_step
+                    || self.new.reads(old.version, &without)
+                        && !self.new.reads(old.version, &stored)
+            };
             if !fits(&sample, &is.kind) && is_refused() {
                 lines.push(format!("retyped {path} {}", is.kind));
             }

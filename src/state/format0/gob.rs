@@ -27,24 +27,35 @@ struct Decoder<'a> {
 /// Reads the stream's one value. Structs and maps become objects, and an interface becomes
 /// whether it holds anything.
 pub fn decode(input: &[u8]) -> Result<Value<'_>> {
-    let mut decoder = Decoder { input, types: Default::default() };
+    let mut decoder = Decoder {
+        input,
+        types: Default::default(),
+    };
     decoder.uint()?;
     let id = decoder.type_id()?;
     let value = decoder.value(id, 0)?;
-    if decoder.input.is_empty() { Ok(value) } else { Err("there is data after the state") }
+    if decoder.input.is_empty() {
+        Ok(value)
+    } else {
+        Err("there is data after the state")
+    }
 }
 
 impl<'a> Decoder<'a> {
     fn take(&mut self, length: u64) -> Result<&'a [u8]> {
-        usize::try_from(length).ok().and_then(|length| self.input.split_off(..length)).ok_or(CUT_SHORT)
+        usize::try_from(length)
+            .ok()
+            .and_then(|length| self.input.split_off(..length))
+            .ok_or(CUT_SHORT)
     }
 
     fn uint(&mut self) -> Result<u64> {
         match self.take(1)?[0] {
             small @ ..0x80 => Ok(small.into()),
-            first @ 0xF8.. => {
-                Ok(self.take(256 - u64::from(first))?.iter().fold(0, |n, byte| n << 8 | u64::from(*byte)))
-            }
+            first @ 0xF8.. => Ok(self
+                .take(256 - u64::from(first))?
+                .iter()
+                .fold(0, |n, byte| n << 8 | u64::from(*byte))),
             _ => Err("a number is too long"),
         }
     }
@@ -104,9 +115,8 @@ impl<'a> Decoder<'a> {
         let (mut ids, mut members) = ([0; 2], Vec::new());
         self.fields(|this, field| match field {
             0 => this.name_and_id().map(drop),
-            1 if kind == STRUCT => {
-                (0..this.uint()?).try_for_each(|_| this.name_and_id().map(|member| members.push(member)))
-            }
+            1 if kind == STRUCT => (0..this.uint()?)
+                .try_for_each(|_| this.name_and_id().map(|member| members.push(member))),
             1 | 2 => this.int().map(|id| ids[field as usize - 1] = id),
             _ => Err(BAD_TYPE),
         })?;
@@ -128,13 +138,25 @@ impl<'a> Decoder<'a> {
         match id {
             STRING => return self.string().map(Value::string),
             INTERFACE if self.bytes()?.is_empty() => return Ok(Value::Null),
-            INTERFACE => return self.type_id().and_then(|_| self.bytes()).map(|_| Value::Bool(true)),
+            INTERFACE => {
+                return self
+                    .type_id()
+                    .and_then(|_| self.bytes())
+                    .map(|_| Value::Bool(true));
+            }
             _ => {}
         }
         let (mut items, mut members) = (Vec::new(), Vec::new());
-        match &*self.types.get(&id).cloned().ok_or("a value has a type that no state holds")? {
+        match &*self
+            .types
+            .get(&id)
+            .cloned()
+            .ok_or("a value has a type that no state holds")?
+        {
             Type::Slice(element) => {
-                (0..self.uint()?).try_for_each(|_| self.value(*element, depth + 1).map(|item| items.push(item)))?;
+                (0..self.uint()?).try_for_each(|_| {
+                    self.value(*element, depth + 1).map(|item| items.push(item))
+                })?;
                 return Ok(Value::List(items));
             }
             Type::Map(STRING, element) => {
@@ -144,11 +166,19 @@ impl<'a> Decoder<'a> {
             }
             Type::Map(..) => return Err("a map has keys that are not strings"),
             Type::Struct(fields) => self.fields(|this, field| {
-                let (name, id) = usize::try_from(field).ok().and_then(|at| fields.get(at)).ok_or(BAD_TYPE)?;
-                this.value(*id, depth + 1).map(|value| members.push((*name, value)))
+                let (name, id) = usize::try_from(field)
+                    .ok()
+                    .and_then(|at| fields.get(at))
+                    .ok_or(BAD_TYPE)?;
+                this.value(*id, depth + 1)
+                    .map(|value| members.push((*name, value)))
             })?,
         }
         let object = Value::object(members);
-        if object.fields().is_sorted_by(|a, b| a.0 < b.0) { Ok(object) } else { Err("a key is given twice") }
+        if object.fields().is_sorted_by(|a, b| a.0 < b.0) {
+            Ok(object)
+        } else {
+            Err("a key is given twice")
+        }
     }
 }

@@ -19,13 +19,19 @@ use crate::interrupt::{Cleanup, uninterrupted};
 pub(super) fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     let walk = walkdir::WalkDir::new(folder).min_depth(1).into_iter();
-    for entry in walk.filter_entry(|entry| entry.file_name() != ".terraform" && entry.file_name() != ".git") {
+    for entry in
+        walk.filter_entry(|entry| entry.file_name() != ".terraform" && entry.file_name() != ".git")
+    {
         // A folder that cannot be read may hold states, so it must not pass in silence.
-        let entry = entry.map_err(|error| StoreError::Io("search the folder", io::Error::other(error)))?;
+        let entry =
+            entry.map_err(|error| StoreError::Io("search the folder", io::Error::other(error)))?;
         let relative = entry.path().strip_prefix(folder).unwrap_or(entry.path());
         let is_file = || {
             entry.file_type().is_file()
-                || entry.path_is_symlink() && fs::metadata(entry.path()).ok().is_none_or(|target| target.is_file())
+                || entry.path_is_symlink()
+                    && fs::metadata(entry.path())
+                        .ok()
+                        .is_none_or(|target| target.is_file())
         };
         if is_state_path(relative) && is_file() {
             found.push(relative.to_owned());
@@ -36,21 +42,31 @@ pub(super) fn list(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// The absolute path with no symbolic links, as far as it exists.
 pub(super) fn resolve(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| match (path.parent(), path.components().next_back()) {
-        (Some(_), Some(std::path::Component::ParentDir)) => folder_of(&resolve(folder_of(path))).to_owned(),
-        (Some(_), Some(name)) if folder_of(path) != path => resolve(folder_of(path)).join(name),
-        _ => path.to_owned(),
+    fs::canonicalize(path).unwrap_or_else(|_| {
+        match (path.parent(), path.components().next_back()) {
+            (Some(_), Some(std::path::Component::ParentDir)) => {
+                folder_of(&resolve(folder_of(path))).to_owned()
+            }
+            (Some(_), Some(name)) if folder_of(path) != path => resolve(folder_of(path)).join(name),
+            _ => path.to_owned(),
+        }
     })
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// `.NAME<ending>` beside a file. As in Terraform, one leading dot of the name is not doubled.
 fn hidden(path: &Path, ending: &str) -> PathBuf {
     let name = path.file_name().unwrap_or_default();
-    let dot = if name.as_encoded_bytes().starts_with(b".") { "" } else { "." };
+    let dot = if name.as_encoded_bytes().starts_with(b".") {
+        ""
+    } else {
+        "."
+    };
     path.with_file_name(OsString::from_iter([dot.as_ref(), name, ending.as_ref()]))
 }
 
@@ -59,8 +75,10 @@ pub(super) fn read(mut file: &File) -> Result<Vec<u8>> {
     // Most of the time goes to getting fresh memory, which all cores can do at once.
     #[cfg(unix)]
     if (1 << 21..=crate::limits::MAX_BYTES).contains(&length) {
-        let mut bytes = os::read_in_parallel(file, length as usize).map_err(cannot("read the file"))?;
-        file.seek(io::SeekFrom::Start(length)).map_err(cannot("read the file"))?;
+        let mut bytes =
+            os::read_in_parallel(file, length as usize).map_err(cannot("read the file"))?;
+        file.seek(io::SeekFrom::Start(length))
+            .map_err(cannot("read the file"))?;
         bytes.append(&mut read_bounded(file, 0)?);
         return Ok(bytes);
     }
@@ -92,11 +110,21 @@ pub(super) fn lock(given: &Path) -> Result<Locked> {
         given.to_owned()
     };
     let unlocked = |held, bytes| {
-        Ok(Locked { backend: Box::new(Local { path: path.clone(), _info: None, held, successor: None }), bytes })
+        Ok(Locked {
+            backend: Box::new(Local {
+                path: path.clone(),
+                _info: None,
+                held,
+                successor: None,
+            }),
+            bytes,
+        })
     };
     match fs::metadata(&path) {
         Ok(metadata) if !metadata.is_file() => {
-            return Err(StoreError::Refused("this is not a regular file, so it cannot be replaced; use --out".into()));
+            return Err(StoreError::Refused(
+                "this is not a regular file, so it cannot be replaced; use --out".into(),
+            ));
         }
         Err(error) if error.kind() == ErrorKind::NotFound => return unlocked(Held::Missing, None),
         _ => {}
@@ -113,7 +141,10 @@ pub(super) fn lock(given: &Path) -> Result<Locked> {
     // Terraform puts its info file beside the path that it was given, which may be either.
     let info_files = [given, &path].map(|path| hidden(path, ".lock.info"));
     if !os::try_lock(&file).map_err(cannot("lock the file"))? {
-        let record = info_files.iter().find_map(|info| fs::read(info).ok()).unwrap_or_default();
+        let record = info_files
+            .iter()
+            .find_map(|info| fs::read(info).ok())
+            .unwrap_or_default();
         return Err(StoreError::Held(LockRecord::read(&record).holder()));
     }
     if !os::is_at(&file, &path).map_err(cannot("lock the file"))? {
@@ -125,21 +156,36 @@ pub(super) fn lock(given: &Path) -> Result<Locked> {
         let record = LockRecord::new(given.display().to_string()).to_json();
         // The info file only names the holder, so a folder that cannot take it is no reason to stop yet.
         info_files.iter().for_each(|info| {
-            drop(
-                create_private(info)
-                    .and_then(|mut file| file.write_all(record.as_bytes()).and_then(|()| Ok(file.keep()?))),
-            )
+            drop(create_private(info).and_then(|mut file| {
+                file.write_all(record.as_bytes())
+                    .and_then(|()| Ok(file.keep()?))
+            }))
         });
-        Cleanup::new(move || info_files.iter().for_each(|info| drop(fs::remove_file(info))))
+        Cleanup::new(move || {
+            info_files
+                .iter()
+                .for_each(|info| drop(fs::remove_file(info)))
+        })
     });
     let bytes = Some(read(&file)?);
-    Ok(Locked { backend: Box::new(Local { path, _info: Some(info), held: Held::File(file), successor: None }), bytes })
+    Ok(Locked {
+        backend: Box::new(Local {
+            path,
+            _info: Some(info),
+            held: Held::File(file),
+            successor: None,
+        }),
+        bytes,
+    })
 }
 
 /// A new file of mode 0600, in place of any that a killed run left at this path. It is removed when dropped.
 fn create_private(path: &Path) -> io::Result<NamedTempFile> {
     let _ = fs::remove_file(path);
-    tempfile::Builder::new().prefix(path.file_name().unwrap_or_default()).rand_bytes(0).tempfile_in(folder_of(path))
+    tempfile::Builder::new()
+        .prefix(path.file_name().unwrap_or_default())
+        .rand_bytes(0)
+        .tempfile_in(folder_of(path))
 }
 
 impl Local {
@@ -151,10 +197,14 @@ impl Local {
     /// that each run clears what a killed one left.
     fn stage(&self, parts: &[&[u8]]) -> io::Result<NamedTempFile> {
         let mut staged = match self.held {
-            Held::Missing => tempfile::Builder::new().prefix(".statemig").tempfile_in(folder_of(&self.path))?,
+            Held::Missing => tempfile::Builder::new()
+                .prefix(".statemig")
+                .tempfile_in(folder_of(&self.path))?,
             _ => create_private(&hidden(&self.path, ".statemig.tmp"))?,
         };
-        parts.iter().try_for_each(|part| staged.as_file_mut().write_all(part))?;
+        parts
+            .iter()
+            .try_for_each(|part| staged.as_file_mut().write_all(part))?;
         staged.as_file().sync_all()?;
         Ok(staged)
     }
@@ -162,25 +212,31 @@ impl Local {
     fn replace_locked(&self, mut old: &File, parts: &[&[u8]]) -> Result<File> {
         let metadata = old.metadata().map_err(cannot("read the file's mode"))?;
         let staged = self.stage(parts).map_err(cannot("write the new state"))?;
-        os::copy_owner(staged.as_file(), &metadata).map_err(cannot("give the new state the old one's owner"))?;
+        os::copy_owner(staged.as_file(), &metadata)
+            .map_err(cannot("give the new state the old one's owner"))?;
         os::try_lock(staged.as_file()).map_err(cannot("lock the new state"))?;
         if !os::is_at(old, &self.path).map_err(cannot("replace the state"))? {
             return Err(StoreError::Refused(
                 "something that takes no lock has replaced the file meanwhile; run again".into(),
             ));
         }
-        let new = staged.persist(&self.path).map_err(|failure| StoreError::Io("replace the state", failure.error))?;
+        let new = staged
+            .persist(&self.path)
+            .map_err(|failure| StoreError::Io("replace the state", failure.error))?;
 
         // A Terraform run that waits for the lock has the old file open, and would write its result
         // there, where nobody sees it. Text that is not JSON stops it before it changes anything.
         // This follows the rename at once, to leave a kill the least room. Should a power cut undo
         // the rename and not this, the backup is whole.
         if old.metadata().is_ok_and(|old| os::names(&old) == Some(0)) {
-            let _ =
-                old.rewind().and_then(|()| old.write_all(b"statemig has replaced this state; run the command again\n"));
+            let _ = old.rewind().and_then(|()| {
+                old.write_all(b"statemig has replaced this state; run the command again\n")
+            });
         }
         // The state is replaced by now, and a failure here leaves it private rather than lost.
-        let _ = new.set_permissions(metadata.permissions()).and(os::sync_folder(folder_of(&self.path)));
+        let _ = new
+            .set_permissions(metadata.permissions())
+            .and(os::sync_folder(folder_of(&self.path)));
         Ok(new)
     }
 }
@@ -194,28 +250,53 @@ impl Backend for Local {
             entries => entries.map_err(cannot("list the state's folder"))?,
         };
         for entry in entries {
-            let other = entry.map_err(cannot("list the state's folder"))?.file_name();
-            let suffix = other.as_encoded_bytes().strip_prefix(name).and_then(|suffix| str::from_utf8(suffix).ok());
-            found.extend(suffix.filter(|suffix| suffix.starts_with(prefix)).map(str::to_owned));
+            let other = entry
+                .map_err(cannot("list the state's folder"))?
+                .file_name();
+            let suffix = other
+                .as_encoded_bytes()
+                .strip_prefix(name)
+                .and_then(|suffix| str::from_utf8(suffix).ok());
+            found.extend(
+                suffix
+                    .filter(|suffix| suffix.starts_with(prefix))
+                    .map(str::to_owned),
+            );
         }
         Ok(found)
     }
 
     fn read_sibling(&self, suffix: &str) -> Result<Sibling> {
         // A link to the state would pass for an identical backup, and then change with it.
-        if !fs::symlink_metadata(self.sibling(suffix)).map_err(cannot("open the backup"))?.is_file() {
-            return Err(StoreError::Refused(format!("{} is not a regular file; move it away", self.name(suffix))));
+        if !fs::symlink_metadata(self.sibling(suffix))
+            .map_err(cannot("open the backup"))?
+            .is_file()
+        {
+            return Err(StoreError::Refused(format!(
+                "{} is not a regular file; move it away",
+                self.name(suffix)
+            )));
         }
         let file = File::open(self.sibling(suffix)).map_err(cannot("open the backup"))?;
-        Ok(Sibling { bytes: read(&file)?, successor: os::successor(&file) })
+        Ok(Sibling {
+            bytes: read(&file)?,
+            successor: os::successor(&file),
+        })
     }
 
-    fn keep_sibling(&self, suffix: &str, bytes: &[u8], successor: &str, exists: bool) -> Result<()> {
+    fn keep_sibling(
+        &self,
+        suffix: &str,
+        bytes: &[u8],
+        successor: &str,
+        exists: bool,
+    ) -> Result<()> {
         let keep = || {
             let file = if exists {
                 File::open(self.sibling(suffix))?
             } else {
-                self.stage(&[bytes])?.persist_noclobber(self.sibling(suffix))?
+                self.stage(&[bytes])?
+                    .persist_noclobber(self.sibling(suffix))?
             };
             if let Held::File(state) = &self.held {
                 // So that the state's owner can restore what root has upgraded.

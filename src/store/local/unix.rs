@@ -67,7 +67,12 @@ mod attribute {
 
     /// Not every file system has extended attributes, and a restore can do without.
     pub fn set_successor(file: &File, successor: &str) {
-        let _ = rustix::fs::fsetxattr(file, NAME, successor.as_bytes(), rustix::fs::XattrFlags::empty());
+        let _ = rustix::fs::fsetxattr(
+            file,
+            NAME,
+            successor.as_bytes(),
+            rustix::fs::XattrFlags::empty(),
+        );
     }
 }
 

@@ -9,18 +9,36 @@ use crate::store::{Result, StoreError};
 
 #[derive(Clone)]
 enum Lock {
-    File { bucket: String, key: String, encryption: Encryption },
-    Item { table: String, id: String },
+    File {
+        bucket: String,
+        key: String,
+        encryption: Encryption,
+    },
+    Item {
+        table: String,
+        id: String,
+    },
 }
 
 impl Lock {
     /// Returns whether the lock was free.
     fn create(&self, clients: &Clients, record: &LockRecord) -> Result<bool> {
         match self {
-            Self::File { bucket, key, encryption } => {
-                clients.put(bucket, key, record.to_json().into(), encryption, Condition::Absent, None)
+            Self::File {
+                bucket,
+                key,
+                encryption,
+            } => clients.put(
+                bucket,
+                key,
+                record.to_json().into(),
+                encryption,
+                Condition::Absent,
+                None,
+            ),
+            Self::Item { table, id } => {
+                clients.put_item(table, id, ("Info", &record.to_json()), true)
             }
-            Self::Item { table, id } => clients.put_item(table, id, ("Info", &record.to_json()), true),
         }
     }
 
@@ -51,8 +69,14 @@ impl Lock {
         let holder = self.holder(clients)?;
         let is_ours = holder.id == record.id
             || holder.is_abandoned()
-                && self.release(clients, &holder.id).and_then(|()| self.create(clients, record))?;
-        if is_ours { Ok(release) } else { Err(StoreError::Held(holder.holder())) }
+                && self
+                    .release(clients, &holder.id)
+                    .and_then(|()| self.create(clients, record))?;
+        if is_ours {
+            Ok(release)
+        } else {
+            Err(StoreError::Held(holder.holder()))
+        }
     }
 }
 
@@ -66,7 +90,19 @@ pub(super) fn take(
 ) -> Result<Vec<Cleanup>> {
     let path = format!("{bucket}/{key}");
     let record = LockRecord::new(path.clone());
-    let file = Lock::File { bucket: bucket.into(), key: format!("{key}.tflock"), encryption: encryption.clone() };
-    let item = table.map(|table| Lock::Item { table: table.into(), id: path });
-    uninterrupted(|| std::iter::once(file).chain(item).map(|lock| lock.take(clients, &record)).collect())
+    let file = Lock::File {
+        bucket: bucket.into(),
+        key: format!("{key}.tflock"),
+        encryption: encryption.clone(),
+    };
+    let item = table.map(|table| Lock::Item {
+        table: table.into(),
+        id: path,
+    });
+    uninterrupted(|| {
+        std::iter::once(file)
+            .chain(item)
+            .map(|lock| lock.take(clients, &record))
+            .collect()
+    })
 }

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 
 use crate::finding::{Code, Finding};
 use crate::report::mask::Mask;
-use crate::state::{Address, Key, ModulePath, ModuleStep, Object, Target, is_identifier, is_type_name};
+use crate::state::{
+    Address, Key, ModulePath, ModuleStep, Object, Target, is_identifier, is_type_name,
+};
 use crate::upgrade::catalog::Catalog;
 
 /// Suggests names that are valid and not in use.
@@ -19,7 +21,11 @@ struct Namer<'s, 'a> {
 
 impl<'s, 'a> Namer<'s, 'a> {
     fn new(objects: &'s [Object<'a>]) -> Self {
-        Self { objects, taken: OnceCell::new(), given: BTreeMap::new() }
+        Self {
+            objects,
+            taken: OnceCell::new(),
+            given: BTreeMap::new(),
+        }
     }
 
     fn suggest(&mut self, name: &str) -> String {
@@ -27,18 +33,32 @@ impl<'s, 'a> Namer<'s, 'a> {
             return given.clone();
         }
         let names = |object: &'s Object| {
-            let modules = object.address.module.steps().iter().map(|step| step.name.clone());
-            modules.chain([object.address.name.to_string()]).chain(object.provider.alias.clone())
+            let modules = object
+                .address
+                .module
+                .steps()
+                .iter()
+                .map(|step| step.name.clone());
+            modules
+                .chain([object.address.name.to_string()])
+                .chain(object.provider.alias.clone())
         };
-        let mut taken = self.taken.take().unwrap_or_else(|| self.objects.iter().flat_map(names).collect());
+        let mut taken = self
+            .taken
+            .take()
+            .unwrap_or_else(|| self.objects.iter().flat_map(names).collect());
         let words: Vec<_> = name
             .split(|char: char| !char.is_ascii_alphanumeric() && char != '-' && char != '_')
             .filter(|word| !word.is_empty())
             .collect();
-        let stem =
-            Some(words.join("_")).filter(|stem| is_identifier(stem)).unwrap_or_else(|| format!("_{}", words.join("_")));
+        let stem = Some(words.join("_"))
+            .filter(|stem| is_identifier(stem))
+            .unwrap_or_else(|| format!("_{}", words.join("_")));
         let numbered = (self.given.len() + 2..).map(|number| format!("{stem}_{number}"));
-        let free = std::iter::once(stem.clone()).chain(numbered).find(|name| !taken.contains(name)).unwrap_or_default();
+        let free = std::iter::once(stem.clone())
+            .chain(numbered)
+            .find(|name| !taken.contains(name))
+            .unwrap_or_default();
         taken.insert(free.clone());
         self.taken = taken.into();
         self.given.insert(name.to_owned(), free.clone());
@@ -57,7 +77,11 @@ fn rename(finding: Finding, old: Target, new: Target) -> Finding {
 /// The module under the names that will be suggested for it, since a new address must be valid throughout.
 fn valid_module(module: &ModulePath, namer: &mut Namer) -> ModulePath {
     let step = |step: &ModuleStep| ModuleStep {
-        name: if is_identifier(&step.name) { step.name.clone() } else { namer.suggest(&step.name) },
+        name: if is_identifier(&step.name) {
+            step.name.clone()
+        } else {
+            namer.suggest(&step.name)
+        },
         key: step.key.clone(),
     };
     ModulePath::new(module.steps().iter().map(step).collect())
@@ -68,17 +92,26 @@ pub(super) fn invalid_names(objects: &[Object]) -> Vec<Finding> {
     let invalid = |what: &str| {
         Finding::new(
             Code::InvalidName,
-            format!("this {what} is not valid since Terraform 0.12; choose a new one, here and in the configuration"),
+            format!(
+                "this {what} is not valid since Terraform 0.12; choose a new one, here and in the configuration"
+            ),
         )
     };
     let (mut last_module, mut reported) = (&ModulePath::default(), foldhash::HashSet::default());
     for resource in resources(objects) {
-        let Object { address, provider, .. } = &resource[0];
+        let Object {
+            address, provider, ..
+        } = &resource[0];
         for module in [&address.module, &provider.module] {
             if std::mem::replace(&mut last_module, module) == module {
                 continue;
             }
-            for (depth, _) in module.steps().iter().enumerate().filter(|(_, step)| !is_identifier(&step.name)) {
+            for (depth, _) in module
+                .steps()
+                .iter()
+                .enumerate()
+                .filter(|(_, step)| !is_identifier(&step.name))
+            {
                 let old = module.ancestor(depth + 1).unkeyed();
                 if reported.insert(old.clone()) {
                     let new = valid_module(&old, &mut namer);
@@ -92,17 +125,53 @@ pub(super) fn invalid_names(objects: &[Object]) -> Vec<Finding> {
         }
         if !is_identifier(&address.name) || !is_type_name(&address.kind) {
             let old = address.resource().owned();
-            let mut new = Address { module: valid_module(&old.module, &mut namer), ..old.clone() };
-            new.name = if is_identifier(&old.name) { new.name } else { namer.suggest(&old.name).into() };
-            new.kind = if is_type_name(&old.kind) { new.kind } else { "TYPE".into() };
-            let what = if is_type_name(&old.kind) { "resource name" } else { "resource type" };
-            findings.push(rename(invalid(what).at(&old), Target::Resource(old), Target::Resource(new)));
+            let mut new = Address {
+                module: valid_module(&old.module, &mut namer),
+                ..old.clone()
+            };
+            new.name = if is_identifier(&old.name) {
+                new.name
+            } else {
+                namer.suggest(&old.name).into()
+            };
+            new.kind = if is_type_name(&old.kind) {
+                new.kind
+            } else {
+                "TYPE".into()
+            };
+            let what = if is_type_name(&old.kind) {
+                "resource name"
+            } else {
+                "resource type"
+            };
+            findings.push(rename(
+                invalid(what).at(&old),
+                Target::Resource(old),
+                Target::Resource(new),
+            ));
         }
-        for provider in resource.chunk_by(|a, b| a.provider == b.provider).map(|run| &run[0].provider) {
-            let Some(alias) = provider.alias.as_deref().filter(|alias| !is_identifier(alias)) else { continue };
+        for provider in resource
+            .chunk_by(|a, b| a.provider == b.provider)
+            .map(|run| &run[0].provider)
+        {
+            let Some(alias) = provider
+                .alias
+                .as_deref()
+                .filter(|alias| !is_identifier(alias))
+            else {
+                continue;
+            };
             let module = valid_module(&provider.module, &mut namer);
-            let new = Target::Provider { module, name: provider.name.clone(), alias: Some(namer.suggest(alias)) };
-            findings.push(rename(invalid("provider alias").at(address.resource()), provider.target(), new));
+            let new = Target::Provider {
+                module,
+                name: provider.name.clone(),
+                alias: Some(namer.suggest(alias)),
+            };
+            findings.push(rename(
+                invalid("provider alias").at(address.resource()),
+                provider.target(),
+                new,
+            ));
         }
     }
     findings
@@ -118,11 +187,16 @@ pub(super) fn collide(first: &Object, second: &Object) -> bool {
 
 /// Keys that a file repeats, which no flag can tell apart.
 pub(in crate::upgrade) fn repeated_keys(objects: &[Object]) -> Vec<Finding> {
-    let repeated = objects.windows(2).filter(|pair| pair[0].order(&pair[1]).is_eq());
+    let repeated = objects
+        .windows(2)
+        .filter(|pair| pair[0].order(&pair[1]).is_eq());
     repeated
         .map(|pair| {
-            Finding::new(Code::AddressCollision, "two objects have this address; rename or remove one in the file")
-                .at(pair[0].label())
+            Finding::new(
+                Code::AddressCollision,
+                "two objects have this address; rename or remove one in the file",
+            )
+            .at(pair[0].label())
         })
         .collect()
 }
@@ -132,10 +206,17 @@ pub(crate) fn collisions(objects: &[Object], catalog: &Catalog, mask: &Mask) -> 
     // The current object of each instance, and any deposed one that is repeated.
     let mut previous = None::<&Object>;
     for (at, second) in objects.iter().enumerate() {
-        let first = if second.deposed.is_some() { objects[..at].last() } else { previous.replace(second) };
-        let Some(first) = first.filter(|first| collide(first, second)) else { continue };
+        let first = if second.deposed.is_some() {
+            objects[..at].last()
+        } else {
+            previous.replace(second)
+        };
+        let Some(first) = first.filter(|first| collide(first, second)) else {
+            continue;
+        };
         let [a, b] = [first, second].map(|object| mask.id(object.id(), catalog.kind(at)));
-        let finding = |message: String| Finding::new(Code::AddressCollision, message).at(second.label());
+        let finding =
+            |message: String| Finding::new(Code::AddressCollision, message).at(second.label());
         let spare = Target::Instance(second.address.owned());
         findings.push(if first.address.key == second.address.key {
             finding(format!("two objects have this address: {a} and {b}; rename or remove one in the file"))
@@ -152,7 +233,11 @@ pub(crate) fn collisions(objects: &[Object], catalog: &Catalog, mask: &Mask) -> 
 
 /// A resource of its own for one instance.
 fn split_off(address: &Address, namer: &mut Namer) -> Target {
-    let name = namer.suggest(&format!("{} {}", address.name, address.key.to_value().scalar().unwrap_or("only")));
+    let name = namer.suggest(&format!(
+        "{} {}",
+        address.name,
+        address.key.to_value().scalar().unwrap_or("only")
+    ));
     Target::Resource(Address {
         module: valid_module(&address.module, namer),
         name: name.into(),
@@ -170,7 +255,11 @@ pub(super) fn provider_conflicts(objects: &[Object]) -> Vec<Finding> {
             (&own.module, &own.name, own.source(), &own.alias)
                 != (&usual.module, &usual.name, usual.source(), &usual.alias)
         };
-        for object in resource[1..].iter().filter(|object| object.deposed.is_none()).filter(differs) {
+        for object in resource[1..]
+            .iter()
+            .filter(|object| object.deposed.is_none())
+            .filter(differs)
+        {
             let message = format!(
                 "this instance is under {}, but {} is under {}, and a resource has one provider. Give it a resource of its own, or rename one configuration to the other",
                 object.provider.target(),

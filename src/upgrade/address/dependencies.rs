@@ -33,7 +33,14 @@ fn stored_address<'s, 'a>(object: &'s Object<'a>) -> &'s Address<'a> {
 /// The address as `dependencies` spells it: with no instance keys.
 fn spelled(address: &Address) -> Arc<str> {
     let mut text = String::with_capacity(128);
-    let _ = write!(text, "{}", Address { module: address.module.unkeyed(), ..address.resource() });
+    let _ = write!(
+        text,
+        "{}",
+        Address {
+            module: address.module.unkeyed(),
+            ..address.resource()
+        }
+    );
     text.into()
 }
 
@@ -47,7 +54,9 @@ struct Named<'i> {
 
 impl<'s, 'a> Index<'s, 'a> {
     fn new(objects: &'s [Object<'a>]) -> Self {
-        let resources: Vec<_> = objects.chunk_by(|a, b| a.address.same_resource(&b.address)).collect();
+        let resources: Vec<_> = objects
+            .chunk_by(|a, b| a.address.same_resource(&b.address))
+            .collect();
         let mut stored = Vec::with_capacity(resources.len());
         for (id, resource) in (0..).zip(&resources) {
             let runs = resource.chunk_by(|a, b| a.origin().is_none() && b.origin().is_none());
@@ -61,15 +70,27 @@ impl<'s, 'a> Index<'s, 'a> {
             modules.insert(run[0].0.module.as_str(), start..start + run.len());
             start += run.len();
         }
-        Self { resources, stored, modules, beneath_module: OnceLock::new() }
+        Self {
+            resources,
+            stored,
+            modules,
+            beneath_module: OnceLock::new(),
+        }
     }
 
     fn beneath(&self, module: &str) -> Option<&Vec<Id>> {
         let build = || {
             let mut index = HashMap::<_, Vec<Id>>::default();
             for (module, own) in &self.modules {
-                for end in module.match_indices(".module.").map(|(at, _)| at).chain([module.len()]) {
-                    index.entry(&module[..end]).or_default().extend(self.stored[own.clone()].iter().map(|(_, id)| id));
+                for end in module
+                    .match_indices(".module.")
+                    .map(|(at, _)| at)
+                    .chain([module.len()])
+                {
+                    index
+                        .entry(&module[..end])
+                        .or_default()
+                        .extend(self.stored[own.clone()].iter().map(|(_, id)| id));
                 }
             }
             index
@@ -83,24 +104,38 @@ impl<'s, 'a> Index<'s, 'a> {
         let (mode, kind) = match parts.next()? {
             "module" => {
                 let called = crate::json::joined(module, &format!("module.{}", parts.next()?));
-                return self.beneath(&called).map(|ids| named.modules.push((entry, ids)));
+                return self
+                    .beneath(&called)
+                    .map(|ids| named.modules.push((entry, ids)));
             }
             "data" => (Mode::Data, parts.next()?),
             kind => (Mode::Managed, kind),
         };
-        let (name, own) = (parts.next()?, &self.stored[self.modules.get(module)?.clone()]);
-        let order =
-            |(address, _): &(&Address, Id)| (address.mode, &*address.kind, &*address.name).cmp(&(mode, kind, name));
+        let (name, own) = (
+            parts.next()?,
+            &self.stored[self.modules.get(module)?.clone()],
+        );
+        let order = |(address, _): &(&Address, Id)| {
+            (address.mode, &*address.kind, &*address.name).cmp(&(mode, kind, name))
+        };
         let from = &own[own.partition_point(|other| order(other).is_lt())..];
         let count = from.iter().take_while(|other| order(other).is_eq()).count();
-        (count > 0).then(|| named.resources.extend(from[..count].iter().map(|(_, id)| id)))
+        (count > 0).then(|| {
+            named
+                .resources
+                .extend(from[..count].iter().map(|(_, id)| id))
+        })
     }
 
     fn named_by(&self, resource: &'s [Object]) -> Named<'_> {
         let own = |object: &'s Object| {
-            object.depends_on.iter().map(|entry| (stored_address(object).module.as_str(), &**entry))
+            object
+                .depends_on
+                .iter()
+                .map(|entry| (stored_address(object).module.as_str(), &**entry))
         };
-        let (mut entries, mut named): (Vec<_>, _) = (resource.iter().flat_map(own).collect(), Named::default());
+        let (mut entries, mut named): (Vec<_>, _) =
+            (resource.iter().flat_map(own).collect(), Named::default());
         entries.sort_unstable();
         entries.dedup();
         for (module, entry) in entries {
@@ -123,20 +158,31 @@ pub(super) fn link(objects: &mut [Object], forgotten: &[Object], report: &mut Re
     break_cycles(&mut edges, &index, report);
 
     let names = vec![OnceLock::new(); edges.len()];
-    let name = |id: &Id| names[*id as usize].get_or_init(|| spelled(&index.resources[*id as usize][0].address)).clone();
+    let name = |id: &Id| {
+        names[*id as usize]
+            .get_or_init(|| spelled(&index.resources[*id as usize][0].address))
+            .clone()
+    };
     let lists = parallel::map(edges.len(), |id| {
         let mut list: Vec<_> = edges[id].iter().map(name).collect();
         list.sort_unstable();
         list.dedup();
         (index.resources[id].len(), list)
     });
-    let lists = lists.into_iter().flat_map(|(count, list)| std::iter::repeat_n(list, count));
+    let lists = lists
+        .into_iter()
+        .flat_map(|(count, list)| std::iter::repeat_n(list, count));
     for (object, list) in objects.iter_mut().zip(lists) {
         if object.dependencies.is_empty() {
             object.dependencies = list;
         } else {
-            object.dependencies =
-                object.dependencies.drain(..).chain(list).collect::<BTreeSet<_>>().into_iter().collect();
+            object.dependencies = object
+                .dependencies
+                .drain(..)
+                .chain(list)
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .collect();
         }
     }
     true
@@ -144,10 +190,20 @@ pub(super) fn link(objects: &mut [Object], forgotten: &[Object], report: &mut Re
 
 /// The resources that each resource depends on.
 fn resolve(index: &Index, report: &mut Report) -> Vec<Vec<Id>> {
-    let named = parallel::map(index.resources.len(), |id| index.named_by(index.resources[id]));
+    let named = parallel::map(index.resources.len(), |id| {
+        index.named_by(index.resources[id])
+    });
     let mut budget = MAX_MODULE_DEPENDENCIES;
     let mut edges = Vec::with_capacity(named.len());
-    for ((id, resource), Named { resources: mut targets, modules, nothing }) in (0..).zip(&index.resources).zip(named) {
+    for (
+        (id, resource),
+        Named {
+            resources: mut targets,
+            modules,
+            nothing,
+        },
+    ) in (0..).zip(&index.resources).zip(named)
+    {
         let (address, mut too_many) = (|| resource[0].address.resource(), Vec::new());
         for (entry, ids) in modules {
             match budget.checked_sub(ids.len() * resource.len()) {
@@ -163,7 +219,9 @@ fn resolve(index: &Index, report: &mut Report) -> Vec<Vec<Id>> {
         targets.dedup();
         edges.push(targets);
         if !nothing.is_empty() {
-            report.findings.push(dropped("name no resource in the state", &nothing).at(address()));
+            report
+                .findings
+                .push(dropped("name no resource in the state", &nothing).at(address()));
         }
         if !too_many.is_empty() {
             let message = format!(
@@ -171,14 +229,22 @@ fn resolve(index: &Index, report: &mut Report) -> Vec<Vec<Id>> {
                  Apply once, which rebuilds them, before you remove resources from the configuration",
                 too_many.join(", ")
             );
-            report.findings.push(Finding::new(Code::TooManyDependencies, message).at(address()));
+            report
+                .findings
+                .push(Finding::new(Code::TooManyDependencies, message).at(address()));
         }
     }
     edges
 }
 
 fn dropped<S: std::borrow::Borrow<str>>(why: &str, entries: &[S]) -> Finding {
-    Finding::new(Code::DependencyDropped, format!("dependencies that {why} are left out: {}", entries.join(", ")))
+    Finding::new(
+        Code::DependencyDropped,
+        format!(
+            "dependencies that {why} are left out: {}",
+            entries.join(", ")
+        ),
+    )
 }
 
 /// Drops each edge that leads back to a resource on the path of a depth-first walk.
@@ -191,18 +257,26 @@ fn break_cycles(edges: &mut [Vec<Id>], index: &Index, report: &mut Report) {
         }
         while let Some((id, next)) = path.pop() {
             (seen[id], on_path[id]) = (true, true);
-            if let Some(at) = edges[id][next..].iter().position(|target| !seen[*target as usize]) {
+            if let Some(at) = edges[id][next..]
+                .iter()
+                .position(|target| !seen[*target as usize])
+            {
                 path.extend([(id, next + at + 1), (edges[id][next + at] as usize, 0)]);
                 continue;
             }
-            let closing: Vec<_> = edges[id].extract_if(.., |target| on_path[*target as usize]).collect();
+            let closing: Vec<_> = edges[id]
+                .extract_if(.., |target| on_path[*target as usize])
+                .collect();
             on_path[id] = false;
             if !closing.is_empty() {
-                let names: Vec<_> =
-                    closing.iter().map(|target| spelled(&index.resources[*target as usize][0].address)).collect();
-                report
-                    .findings
-                    .push(dropped("would close a cycle", &names).at(index.resources[id][0].address.resource()));
+                let names: Vec<_> = closing
+                    .iter()
+                    .map(|target| spelled(&index.resources[*target as usize][0].address))
+                    .collect();
+                report.findings.push(
+                    dropped("would close a cycle", &names)
+                        .at(index.resources[id][0].address.resource()),
+                );
             }
         }
     }
@@ -214,12 +288,21 @@ fn follow_renames(objects: &mut [Object], forgotten: &[Object], report: &mut Rep
     if objects.iter().all(|object| object.dependencies.is_empty()) {
         return false;
     }
-    let mut successors: HashMap<Arc<str>, HashSet<Arc<str>>> =
-        forgotten.iter().map(|object| (spelled(stored_address(object)), HashSet::default())).collect();
-    successors.extend(objects.iter().filter_map(Object::origin).map(|old| (spelled(old), HashSet::default())));
+    let mut successors: HashMap<Arc<str>, HashSet<Arc<str>>> = forgotten
+        .iter()
+        .map(|object| (spelled(stored_address(object)), HashSet::default()))
+        .collect();
+    successors.extend(
+        objects
+            .iter()
+            .filter_map(Object::origin)
+            .map(|old| (spelled(old), HashSet::default())),
+    );
     if !successors.is_empty() {
         for object in &*objects {
-            successors.entry(spelled(stored_address(object))).and_modify(|new| new.extend([spelled(&object.address)]));
+            successors
+                .entry(spelled(stored_address(object)))
+                .and_modify(|new| new.extend([spelled(&object.address)]));
         }
     }
     let mut changed = false;
@@ -238,7 +321,9 @@ fn follow_renames(objects: &mut [Object], forgotten: &[Object], report: &mut Rep
             (object.dependencies, changed) = (kept, true);
         }
         if !invalid.is_empty() {
-            report.findings.push(dropped("are not valid resource addresses", &invalid).at(object.label()));
+            report
+                .findings
+                .push(dropped("are not valid resource addresses", &invalid).at(object.label()));
         }
     }
     changed
@@ -246,6 +331,10 @@ fn follow_renames(objects: &mut [Object], forgotten: &[Object], report: &mut Rep
 
 fn loads(entry: &str) -> bool {
     // Terraform 1.10 added a third mode, whose objects are never stored but can be depended on.
-    let entry = if entry.contains("ephemeral.") { &entry.replace("ephemeral.", "data.") } else { entry };
+    let entry = if entry.contains("ephemeral.") {
+        &entry.replace("ephemeral.", "data.")
+    } else {
+        entry
+    };
     matches!(entry.parse(), Ok(Target::Resource(address)) if address.is_valid())
 }

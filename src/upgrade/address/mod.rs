@@ -27,14 +27,24 @@ pub(super) struct Placed<'a> {
 }
 
 /// Applies the user's decisions, and gives each provider its source.
-pub(super) fn place<'a>(state: &mut State<'a>, options: &Options, report: &mut Report) -> Placed<'a> {
-    let mut placed = Placed { changed: false, forgotten: Vec::new(), dropped: 0 };
+pub(super) fn place<'a>(
+    state: &mut State<'a>,
+    options: &Options,
+    report: &mut Report,
+) -> Placed<'a> {
+    let mut placed = Placed {
+        changed: false,
+        forgotten: Vec::new(),
+        dropped: 0,
+    };
     placed.changed |= become_data_sources(&mut state.objects, report);
     moves::apply(&mut state.objects, options, &mut placed, report);
     placed.changed |= providers::resolve(&mut state.objects, options, report);
     for object in &placed.forgotten {
         report.tally.add(Outcome::Forgotten);
-        report.objects.push(ObjectReport::of(object, Outcome::Forgotten));
+        report
+            .objects
+            .push(ObjectReport::of(object, Outcome::Forgotten));
     }
     placed
 }
@@ -42,22 +52,36 @@ pub(super) fn place<'a>(state: &mut State<'a>, options: &Options, report: &mut R
 /// Drops what stands for no object, sorts the rest, and links their dependencies.
 pub(super) fn tidy(state: &mut State, placed: &mut Placed, report: &mut Report) {
     for object in state.objects.extract_if(.., |object| !object.exists) {
-        let has_values =
-            matches!(&object.attributes, Attributes::Flat(flat) if flat.iter().any(|(key, _)| key != "id"));
-        let finding = Finding::new(Code::NoId, "the entry has no id, so it stands for no object; it is left out");
-        let severity = if has_values { Severity::Warning } else { Severity::Note };
-        report.findings.push(finding.severity(severity).at(object.label()));
+        let has_values = matches!(&object.attributes, Attributes::Flat(flat) if flat.iter().any(|(key, _)| key != "id"));
+        let finding = Finding::new(
+            Code::NoId,
+            "the entry has no id, so it stands for no object; it is left out",
+        );
+        let severity = if has_values {
+            Severity::Warning
+        } else {
+            Severity::Note
+        };
+        report
+            .findings
+            .push(finding.severity(severity).at(object.label()));
         placed.dropped += 1;
     }
     sort(&mut state.objects);
     placed.dropped += merge_twins(&mut state.objects, report);
     report.tally.left_out = placed.dropped;
     providers::unify(&mut state.objects);
-    placed.changed |= dependencies::link(&mut state.objects, &placed.forgotten, report) || placed.dropped > 0;
+    placed.changed |=
+        dependencies::link(&mut state.objects, &placed.forgotten, report) || placed.dropped > 0;
 }
 
 /// Lists every decision that only the user can take, and what the configuration needs.
-pub(super) fn check(objects: &[Object], catalog: &Catalog, mask: &Mask, options: &Options) -> Vec<Finding> {
+pub(super) fn check(
+    objects: &[Object],
+    catalog: &Catalog,
+    mask: &Mask,
+    options: &Options,
+) -> Vec<Finding> {
     let mut findings = checks::invalid_names(objects);
     findings.extend(collisions(objects, catalog, mask));
     findings.extend(checks::provider_conflicts(objects));
@@ -88,16 +112,27 @@ pub(crate) fn sort(objects: &mut Vec<Object>) {
 
 fn become_data_sources(objects: &mut [Object], report: &mut Report) -> bool {
     let mut changed = false;
-    let types: Vec<_> = crate::migrations::PROVIDERS.iter().flat_map(|provider| provider.became_data).collect();
-    for object in objects
-        .iter_mut()
-        .filter(|object| object.address.mode == Mode::Managed && types.contains(&&&*object.address.kind))
-    {
-        if Provider::named(&object.provider.name).became_data.contains(&&*object.address.kind) {
-            object.move_to(Address { mode: Mode::Data, ..object.address.clone() });
+    let types: Vec<_> = crate::migrations::PROVIDERS
+        .iter()
+        .flat_map(|provider| provider.became_data)
+        .collect();
+    for object in objects.iter_mut().filter(|object| {
+        object.address.mode == Mode::Managed && types.contains(&&&*object.address.kind)
+    }) {
+        if Provider::named(&object.provider.name)
+            .became_data
+            .contains(&&*object.address.kind)
+        {
+            object.move_to(Address {
+                mode: Mode::Data,
+                ..object.address.clone()
+            });
             object.tainted = false;
-            let message = "this type was a resource and is a data source now; declare it with `data`";
-            report.findings.push(Finding::new(Code::BecameDataSource, message).at(object.label()));
+            let message =
+                "this type was a resource and is a data source now; declare it with `data`";
+            report
+                .findings
+                .push(Finding::new(Code::BecameDataSource, message).at(object.label()));
             changed = true;
         }
     }
@@ -116,12 +151,19 @@ fn merge_twins(objects: &mut Vec<Object>, report: &mut Report) -> usize {
         if is_twin {
             first.depends_on.append(&mut second.depends_on);
             first.dependencies.append(&mut second.dependencies);
-            let spare = if first.address.key == second.address.key { "a second time" } else { "with no index too" };
+            let spare = if first.address.key == second.address.key {
+                "a second time"
+            } else {
+                "with no index too"
+            };
             if second.address.key != Key::None {
                 first.address.key = second.address.key.clone();
             }
-            let message = format!("the same object was stored {spare}; the two entries are now one");
-            report.findings.push(Finding::new(Code::Merged, message).at(first.label()));
+            let message =
+                format!("the same object was stored {spare}; the two entries are now one");
+            report
+                .findings
+                .push(Finding::new(Code::Merged, message).at(first.label()));
         }
         is_twin
     });

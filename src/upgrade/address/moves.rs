@@ -7,7 +7,9 @@ use super::Placed;
 use super::providers::map_configs;
 use crate::finding::{Code, Finding};
 use crate::report::Report;
-use crate::state::{Address, Key, ModulePath, ModuleStep, Object, ProviderConfig, ProviderId, Target, is_identifier};
+use crate::state::{
+    Address, Key, ModulePath, ModuleStep, Object, ProviderConfig, ProviderId, Target, is_identifier,
+};
 use crate::upgrade::{Forget, Options, Rename};
 
 pub(super) fn apply<'a>(
@@ -25,22 +27,32 @@ pub(super) fn apply<'a>(
         let is_taken_over = held.iter().any(|(_, result)| result == pattern);
         let is_named = |address: &Address| !is_taken_over && matches(pattern, address, true);
         let before = placed.forgotten.len();
-        placed.forgotten.extend(
-            objects.extract_if(.., |object| is_named(&object.address) || object.origin().is_some_and(is_named)),
-        );
-        if placed.forgotten.len() == before && !options.forget[..number].iter().any(|earlier| earlier.0 == *pattern) {
-            report.findings.push(Finding::new(Code::FlagUnmatched, format!("--forget {pattern} matches nothing")));
+        placed.forgotten.extend(objects.extract_if(.., |object| {
+            is_named(&object.address) || object.origin().is_some_and(is_named)
+        }));
+        if placed.forgotten.len() == before
+            && !options.forget[..number]
+                .iter()
+                .any(|earlier| earlier.0 == *pattern)
+        {
+            report.findings.push(Finding::new(
+                Code::FlagUnmatched,
+                format!("--forget {pattern} matches nothing"),
+            ));
         }
     }
 
     // A rename may also name what another one leaves, so those that match nothing get a second turn.
-    let failed =
-        |rename: &Rename, why| Finding::new(Code::RenameFailed, format!("--rename {rename} {why}")).at(&rename.old);
+    let failed = |rename: &Rename, why| {
+        Finding::new(Code::RenameFailed, format!("--rename {rename} {why}")).at(&rename.old)
+    };
     for _ in 0..2 {
         renames.retain(|rename| {
             match run(objects, rename) {
                 Ok(false) => return true,
-                Ok(true) => report.renames.push((rename.old.to_string(), rename.new.to_string())),
+                Ok(true) => report
+                    .renames
+                    .push((rename.old.to_string(), rename.new.to_string())),
                 Err(Taken) => report.findings.push(failed(
                     rename,
                     "would merge two things, because its new address is taken; choose another name",
@@ -52,11 +64,24 @@ pub(super) fn apply<'a>(
     placed.changed |= !placed.forgotten.is_empty() || !report.renames.is_empty();
 
     let was_forgotten = |rename: &Rename| {
-        placed.forgotten.iter().any(|object| is_subject(rename, object))
-            || options.forget.iter().any(|forget| overlaps(&forget.0, &rename.old))
+        placed
+            .forgotten
+            .iter()
+            .any(|object| is_subject(rename, object))
+            || options
+                .forget
+                .iter()
+                .any(|forget| overlaps(&forget.0, &rename.old))
     };
-    report.unmatched_renames = renames.into_iter().filter(|rename| !was_forgotten(rename)).cloned().collect();
-    let errors = report.unmatched_renames.iter().filter(|_| !options.allow_unmatched_renames);
+    report.unmatched_renames = renames
+        .into_iter()
+        .filter(|rename| !was_forgotten(rename))
+        .cloned()
+        .collect();
+    let errors = report
+        .unmatched_renames
+        .iter()
+        .filter(|_| !options.allow_unmatched_renames);
     report.findings.extend(errors.map(|rename| {
         failed(
             rename,
@@ -92,14 +117,20 @@ fn results_that_hold<'r>(objects: &[Object], renames: &[&'r Rename]) -> Vec<(&'r
     let mut held = Vec::<(&Rename, Target)>::new();
     for (number, rename) in renames.iter().enumerate().rev() {
         let later = renames[number + 1..].iter();
-        let moved_on = later.fold(rename.new.clone(), |target, next| retarget(&target, next).unwrap_or(target));
+        let moved_on = later.fold(rename.new.clone(), |target, next| {
+            retarget(&target, next).unwrap_or(target)
+        });
         // Its old address may be in use again, by the result of a later rename.
         let is_vacated = !objects.iter().any(|object| is_subject(rename, object))
             || held.iter().any(|(other, _)| other.new == rename.old);
         let result = [moved_on, rename.new.clone()]
             .into_iter()
             .find(|result| exists(result) || aliases_exist(rename, result, objects));
-        held.extend(result.filter(|_| is_vacated).map(|result| (*rename, result)));
+        held.extend(
+            result
+                .filter(|_| is_vacated)
+                .map(|result| (*rename, result)),
+        );
     }
     held
 }
@@ -114,9 +145,15 @@ fn retarget(target: &Target, rename: &Rename) -> Option<Target> {
         Target::Module(module) => module_of(module).map(Target::Module),
         Target::Resource(address) => moved(address, rename).map(Target::Resource),
         Target::Instance(address) => moved(address, rename).map(Target::Instance),
-        Target::Provider { module, name, alias } => {
-            module_of(module).map(|module| Target::Provider { module, name: name.clone(), alias: alias.clone() })
-        }
+        Target::Provider {
+            module,
+            name,
+            alias,
+        } => module_of(module).map(|module| Target::Provider {
+            module,
+            name: name.clone(),
+            alias: alias.clone(),
+        }),
     }
 }
 
@@ -131,7 +168,10 @@ fn has_name_and_alias(target: &Target, config: &ProviderConfig) -> bool {
 }
 
 fn aliases_exist(rename: &Rename, result: &Target, objects: &[Object]) -> bool {
-    is_everywhere(rename) && objects.iter().any(|object| has_name_and_alias(result, &object.provider))
+    is_everywhere(rename)
+        && objects
+            .iter()
+            .any(|object| has_name_and_alias(result, &object.provider))
 }
 
 fn is_subject(rename: &Rename, object: &Object) -> bool {
@@ -174,7 +214,8 @@ fn is_within(module: &ModulePath, outer: &ModulePath, wild: bool) -> bool {
         (pattern.name == step.name || wild && pattern.name == "*")
             && (pattern.key == Key::None || pattern.key == step.key)
     };
-    outer.steps().len() <= module.steps().len() && outer.steps().iter().zip(module.steps()).all(covers)
+    outer.steps().len() <= module.steps().len()
+        && outer.steps().iter().zip(module.steps()).all(covers)
 }
 
 /// `module`, with its ancestor `old` put at `new`. Instance keys that neither names are kept.
@@ -196,17 +237,19 @@ fn rebase(module: &ModulePath, old: &ModulePath, new: &ModulePath) -> Option<Mod
 fn moved<'a>(address: &Address<'a>, rename: &Rename) -> Option<Address<'a>> {
     match (&rename.old, &rename.new) {
         _ if !matches(&rename.old, address, false) => None,
-        (Target::Module(old), Target::Module(new)) => {
-            Some(Address { module: rebase(&address.module, old, new)?, ..address.clone() })
-        }
+        (Target::Module(old), Target::Module(new)) => Some(Address {
+            module: rebase(&address.module, old, new)?,
+            ..address.clone()
+        }),
         (Target::Resource(old), Target::Resource(new)) => Some(Address {
             module: rebase(&address.module, &old.module, &new.module)?,
             key: address.key.clone(),
             ..new.clone()
         }),
-        (Target::Instance(old), Target::Instance(new)) => {
-            Some(Address { module: rebase(&address.module, &old.module, &new.module)?, ..new.clone() })
-        }
+        (Target::Instance(old), Target::Instance(new)) => Some(Address {
+            module: rebase(&address.module, &old.module, &new.module)?,
+            ..new.clone()
+        }),
         _ => None,
     }
 }
@@ -217,13 +260,19 @@ struct Taken;
 fn run(objects: &mut [Object], rename: &Rename) -> Result<bool, Taken> {
     // A more specific rename may have taken an object to the new module already.
     let went_ahead = |object: &Object| {
-        matches!(rename.old, Target::Module(_)) && object.origin().is_some_and(|old| matches(&rename.old, old, false))
+        matches!(rename.old, Target::Module(_))
+            && object
+                .origin()
+                .is_some_and(|old| matches(&rename.old, old, false))
     };
     let is_moving = |object: &Object| is_subject(rename, object) || went_ahead(object);
     if !objects.iter().any(is_moving) {
         return Ok(false);
     }
-    if objects.iter().any(|object| matches(&rename.new, &object.address, false) && !is_moving(object)) {
+    if objects
+        .iter()
+        .any(|object| matches(&rename.new, &object.address, false) && !is_moving(object))
+    {
         return Err(Taken);
     }
     for object in objects.iter_mut() {
@@ -235,13 +284,28 @@ fn run(objects: &mut [Object], rename: &Rename) -> Result<bool, Taken> {
         return Ok(true);
     }
     map_configs(objects, |config| match (&rename.old, &rename.new) {
-        (Target::Module(old), Target::Module(new)) => {
-            Some(ProviderConfig { module: rebase(&config.module, old, new)?.unkeyed(), ..config.clone() })
-        }
-        (Target::Provider { module: old, .. }, Target::Provider { module, name, alias }) => {
-            let module =
-                if is_everywhere(rename) { &config.module } else { (*old == config.module).then_some(module)? };
-            let id = if *name == config.name { config.id.clone() } else { ProviderId::Legacy };
+        (Target::Module(old), Target::Module(new)) => Some(ProviderConfig {
+            module: rebase(&config.module, old, new)?.unkeyed(),
+            ..config.clone()
+        }),
+        (
+            Target::Provider { module: old, .. },
+            Target::Provider {
+                module,
+                name,
+                alias,
+            },
+        ) => {
+            let module = if is_everywhere(rename) {
+                &config.module
+            } else {
+                (*old == config.module).then_some(module)?
+            };
+            let id = if *name == config.name {
+                config.id.clone()
+            } else {
+                ProviderId::Legacy
+            };
             let renamed = ProviderConfig {
                 module: module.clone(),
                 explicit: true,
