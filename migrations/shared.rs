@@ -1,23 +1,23 @@
 //! Edits that the steps of several providers make.
 
 use crate::flatmap::{Draft, is_index};
-use crate::hash::{Element, Kind, Release, crc};
-use crate::provider::{Peers, Stop};
+use crate::hash::{Element, Era, SdkType, crc};
+use crate::provider::{StateIndex, Stop};
 use crate::schema::{parse_bool, plain_number};
 
-pub(super) type Done = Result<(), Stop>;
+pub(super) type StepResult = Result<(), Stop>;
 
 /// The step of a version that was raised with no change to the data.
-pub(super) fn nothing(_: &mut Draft, _: &Peers) -> Done {
+pub(super) fn nothing(_: &mut Draft, _: &StateIndex) -> StepResult {
     Ok(())
 }
 
-pub(super) fn set(object: &mut Draft, key: &str, constant: &'static str) -> Done {
+pub(super) fn set(object: &mut Draft, key: &str, constant: &'static str) -> StepResult {
     object.set(key, constant);
     Ok(())
 }
 
-pub(super) fn set_id(object: &mut Draft, id: String) -> Done {
+pub(super) fn set_id(object: &mut Draft, id: String) -> StepResult {
     object.set_public("id", id);
     Ok(())
 }
@@ -34,7 +34,7 @@ pub(super) fn id_parts<const N: usize>(
 }
 
 /// Makes the id of these attributes, joined by slashes.
-pub(super) fn join_id<const N: usize>(object: &mut Draft, names: [&'static str; N]) -> Done {
+pub(super) fn join_id<const N: usize>(object: &mut Draft, names: [&'static str; N]) -> StepResult {
     set_id(object, id_parts(object, names)?.join("/"))
 }
 
@@ -74,7 +74,11 @@ pub(super) fn string_member<'o>(object: &'o Draft, member: &str) -> Result<&'o s
 }
 
 /// Turns a list of strings into a set. `hashed` gives the text whose checksum is a member's key.
-pub(super) fn list_to_set(object: &mut Draft, path: &str, hashed: impl Fn(&str) -> String) -> Done {
+pub(super) fn list_to_set(
+    object: &mut Draft,
+    path: &str,
+    hashed: impl Fn(&str) -> String,
+) -> StepResult {
     let target = |member: String| {
         let value = string_member(object, &member)?;
         let to = format!("{path}.{}", crc(&hashed(value)));
@@ -95,17 +99,17 @@ pub(super) fn number(object: &mut Draft, path: &str, members: Vec<String>) {
 }
 
 /// Gives a member every field, as the SDK does when it writes one back: absent ones get their zero value.
-pub(super) fn refill(object: &mut Draft, member: &str, fields: &[(&str, Kind)]) -> Done {
-    for (name, kind) in fields {
+pub(super) fn refill(object: &mut Draft, member: &str, fields: &[(&str, SdkType)]) -> StepResult {
+    for (name, sdk_type) in fields {
         let key = format!("{member}.{name}");
-        match (kind, &*object.text(&key)) {
-            (Kind::String, _) => object.set_default(&key, ""),
-            (Kind::Int, "") => object.set(&key, "0"),
-            (Kind::Int, text) => {
+        match (sdk_type, &*object.text(&key)) {
+            (SdkType::String, _) => object.set_default(&key, ""),
+            (SdkType::Int, "") => object.set(&key, "0"),
+            (SdkType::Int, text) => {
                 drop(plain_number(text).ok_or_else(|| Stop::damaged(&key, "is not a number"))?)
             }
-            (Kind::Bool, "") => object.set(&key, "false"),
-            (Kind::Bool, text) => {
+            (SdkType::Bool, "") => object.set(&key, "false"),
+            (SdkType::Bool, text) => {
                 let truth =
                     parse_bool(text).ok_or_else(|| Stop::damaged(&key, "is not a boolean"))?;
                 object.set(&key, if truth { "true" } else { "false" });
@@ -120,18 +124,15 @@ pub(super) fn refill(object: &mut Draft, member: &str, fields: &[(&str, Kind)]) 
 pub(super) fn rehash(
     object: &mut Draft,
     path: &str,
-    fields: &'static [(&'static str, Kind)],
-) -> Done {
+    fields: &'static [(&'static str, SdkType)],
+) -> StepResult {
     let mut moves = Vec::new();
     let mut texts = foldhash::HashMap::default();
     for member in object.members(path) {
         refill(object, &member, fields)?;
         let (copy, mut text) = (object.extract(&member), String::new());
-        let written = Kind::Object(fields).write_element(
-            Element::of(&copy),
-            Release::Tf(0, 9, 11),
-            &mut text,
-        );
+        let written =
+            SdkType::Object(fields).write_element(Element::of(&copy), Era::Tf(0, 9, 11), &mut text);
         written.map_err(|field| {
             Stop::damaged(format!("{member}.{}", field.0), "is not of its type")
         })?;

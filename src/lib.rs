@@ -62,14 +62,14 @@ pub use flatmap::Draft;
 pub use json::read::JsonError;
 pub use json::{Fields, Text, Value};
 pub use printable::{printable, shell_word};
-pub use provider::{Migration, Peers, Stop};
+pub use provider::{Migration, StateIndex, Stop};
 pub use record::{Cause, Stage};
 pub use report::{Report, Status};
 pub use state::{
     Address, AddressError, Key, Mode, ModulePath, ModuleStep, ReadError, Source, Target, identify,
 };
 pub use upgrade::{
-    Detail, Failure, Forget, Format, NewState, Options, ProviderSource, Release, Releases, Rename,
-    Stored, Upgrade, upgrade,
+    Detail, Forget, Format, NewState, Options, PluginError, PluginSet, ProviderPlugin,
+    ProviderSource, RawState, Rename, Upgrade, upgrade,
 };
 pub use validate::validate;

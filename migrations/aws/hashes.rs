@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::protocols;
+use crate::hash::Era::{self, Aws, Tf};
 use crate::hash::Piece::{
     self, All, Bare, Before, Bool, Changes, Default, IfSet, Int, Lower, Positional, Since, Sorted,
     Text, UntracedIf, With, Zero,
 };
-use crate::hash::Release::{self, Aws, Tf};
-use crate::hash::{Element, Kind, Rule, SetHash, Unreadable, lower};
+use crate::hash::{Element, HashRule, SdkType, SetHash, Unreadable, lower};
 
 type Made = Result<String, Unreadable>;
 
@@ -17,20 +17,20 @@ const LAUNCH: &[&str] = &["aws_launch_configuration"];
 const STRING: &[Piece] = &[Bare("")];
 
 #[rustfmt::skip]
-pub(super) const RULES: &[Rule] = &[
-    Rule::sets(&["aws_autoscaling_group"], &["tag"], &[Text("key"), Text("value"), Bool("propagate_at_launch")]),
-    Rule::sets(&["aws_db_parameter_group", "aws_rds_cluster_parameter_group"], &["parameter"], &[
+pub(super) const RULES: &[HashRule] = &[
+    HashRule::sets(&["aws_autoscaling_group"], &["tag"], &[Text("key"), Text("value"), Bool("propagate_at_launch")]),
+    HashRule::sets(&["aws_db_parameter_group", "aws_rds_cluster_parameter_group"], &["parameter"], &[
         Text("name"), Before(Tf(0, 4, 0), &[Text("value")]), Since(Tf(0, 4, 0), &[Lower("value")]),
     ]),
-    Rule::sets(&["aws_dynamodb_table"], &["attribute", "local_secondary_index"], &[Text("name")]),
-    Rule::sets(&["aws_dynamodb_table"], &["global_secondary_index"], &[
+    HashRule::sets(&["aws_dynamodb_table"], &["attribute", "local_secondary_index"], &[Text("name")]),
+    HashRule::sets(&["aws_dynamodb_table"], &["global_secondary_index"], &[
         Before(Tf(0, 9, 3), &[Text("name"), Int("write_capacity"), Int("read_capacity")]),
-        Since(Tf(0, 9, 3), &[Default(&Kind::Object(GLOBAL_INDEX))]),
+        Since(Tf(0, 9, 3), &[Default(&SdkType::Object(GLOBAL_INDEX))]),
     ]),
-    Rule::sets(&["aws_ecs_service"], &["load_balancer"], &[
+    HashRule::sets(&["aws_ecs_service"], &["load_balancer"], &[
         Text("elb_name"), Text("container_name"), Int("container_port"), Since(Tf(0, 9, 3), &[IfSet(&Text("target_group_arn"))]),
     ]),
-    Rule::sets(&["aws_ecs_task_definition"], &["volume"], &[
+    HashRule::sets(&["aws_ecs_task_definition"], &["volume"], &[
         Text("name"), Text("host_path"),
         Since(Aws(2, 64, 0), &[IfSet(&Text("efs_volume_configuration.0.file_system_id")), IfSet(&Text("efs_volume_configuration.0.root_directory"))]),
         Since(Aws(2, 68, 0), &[
@@ -40,74 +40,74 @@ pub(super) const RULES: &[Rule] = &[
             IfSet(&Text("efs_volume_configuration.0.authorization_config.0.iam")),
         ]),
     ]),
-    Rule::sets(&["aws_elasticache_parameter_group"], &["parameter"], &[Text("name"), Text("value")]),
-    Rule::sets(&["aws_elasticache_security_group"], &["security_group_names"], STRING),
-    Rule::sets(&["aws_elasticache_subnet_group"], &["subnet_ids"], STRING),
-    Rule::sets(&["aws_elb"], &["health_check"], &[
+    HashRule::sets(&["aws_elasticache_parameter_group"], &["parameter"], &[Text("name"), Text("value")]),
+    HashRule::sets(&["aws_elasticache_security_group"], &["security_group_names"], STRING),
+    HashRule::sets(&["aws_elasticache_subnet_group"], &["subnet_ids"], STRING),
+    HashRule::sets(&["aws_elb"], &["health_check"], &[
         Since(Tf(0, 6, 12), &[Positional]), Int("healthy_threshold"), Int("unhealthy_threshold"), Text("target"), Int("interval"), Int("timeout"),
     ]),
-    Rule::sets(&["aws_elb"], &["listener"], &[
+    HashRule::sets(&["aws_elb"], &["listener"], &[
         Before(Tf(0, 6, 0), &[Int("instance_port"), Text("instance_protocol"), Int("lb_port"), Text("lb_protocol")]),
         Since(Tf(0, 6, 0), &[Int("instance_port"), Lower("instance_protocol"), Int("lb_port"), Lower("lb_protocol")]),
         Text("ssl_certificate_id"),
     ]),
-    Rule::sets(&["aws_instance"], &["block_device"], &[Text("device_name"), Text("virtual_name"), Bool("delete_on_termination")]),
-    Rule::sets(INSTANCES, &["security_groups", "vpc_security_group_ids"], STRING),
-    Rule::sets(INSTANCES, &["ebs_block_device"], &[
+    HashRule::sets(&["aws_instance"], &["block_device"], &[Text("device_name"), Text("virtual_name"), Bool("delete_on_termination")]),
+    HashRule::sets(INSTANCES, &["security_groups", "vpc_security_group_ids"], STRING),
+    HashRule::sets(INSTANCES, &["ebs_block_device"], &[
         Before(Tf(0, 4, 0), MIGRATED_DEVICE),
         Since(Tf(0, 4, 0), &[Before(Tf(0, 4, 1), &[
             Bool("delete_on_termination"), Text("device_name"), Bool("encrypted"), Text("snapshot_id"), Int("volume_size"), Text("volume_type"),
         ])]),
         Since(Tf(0, 4, 1), &[Text("device_name"), Text("snapshot_id")]),
     ]),
-    Rule::sets(INSTANCES, &["ephemeral_block_device"], &[
+    HashRule::sets(INSTANCES, &["ephemeral_block_device"], &[
         Before(Tf(0, 4, 0), MIGRATED_DEVICE),
         Since(Tf(0, 4, 0), &[Text("device_name"), Text("virtual_name")]),
         Since(Tf(0, 8, 0), &[IfSet(&Bool("no_device"))]),
     ]),
-    Rule::sets(INSTANCES, &["root_block_device"], &[Before(Tf(0, 4, 0), MIGRATED_DEVICE), Since(Tf(0, 8, 6), &[Positional]), Since(Tf(0, 4, 0), ROOT_DEVICE)]),
-    Rule::sets(LAUNCH, &["security_groups"], STRING),
-    Rule::sets(LAUNCH, &["ebs_block_device"], &[
+    HashRule::sets(INSTANCES, &["root_block_device"], &[Before(Tf(0, 4, 0), MIGRATED_DEVICE), Since(Tf(0, 8, 6), &[Positional]), Since(Tf(0, 4, 0), ROOT_DEVICE)]),
+    HashRule::sets(LAUNCH, &["security_groups"], STRING),
+    HashRule::sets(LAUNCH, &["ebs_block_device"], &[
         Before(Tf(0, 4, 1), &[Bool("delete_on_termination"), Text("device_name"), Text("snapshot_id"), Int("volume_size"), Text("volume_type")]),
         Since(Tf(0, 4, 1), &[Before(Tf(0, 9, 7), &[Text("device_name"), Text("snapshot_id")])]),
         Since(Tf(0, 9, 7), &[
-            Default(&Kind::Object(&[("delete_on_termination", Kind::Bool), ("device_name", Kind::String), ("encrypted", Kind::Bool), ("iops", Kind::Int)])),
-            Since(Aws(1, 14, 0), &[Default(&Kind::Object(&[("no_device", Kind::Bool)]))]),
-            Default(&Kind::Object(&[("snapshot_id", Kind::String), ("volume_size", Kind::Int), ("volume_type", Kind::String)])),
+            Default(&SdkType::Object(&[("delete_on_termination", SdkType::Bool), ("device_name", SdkType::String), ("encrypted", SdkType::Bool), ("iops", SdkType::Int)])),
+            Since(Aws(1, 14, 0), &[Default(&SdkType::Object(&[("no_device", SdkType::Bool)]))]),
+            Default(&SdkType::Object(&[("snapshot_id", SdkType::String), ("volume_size", SdkType::Int), ("volume_type", SdkType::String)])),
         ]),
     ]),
-    Rule::sets(LAUNCH, &["ephemeral_block_device"], &[Text("device_name"), Text("virtual_name")]),
-    Rule::sets(LAUNCH, &["root_block_device"], &[Since(Tf(0, 9, 6), &[Positional]), Since(Tf(0, 4, 0), ROOT_DEVICE)]),
-    Rule::sets(&["aws_network_acl"], &["ingress", "egress"], &[All(ACL_START), Since(Tf(0, 9, 0), &[Text("ipv6_cidr_block")]), Since(Tf(0, 5, 3), ACL_END)]),
-    Rule::sets(&["aws_default_network_acl"], &["ingress", "egress"], &[All(ACL_START), Since(Aws(0, 1, 3), &[Text("ipv6_cidr_block")]), Since(Tf(0, 5, 3), ACL_END)]),
-    Rule::sets(&["aws_network_interface"], &["attachment"], &[Text("instance"), Int("device_index")]),
-    Rule::sets(&["aws_route53_record"], &["records"], STRING),
-    Rule::sets(&["aws_route53_record"], &["alias"], &[
+    HashRule::sets(LAUNCH, &["ephemeral_block_device"], &[Text("device_name"), Text("virtual_name")]),
+    HashRule::sets(LAUNCH, &["root_block_device"], &[Since(Tf(0, 9, 6), &[Positional]), Since(Tf(0, 4, 0), ROOT_DEVICE)]),
+    HashRule::sets(&["aws_network_acl"], &["ingress", "egress"], &[All(ACL_START), Since(Tf(0, 9, 0), &[Text("ipv6_cidr_block")]), Since(Tf(0, 5, 3), ACL_END)]),
+    HashRule::sets(&["aws_default_network_acl"], &["ingress", "egress"], &[All(ACL_START), Since(Aws(0, 1, 3), &[Text("ipv6_cidr_block")]), Since(Tf(0, 5, 3), ACL_END)]),
+    HashRule::sets(&["aws_network_interface"], &["attachment"], &[Text("instance"), Int("device_index")]),
+    HashRule::sets(&["aws_route53_record"], &["records"], STRING),
+    HashRule::sets(&["aws_route53_record"], &["alias"], &[
         With(alias_name), Changes(Tf(0, 7, 8)), Changes(Aws(1, 8, 0)), Changes(Aws(1, 9, 0)), Text("zone_id"), Bool("evaluate_target_health"),
     ]),
-    Rule::sets(&["aws_route_table", "aws_default_route_table"], &["route"], &[
+    HashRule::sets(&["aws_route_table", "aws_default_route_table"], &["route"], &[
         Since(Tf(0, 9, 0), &[Text("ipv6_cidr_block")]), Text("cidr_block"), Text("gateway_id"),
         Since(Tf(0, 9, 0), &[Text("egress_only_gateway_id")]), Since(Tf(0, 6, 9), &[Text("nat_gateway_id")]), Text("instance_id"),
         Since(Aws(1, 49, 0), &[Text("transit_gateway_id")]), Since(Tf(0, 3, 7), &[Text("vpc_peering_connection_id")]),
         Since(Tf(0, 5, 0), &[With(route_interface)]),
     ]),
-    Rule::sets(&["aws_security_group", "aws_default_security_group"], &["ingress", "egress"], &[
+    HashRule::sets(&["aws_security_group", "aws_default_security_group"], &["ingress", "egress"], &[
         Int("from_port"), Int("to_port"), All(PROTOCOL_NAME), Since(Tf(0, 4, 0), &[Bool("self")]),
         Sorted("cidr_blocks"), Sorted("ipv6_cidr_blocks"), Sorted("prefix_list_ids"), Sorted("security_groups"), IfSet(&Text("description")),
     ]),
-    Rule::sets(&["aws_vpc_endpoint"], &["route_table_ids"], STRING),
-    Rule::sets(&["aws_waf_size_constraint_set"], &["size_constraints"], &[Changes(Tf(0, 6, 9)), Default(&Kind::Object(&[
-        ("comparison_operator", Kind::String),
-        ("field_to_match", Kind::Set(&Kind::Object(&[("data", Kind::String), ("type", Kind::String)]), SetHash::Default)),
-        ("size", Kind::Int),
-        ("text_transformation", Kind::String),
+    HashRule::sets(&["aws_vpc_endpoint"], &["route_table_ids"], STRING),
+    HashRule::sets(&["aws_waf_size_constraint_set"], &["size_constraints"], &[Changes(Tf(0, 6, 9)), Default(&SdkType::Object(&[
+        ("comparison_operator", SdkType::String),
+        ("field_to_match", SdkType::Set(&SdkType::Object(&[("data", SdkType::String), ("type", SdkType::String)]), SetHash::Default)),
+        ("size", SdkType::Int),
+        ("text_transformation", SdkType::String),
     ]))]),
 
-    Rule { earlier_values: acl_protocols, ..Rule::id(&["aws_network_acl_rule"], |_, _| "nacl-".into(), &[
+    HashRule { earlier_values: acl_protocols, ..HashRule::id(&["aws_network_acl_rule"], |_, _| "nacl-".into(), &[
         Text("network_acl_id"), Int("rule_number"), Bool("egress"), Text("protocol"),
     ]) },
-    Rule::id(&["aws_route"], |route, _| format!("r-{}", route.text("route_table_id")), &[With(route_destination), Changes(Tf(0, 9, 0))]),
-    Rule::id(&["aws_security_group_rule"], |_, release| if release < Tf(0, 6, 4) { "sg-" } else { "sgrule-" }.into(), &[
+    HashRule::id(&["aws_route"], |route, _| format!("r-{}", route.text("route_table_id")), &[With(route_destination), Changes(Tf(0, 9, 0))]),
+    HashRule::id(&["aws_security_group_rule"], |_, release| if release < Tf(0, 6, 4) { "sg-" } else { "sgrule-" }.into(), &[
         // Outside a VPC the hash has the names of groups, which the rule does not store.
         UntracedIf(|rule| !source_group(rule).is_empty() && !source_group(rule).starts_with("sg-")),
         Before(Tf(0, 6, 0), &[With(oldest_ports), Text("type"), Sorted("cidr_blocks")]),
@@ -116,17 +116,17 @@ pub(super) const RULES: &[Rule] = &[
             Sorted("cidr_blocks"), Sorted("ipv6_cidr_blocks"), Sorted("prefix_list_ids"), With(rule_groups),
         ]),
     ]),
-    Rule::id(&["aws_volume_attachment"], |_, _| "vai-".into(), &[Text("device_name"), Text("instance_id"), Text("volume_id")]),
+    HashRule::id(&["aws_volume_attachment"], |_, _| "vai-".into(), &[Text("device_name"), Text("instance_id"), Text("volume_id")]),
 ];
 
-pub(super) const GLOBAL_INDEX: &[(&str, Kind)] = &[
-    ("hash_key", Kind::String),
-    ("name", Kind::String),
-    ("non_key_attributes", Kind::List(&Kind::String)),
-    ("projection_type", Kind::String),
-    ("range_key", Kind::String),
-    ("read_capacity", Kind::Int),
-    ("write_capacity", Kind::Int),
+pub(super) const GLOBAL_INDEX: &[(&str, SdkType)] = &[
+    ("hash_key", SdkType::String),
+    ("name", SdkType::String),
+    ("non_key_attributes", SdkType::List(&SdkType::String)),
+    ("projection_type", SdkType::String),
+    ("range_key", SdkType::String),
+    ("read_capacity", SdkType::Int),
+    ("write_capacity", SdkType::Int),
 ];
 
 /// These sets began in 0.4.0. The era before it stands for the keys that the migration writes.
@@ -166,7 +166,7 @@ fn above_zero(element: Element, name: &str) -> Made {
     })
 }
 
-fn alias_name(alias: Element, release: Release) -> Made {
+fn alias_name(alias: Element, release: Era) -> Made {
     const DUAL: &str = "dualstack.";
     let (stored, lowered) = (alias.text("name"), lower(alias.text("name")));
     let name = if release >= Aws(1, 9, 0) {
@@ -188,7 +188,7 @@ fn alias_name(alias: Element, release: Release) -> Made {
 }
 
 /// The interface counts only where the route's target does not imply one.
-fn route_interface(route: Element, release: Release) -> Made {
+fn route_interface(route: Element, release: Era) -> Made {
     let is_implied = !route.text("instance_id").is_empty()
         || release >= Tf(0, 6, 9) && !route.text("nat_gateway_id").is_empty();
     Ok(if is_implied {
@@ -198,7 +198,7 @@ fn route_interface(route: Element, release: Release) -> Made {
     })
 }
 
-fn route_destination(route: Element, release: Release) -> Made {
+fn route_destination(route: Element, release: Era) -> Made {
     let ipv6 = Some(route.text("destination_ipv6_cidr_block"))
         .filter(|block| !block.is_empty() && release >= Tf(0, 9, 0));
     Ok(ipv6
@@ -213,7 +213,7 @@ fn acl_protocols(rule: Element) -> Vec<(&'static str, String)> {
         .collect()
 }
 
-fn oldest_ports(rule: Element, _: Release) -> Made {
+fn oldest_ports(rule: Element, _: Era) -> Made {
     Ok(match rule.text("protocol") {
         "-1" => String::new(),
         protocol => format!(
@@ -224,7 +224,7 @@ fn oldest_ports(rule: Element, _: Release) -> Made {
     })
 }
 
-fn rule_ports(rule: Element, release: Release) -> Made {
+fn rule_ports(rule: Element, release: Era) -> Made {
     if release >= Aws(1, 43, 1) && protocols::name(rule.text("protocol"), release) == "-1" {
         return Ok(String::new());
     }
@@ -237,7 +237,7 @@ fn source_group(rule: Element<'_>) -> &str {
     stored.split_once('/').map_or(stored, |(_, id)| id)
 }
 
-fn rule_groups(rule: Element, _: Release) -> Made {
+fn rule_groups(rule: Element, _: Era) -> Made {
     let own = if rule.bool("self")? {
         rule.text("security_group_id")
     } else {

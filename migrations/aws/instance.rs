@@ -2,14 +2,14 @@
 
 use crate::flatmap::Draft;
 use crate::hash::crc;
-use crate::migrations::shared::Done;
-use crate::provider::{Peers, Stop};
+use crate::migrations::shared::StepResult;
+use crate::provider::{StateIndex, Stop};
 
 const EBS: &str = "ebs_block_device";
 const EPHEMERAL: &str = "ephemeral_block_device";
 const ROOT: &str = "root_block_device";
 
-pub(super) fn split_block_devices(instance: &mut Draft, _: &Peers) -> Done {
+pub(super) fn split_block_devices(instance: &mut Draft, _: &StateIndex) -> StepResult {
     if let Some(key) = instance
         .keys("block_device")
         .iter()

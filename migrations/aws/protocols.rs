@@ -1,6 +1,6 @@
 //! IP protocols, as the hashes of security groups and network ACLs spell them.
 
-use crate::hash::{Release, lower};
+use crate::hash::{Era, lower};
 
 /// IANA's keywords from -1 on, with `?` where the provider has none.
 const NAMES: &str = "all hopopt icmp igmp ggp ipv4 st tcp cbt egp igp bbn-rcc-mon nvp-ii pup argus emcon xnet chaos udp mux \
@@ -19,12 +19,12 @@ fn table() -> impl Iterator<Item = (i64, &'static str)> {
 }
 
 /// Network ACLs hash the number. A name that the release does not know is 0.
-pub(super) fn number(protocol: &str, release: Release) -> String {
+pub(super) fn number(protocol: &str, release: Era) -> String {
     let is_known = |number| match number {
         -1 | 1 | 6 | 17 => true,
-        50 | 51 => release >= Release::Tf(0, 6, 0),
-        112 => release >= Release::Tf(0, 8, 8),
-        _ => release >= Release::Aws(1, 25, 0),
+        50 | 51 => release >= Era::Tf(0, 6, 0),
+        112 => release >= Era::Tf(0, 8, 8),
+        _ => release >= Era::Aws(1, 25, 0),
     };
     if protocol.parse::<i64>().is_ok() {
         return protocol.to_owned();
@@ -36,12 +36,12 @@ pub(super) fn number(protocol: &str, release: Release) -> String {
 }
 
 /// Security groups hash the name of the commonest protocols.
-pub(super) fn name(protocol: &str, release: Release) -> String {
+pub(super) fn name(protocol: &str, release: Era) -> String {
     let is_named = |number| {
-        matches!(number, 1 | 6 | 17) || matches!(number, 50 | 51) && release < Release::Tf(0, 7, 5)
+        matches!(number, 1 | 6 | 17) || matches!(number, 50 | 51) && release < Era::Tf(0, 7, 5)
     };
     match lower(protocol) {
-        _ if release < Release::Tf(0, 6, 15) => protocol.to_owned(),
+        _ if release < Era::Tf(0, 6, 15) => protocol.to_owned(),
         all if all == "all" => "-1".to_owned(),
         other => table()
             .find(|(number, _)| other.parse() == Ok(*number) && is_named(*number))

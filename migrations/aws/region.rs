@@ -13,9 +13,11 @@ pub(super) fn fill(object: &mut Settling) {
     }
     let own = own_region(|name| object.text(name)).map(str::to_owned);
     match own.or_else(|| {
-        object
-            .peers
-            .agreed(["aws", "", "region"], &object.object.provider.text, testify)
+        object.index.unanimous(
+            ["aws", "", "region"],
+            &object.object.provider.text,
+            region_evidence,
+        )
     }) {
         Some(region) => object.fill("region", Value::string(region), Exposure::Constant),
         None => {
@@ -26,8 +28,10 @@ pub(super) fn fill(object: &mut Settling) {
 }
 
 /// Tells the region that an object shows its provider configuration to have.
-fn testify(object: &Object, tell: &mut dyn FnMut(&str, &str)) {
-    let (kind, top) = (&*object.address.kind, |name| object.attributes.top(name));
+fn region_evidence(object: &Object, emit: &mut dyn FnMut(&str, &str)) {
+    let (kind, top) = (&*object.address.resource_type, |name| {
+        object.attributes.top(name)
+    });
     let region = match object.address.mode {
         _ if object.provider.name != "aws" => None,
         Mode::Data if kind == "aws_availability_zones" => region_of_zone(top("names.0")),
@@ -38,7 +42,7 @@ fn testify(object: &Object, tell: &mut dyn FnMut(&str, &str)) {
     };
     region
         .into_iter()
-        .for_each(|region| tell(&object.provider.text, region));
+        .for_each(|region| emit(&object.provider.text, region));
 }
 
 /// Services whose ARNs name one fixed region, or the object's own, whatever the provider's is.

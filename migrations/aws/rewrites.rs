@@ -103,7 +103,7 @@ fn netbios_servers(options: &mut Settling) {
     let wants_text = options
         .destination
         .and_then(|known| known.body.field("netbios_name_servers"))
-        .is_some_and(|field| !field.kind.is_sequence());
+        .is_some_and(|field| !field.ty.is_sequence());
     let servers: Vec<_> = options
         .get("netbios_name_servers")
         .items()

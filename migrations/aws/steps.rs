@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use crate::flatmap::Draft;
 use crate::hash::crc;
-use crate::migrations::shared::{Done, id_parts, move_if_set, set, set_id};
-use crate::provider::{Peers, Stop, is_sha1};
+use crate::migrations::shared::{StepResult, id_parts, move_if_set, set, set_id};
+use crate::provider::{StateIndex, Stop, is_sha1};
 
-pub(super) fn virtual_node(node: &mut Draft, _: &Peers) -> Done {
+pub(super) fn virtual_node(node: &mut Draft, _: &StateIndex) -> StepResult {
     for backend in node.members("spec.0.backends") {
         let service = format!(
             "spec.0.backend.{}.virtual_service",
@@ -26,12 +26,12 @@ pub(super) fn virtual_node(node: &mut Draft, _: &Peers) -> Done {
     Ok(())
 }
 
-pub(super) fn virtual_router(router: &mut Draft, _: &Peers) -> Done {
+pub(super) fn virtual_router(router: &mut Draft, _: &StateIndex) -> StepResult {
     router.remove("spec");
     set(router, "spec.#", "1")
 }
 
-pub(super) fn gateway_association(association: &mut Draft, _: &Peers) -> Done {
+pub(super) fn gateway_association(association: &mut Draft, _: &StateIndex) -> StepResult {
     association
         .get("dx_gateway_association_id")
         .map(drop)
@@ -39,10 +39,10 @@ pub(super) fn gateway_association(association: &mut Draft, _: &Peers) -> Done {
 }
 
 /// Version 0 stored the SHA-1 of the JSON. A template in the same state may have rendered that text.
-pub(super) fn task_definition(definition: &mut Draft, peers: &Peers) -> Done {
+pub(super) fn task_definition(definition: &mut Draft, index: &StateIndex) -> StepResult {
     let stored = definition.text("container_definitions");
     if stored.is_empty() || is_sha1(&stored) {
-        let text = peers.with_digest(&stored).ok_or(Stop::Deferred(
+        let text = index.with_digest(&stored).ok_or(Stop::Deferred(
             "reads the container definitions from the API",
         ))?;
         definition.set_private("container_definitions", text);
@@ -50,17 +50,17 @@ pub(super) fn task_definition(definition: &mut Draft, peers: &Peers) -> Done {
     Ok(())
 }
 
-pub(super) fn beanstalk_environment(environment: &mut Draft, _: &Peers) -> Done {
+pub(super) fn beanstalk_environment(environment: &mut Draft, _: &StateIndex) -> StepResult {
     environment.set_default("tier", "WebServer");
     Ok(())
 }
 
-pub(super) fn key_pair(pair: &mut Draft, _: &Peers) -> Done {
+pub(super) fn key_pair(pair: &mut Draft, _: &StateIndex) -> StepResult {
     pair.set_private("public_key", pair.text("public_key").trim());
     Ok(())
 }
 
-pub(super) fn firehose(stream: &mut Draft, _: &Peers) -> Done {
+pub(super) fn firehose(stream: &mut Draft, _: &StateIndex) -> StepResult {
     for (old, new) in [
         ("role_arn", "role_arn"),
         ("s3_bucket_arn", "bucket_arn"),
@@ -76,13 +76,13 @@ pub(super) fn firehose(stream: &mut Draft, _: &Peers) -> Done {
     Ok(())
 }
 
-pub(super) fn record_name(record: &mut Draft, _: &Peers) -> Done {
+pub(super) fn record_name(record: &mut Draft, _: &StateIndex) -> StepResult {
     let name = record.text("name");
     record.set_private("name", name.strip_suffix('.').unwrap_or(&name));
     Ok(())
 }
 
-pub(super) fn record_policies(record: &mut Draft, _: &Peers) -> Done {
+pub(super) fn record_policies(record: &mut Draft, _: &StateIndex) -> StepResult {
     if record.get("weight") == Some("-1") {
         record.remove("weight");
     }
@@ -92,7 +92,7 @@ pub(super) fn record_policies(record: &mut Draft, _: &Peers) -> Done {
 }
 
 /// Unlike the provider's own id function, its migration takes the protocol and the group as stored.
-pub(super) fn security_group_rule(rule: &mut Draft, _: &Peers) -> Done {
+pub(super) fn security_group_rule(rule: &mut Draft, _: &StateIndex) -> StepResult {
     let [group, from, to, protocol, direction] = id_parts(
         rule,
         [

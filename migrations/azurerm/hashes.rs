@@ -1,12 +1,12 @@
 //! azurerm and azure set keys. What the separate azurerm provider hashed later was not traced.
 
+use crate::hash::Era::{self, Tf};
 use crate::hash::Piece::{
     self, Bare, Before, Changes, Int, Lower, Since, Text, Untraced, UntracedIf, With,
 };
-use crate::hash::Release::{self, Tf};
-use crate::hash::{Element, Rule, Unreadable, crc};
+use crate::hash::{Element, HashRule, Unreadable, crc};
 
-const LATER: Piece = Since(Release::SEPARATE, &[Untraced]);
+const LATER: Piece = Since(Era::SEPARATE, &[Untraced]);
 const SUBNET: &[Piece] = &[Bare("name"), Bare("address_prefix"), Bare("security_group")];
 const POOLS: [&str; 2] = [
     "load_balancer_backend_address_pools_ids",
@@ -14,24 +14,24 @@ const POOLS: [&str; 2] = [
 ];
 
 #[rustfmt::skip]
-pub(super) const RULES: &[Rule] = &[
-    Rule::sets(&["azure_instance"], &["endpoint"], &[Text("name"), Text("protocol"), Int("public_port"), Int("private_port")]),
-    Rule::sets(&["azure_virtual_network"], &["subnet"], SUBNET),
-    Rule::sets(&["azurerm_cdn_endpoint"], &["origin"], &[LATER, Text("name"), Text("host_name")]),
-    Rule::sets(&["azurerm_network_interface"], &["ip_configuration"], &[
+pub(super) const RULES: &[HashRule] = &[
+    HashRule::sets(&["azure_instance"], &["endpoint"], &[Text("name"), Text("protocol"), Int("public_port"), Int("private_port")]),
+    HashRule::sets(&["azure_virtual_network"], &["subnet"], SUBNET),
+    HashRule::sets(&["azurerm_cdn_endpoint"], &["origin"], &[LATER, Text("name"), Text("host_name")]),
+    HashRule::sets(&["azurerm_network_interface"], &["ip_configuration"], &[
         LATER, Text("name"), Text("subnet_id"),
         Since(Tf(0, 7, 0), &[Text("private_ip_address")]), Text("private_ip_address_allocation"), Since(Tf(0, 7, 0), &[Text("public_ip_address_id")]),
         // These releases printed the members of a set in random order.
         Since(Tf(0, 7, 8), &[Before(Tf(0, 8, 2), &[UntracedIf(|block| POOLS.iter().any(|set| block.sorted(set).len() > 1))])]),
         Since(Tf(0, 7, 8), &[With(pools), Changes(Tf(0, 8, 2))]),
     ]),
-    Rule::sets(&["azurerm_route_table"], &["route"], &[
+    HashRule::sets(&["azurerm_route_table"], &["route"], &[
         LATER, Text("name"), Text("address_prefix"), Before(Tf(0, 8, 0), &[Text("next_hop_type")]), Since(Tf(0, 8, 0), &[Lower("next_hop_type")]),
     ]),
-    Rule::sets(&["azurerm_virtual_network"], &["subnet"], &[LATER, Piece::All(SUBNET)]),
+    HashRule::sets(&["azurerm_virtual_network"], &["subnet"], &[LATER, Piece::All(SUBNET)]),
 ];
 
-fn pools(block: Element, release: Release) -> Result<String, Unreadable> {
+fn pools(block: Element, release: Era) -> Result<String, Unreadable> {
     let text = |set: &str| match &block.sorted(set)[..] {
         members if release >= Tf(0, 8, 2) => {
             let mut sums: Vec<_> = members

@@ -1,18 +1,18 @@
 //! The other azurerm steps that take more than a line.
 
 use crate::flatmap::Draft;
-use crate::hash::Kind;
-use crate::migrations::shared::{Done, id_parts, refill, set, set_id};
-use crate::provider::{Peers, Stop};
+use crate::hash::SdkType;
+use crate::migrations::shared::{StepResult, id_parts, refill, set, set_id};
+use crate::provider::{StateIndex, Stop};
 
 /// The provider looks only at index 0, and so misses the block that version 1 stored under a hash.
-pub(super) fn registry(registry: &mut Draft, peers: &Peers) -> Done {
+pub(super) fn registry(registry: &mut Draft, index: &StateIndex) -> StepResult {
     if let Some(block) = registry
         .members("storage_account")
         .first()
         .filter(|_| registry.is_blank("storage_account_id"))
     {
-        let id = peers.find(
+        let id = index.find(
             "azurerm_storage_account",
             "name",
             &registry.text(&format!("{block}.name")),
@@ -28,21 +28,21 @@ pub(super) fn registry(registry: &mut Draft, peers: &Peers) -> Done {
     set(registry, "sku", "Classic")
 }
 
-pub(super) fn data_lake_file(file: &mut Draft, _: &Peers) -> Done {
+pub(super) fn data_lake_file(file: &mut Draft, _: &StateIndex) -> StepResult {
     let [account, path] = id_parts(file, ["account_name", "remote_file_path"])?;
     set_id(file, format!("{account}.azuredatalakestore.net{path}"))
 }
 
-pub(super) fn key_vault(vault: &mut Draft, _: &Peers) -> Done {
-    const LIST: Kind = Kind::List(&Kind::String);
-    const POLICY: &[(&str, Kind)] = &[
-        ("application_id", Kind::String),
+pub(super) fn key_vault(vault: &mut Draft, _: &StateIndex) -> StepResult {
+    const LIST: SdkType = SdkType::List(&SdkType::String);
+    const POLICY: &[(&str, SdkType)] = &[
+        ("application_id", SdkType::String),
         ("certificate_permissions", LIST),
         ("key_permissions", LIST),
-        ("object_id", Kind::String),
+        ("object_id", SdkType::String),
         ("secret_permissions", LIST),
         ("storage_permissions", LIST),
-        ("tenant_id", Kind::String),
+        ("tenant_id", SdkType::String),
     ];
     const ALL: [(&str, &str); 3] = [
         (
@@ -81,7 +81,7 @@ pub(super) fn key_vault(vault: &mut Draft, _: &Peers) -> Done {
     Ok(())
 }
 
-pub(super) fn service_bus(namespace: &mut Draft, _: &Peers) -> Done {
+pub(super) fn service_bus(namespace: &mut Draft, _: &StateIndex) -> StepResult {
     if !namespace.text("sku").eq_ignore_ascii_case("premium") {
         namespace.remove("capacity");
     }

@@ -2,11 +2,16 @@
 //! which only the provider's settings name, so it is taken from a URL in the state.
 
 use crate::flatmap::Draft;
-use crate::migrations::shared::{Done, id_parts, set_id};
-use crate::provider::{Peers, Stop};
+use crate::migrations::shared::{StepResult, id_parts, set_id};
+use crate::provider::{StateIndex, Stop};
 
 /// `https://ACCOUNT.SERVICE.SUFFIX`.
-fn endpoint(object: &Draft, peers: &Peers, account: &str, service: &str) -> Result<String, Stop> {
+fn endpoint(
+    object: &Draft,
+    index: &StateIndex,
+    account: &str,
+    service: &str,
+) -> Result<String, Stop> {
     let suffix_in = |url: String| {
         let host = url.split_once("://")?.1.split('/').next()?;
         let [owner, kind, suffix] = host.splitn(3, '.').collect::<Vec<_>>()[..] else {
@@ -18,7 +23,7 @@ fn endpoint(object: &Draft, peers: &Peers, account: &str, service: &str) -> Resu
     let suffix = suffix_in(object.text("url"))
         .or_else(|| suffix_in(object.text("id")))
         .or_else(|| {
-            suffix_in(peers.find(
+            suffix_in(index.find(
                 "azurerm_storage_account",
                 "name",
                 account,
@@ -33,10 +38,10 @@ fn endpoint(object: &Draft, peers: &Peers, account: &str, service: &str) -> Resu
 
 pub(super) fn url_id<const N: usize>(
     object: &mut Draft,
-    peers: &Peers,
+    index: &StateIndex,
     service: &str,
     path: [&'static str; N],
-) -> Done {
+) -> StepResult {
     let ([account], path) = (
         id_parts(object, ["storage_account_name"])?,
         id_parts(object, path)?,
@@ -45,13 +50,13 @@ pub(super) fn url_id<const N: usize>(
         object,
         format!(
             "{}/{}",
-            endpoint(object, peers, &account, service)?,
+            endpoint(object, index, &account, service)?,
             path.join("/")
         ),
     )
 }
 
-pub(super) fn share_url(share: &mut Draft, peers: &Peers) -> Done {
+pub(super) fn share_url(share: &mut Draft, index: &StateIndex) -> StepResult {
     let id = share.text("id");
     let [name, account] = match id.split('/').collect::<Vec<_>>()[..] {
         [name, _, account] => [name, account].map(str::to_owned),
@@ -61,22 +66,22 @@ pub(super) fn share_url(share: &mut Draft, peers: &Peers) -> Done {
     };
     set_id(
         share,
-        format!("{}/{name}", endpoint(share, peers, &account, "file")?),
+        format!("{}/{name}", endpoint(share, index, &account, "file")?),
     )
 }
 
-pub(super) fn table_url(table: &mut Draft, peers: &Peers) -> Done {
+pub(super) fn table_url(table: &mut Draft, index: &StateIndex) -> StepResult {
     let [account, name] = id_parts(table, ["storage_account_name", "name"])?;
     set_id(
         table,
         format!(
             "{}/Tables('{name}')",
-            endpoint(table, peers, &account, "table")?
+            endpoint(table, index, &account, "table")?
         ),
     )
 }
 
-pub(super) fn account_type(account: &mut Draft, _: &Peers) -> Done {
+pub(super) fn account_type(account: &mut Draft, _: &StateIndex) -> StepResult {
     match account.text("account_type").split('_').collect::<Vec<_>>()[..] {
         [tier, replication, ..] => {
             account.set_public("account_tier", tier);

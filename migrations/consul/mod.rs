@@ -1,9 +1,9 @@
 //! consul. The handover release, 2.23.0, is also the current one.
 
 use super::shared::rehash;
+use crate::hash::Era::{self, Tf};
 use crate::hash::Piece::{Before, Default, Since, Text};
-use crate::hash::Release::{self, Tf};
-use crate::hash::{Kind, Rule};
+use crate::hash::{HashRule, SdkType};
 use crate::provider::{Migration, Provider, tables};
 
 pub(super) static PROVIDER: Provider = Provider {
@@ -23,20 +23,20 @@ pub(super) static PROVIDER: Provider = Provider {
     ..Provider::UNKNOWN
 };
 
-const KEY: &[(&str, Kind)] = &[
-    ("default", Kind::String),
-    ("delete", Kind::Bool),
-    ("flags", Kind::Int),
-    ("name", Kind::String),
-    ("path", Kind::String),
-    ("value", Kind::String),
+const KEY: &[(&str, SdkType)] = &[
+    ("default", SdkType::String),
+    ("delete", SdkType::Bool),
+    ("flags", SdkType::Int),
+    ("name", SdkType::String),
+    ("path", SdkType::String),
+    ("value", SdkType::String),
 ];
 
-const KEY_WITHOUT_FLAGS: &[(&str, Kind)] = &[KEY[0], KEY[1], KEY[3], KEY[4], KEY[5]];
+const KEY_WITHOUT_FLAGS: &[(&str, SdkType)] = &[KEY[0], KEY[1], KEY[3], KEY[4], KEY[5]];
 
 #[rustfmt::skip]
-const HASHES: &[Rule] = &[Rule::sets(&["consul_keys"], &["key"], &[
+const HASHES: &[HashRule] = &[HashRule::sets(&["consul_keys"], &["key"], &[
     Before(Tf(0, 6, 10), &[Text("name"), Text("path")]),
-    Since(Tf(0, 6, 10), &[Before(Release::SEPARATE, &[Default(&Kind::Object(KEY_WITHOUT_FLAGS))])]),
-    Since(Release::SEPARATE, &[Default(&Kind::Object(KEY))]),
+    Since(Tf(0, 6, 10), &[Before(Era::SEPARATE, &[Default(&SdkType::Object(KEY_WITHOUT_FLAGS))])]),
+    Since(Era::SEPARATE, &[Default(&SdkType::Object(KEY))]),
 ])];

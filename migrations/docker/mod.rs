@@ -1,10 +1,10 @@
 //! docker. The handover release is 2.5.0.
 
-use super::shared::{Done, number, refill};
+use super::shared::{StepResult, number, refill};
 use crate::flatmap::Draft;
 use crate::hash::Piece::{Bool, Since, Text, With};
-use crate::hash::{Kind, Release, Rule};
-use crate::provider::{Migration, Peers, Provider, tables};
+use crate::hash::{Era, HashRule, SdkType};
+use crate::provider::{Migration, Provider, StateIndex, tables};
 
 pub(super) static PROVIDER: Provider = Provider {
     names: &["docker"],
@@ -20,23 +20,23 @@ pub(super) static PROVIDER: Provider = Provider {
 };
 
 #[rustfmt::skip]
-const HASHES: &[Rule] = &[
-    Rule::sets(&["docker_container"], &["volumes"], &[
-        Text("from_container"), Text("container_path"), Text("host_path"), Since(Release::Tf(0, 6, 10), &[Text("volume_name")]), Bool("read_only"),
+const HASHES: &[HashRule] = &[
+    HashRule::sets(&["docker_container"], &["volumes"], &[
+        Text("from_container"), Text("container_path"), Text("host_path"), Since(Era::Tf(0, 6, 10), &[Text("volume_name")]), Bool("read_only"),
     ]),
-    Rule::sets(&["docker_network"], &["ipam_config"], &[
+    HashRule::sets(&["docker_network"], &["ipam_config"], &[
         Text("subnet"), Text("ip_range"), Text("gateway"),
         With(|block, _| Ok(block.collection("aux_address").pairs().map(|(name, address)| format!("{name}-{address}-")).collect())),
     ]),
 ];
 
 /// Up to 1.0.3 `ports` was a set, and the provider's own step loses every member of it.
-fn sort_ports(container: &mut Draft, _: &Peers) -> Done {
-    const PORT: &[(&str, Kind)] = &[
-        ("external", Kind::Int),
-        ("internal", Kind::Int),
-        ("ip", Kind::String),
-        ("protocol", Kind::String),
+fn sort_ports(container: &mut Draft, _: &StateIndex) -> StepResult {
+    const PORT: &[(&str, SdkType)] = &[
+        ("external", SdkType::Int),
+        ("internal", SdkType::Int),
+        ("ip", SdkType::String),
+        ("protocol", SdkType::String),
     ];
     let mut ports = container.members("ports");
     ports

@@ -1,12 +1,12 @@
 //! `google_compute_instance` 0 to 6.
 
 use crate::flatmap::{Draft, is_index};
-use crate::migrations::shared::{Done, blocks, list_to_set, move_if_set};
-use crate::provider::{Peers, Stop};
+use crate::migrations::shared::{StepResult, blocks, list_to_set, move_if_set};
+use crate::provider::{StateIndex, Stop};
 use crate::schema::parse_bool;
 
 /// The provider lets a random map win where two have one key, and keeps one of their counts.
-pub(super) fn merge_metadata(instance: &mut Draft, _: &Peers) -> Done {
+pub(super) fn merge_metadata(instance: &mut Draft, _: &StateIndex) -> StepResult {
     let mut moves = foldhash::HashMap::<String, String>::default();
     for key in instance.keys("metadata") {
         let from = format!("metadata.{key}");
@@ -33,7 +33,7 @@ pub(super) fn merge_metadata(instance: &mut Draft, _: &Peers) -> Done {
     Ok(())
 }
 
-pub(super) fn scopes_to_set(instance: &mut Draft, _: &Peers) -> Done {
+pub(super) fn scopes_to_set(instance: &mut Draft, _: &StateIndex) -> StepResult {
     blocks(instance, "service_account", &["email", "scopes"])?
         .iter()
         .try_for_each(|account| list_to_set(instance, &format!("{account}.scopes"), long_scope))
@@ -68,7 +68,7 @@ fn long_scope(scope: &str) -> String {
 
 /// The provider asks the API for each disk's name and device name. Here the step runs only if the
 /// state has both: Compute Engine's habits in naming them would be a guess.
-pub(super) fn split_disks(instance: &mut Draft, _: &Peers) -> Done {
+pub(super) fn split_disks(instance: &mut Draft, _: &StateIndex) -> StepResult {
     const NEEDS_API: Stop = Stop::Deferred("reads the disks from the API");
     let mut disks = instance.members("disk");
     disks.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
@@ -137,7 +137,7 @@ pub(super) fn split_disks(instance: &mut Draft, _: &Peers) -> Done {
     Ok(())
 }
 
-pub(super) fn drop_empty_parameters(instance: &mut Draft, _: &Peers) -> Done {
+pub(super) fn drop_empty_parameters(instance: &mut Draft, _: &StateIndex) -> StepResult {
     let keys =
         ["size", "type", "image"].map(|name| format!("boot_disk.0.initialize_params.0.{name}"));
     let is_empty = keys

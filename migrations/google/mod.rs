@@ -5,7 +5,7 @@ mod steps;
 
 use super::shared::{join_id, list_to_set, nothing};
 use crate::hash::Piece::{Float, Int, Since, Text, Untraced};
-use crate::hash::{Release, Rule};
+use crate::hash::{Era, HashRule};
 use crate::provider::settling::Rewrite;
 use crate::provider::{Migration, Provider, tables};
 
@@ -55,8 +55,8 @@ const REWRITES: &[Rewrite] = &[Rewrite::new(
 
 // `max_rate_per_instance` is hashed twice, and `max_utilization` not at all.
 #[rustfmt::skip]
-const HASHES: &[Rule] = &[Rule::sets(&["google_compute_backend_service"], &["backend"], &[
-    Since(Release::SEPARATE, &[Untraced]),
+const HASHES: &[HashRule] = &[HashRule::sets(&["google_compute_backend_service"], &["backend"], &[
+    Since(Era::SEPARATE, &[Untraced]),
     Text("group"), Text("balancing_mode"), Float("capacity_scaler"), Text("description"), Int("max_rate"),
     Float("max_rate_per_instance"), Float("max_rate_per_instance"),
 ])];

@@ -3,12 +3,12 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::flatmap::Draft;
-use crate::migrations::shared::{Done, blocks, move_if_set, number, set, string_member};
-use crate::provider::{Peers, Stop};
+use crate::migrations::shared::{StepResult, blocks, move_if_set, number, set, string_member};
+use crate::provider::{StateIndex, Stop};
 use crate::schema::parse_bool;
 
 /// The provider numbers the ports of all rules with one counter, and so loses those of later rules.
-pub(super) fn firewall(firewall: &mut Draft, _: &Peers) -> Done {
+pub(super) fn firewall(firewall: &mut Draft, _: &StateIndex) -> StepResult {
     for rule in blocks(firewall, "allow", &["ports", "protocol"])? {
         let ports = format!("{rule}.ports");
         let members = firewall.members(&ports);
@@ -21,7 +21,7 @@ pub(super) fn firewall(firewall: &mut Draft, _: &Peers) -> Done {
 }
 
 /// The provider fails where only the nested value is stored, or neither. Nothing is in doubt there.
-pub(super) fn instance_template(template: &mut Draft, _: &Peers) -> Done {
+pub(super) fn instance_template(template: &mut Draft, _: &StateIndex) -> StepResult {
     const NESTED: &str = "scheduling.0.automatic_restart";
     if template.members("scheduling").len() > 1 {
         return Err(Stop::damaged("scheduling", "has more than one block"));
@@ -37,7 +37,7 @@ pub(super) fn instance_template(template: &mut Draft, _: &Peers) -> Done {
     Ok(())
 }
 
-pub(super) fn endpoints_service(service: &mut Draft, _: &Peers) -> Done {
+pub(super) fn endpoints_service(service: &mut Draft, _: &StateIndex) -> StepResult {
     if !service.is_blank("protoc_output") {
         service.set_private(
             "protoc_output_base64",
@@ -48,7 +48,7 @@ pub(super) fn endpoints_service(service: &mut Draft, _: &Peers) -> Done {
     Ok(())
 }
 
-pub(super) fn crypto_key(key: &mut Draft, peers: &Peers) -> Done {
+pub(super) fn crypto_key(key: &mut Draft, index: &StateIndex) -> StepResult {
     let stored = key.text("key_ring");
     let (project, location, ring) = match stored.split('/').collect::<Vec<_>>()[..] {
         ["projects", _, "locations", _, "keyRings", _] => return Ok(()),
@@ -59,7 +59,7 @@ pub(super) fn crypto_key(key: &mut Draft, peers: &Peers) -> Done {
                     link.split_once(&format!("/locations/{location}/keyRings/{ring}/"))?;
                 Some(start.rsplit_once("projects/")?.1.to_owned())
             };
-            let of_ring = |name| peers.find("google_kms_key_ring", "name", ring, name);
+            let of_ring = |name| index.find("google_kms_key_ring", "name", ring, name);
             let project = in_link(key.text("self_link")).or_else(|| {
                 of_ring("project").filter(|_| of_ring("location").as_deref() == Some(location))
             });
@@ -80,7 +80,7 @@ pub(super) fn crypto_key(key: &mut Draft, peers: &Peers) -> Done {
     Ok(())
 }
 
-pub(super) fn project(project: &mut Draft, _: &Peers) -> Done {
+pub(super) fn project(project: &mut Draft, _: &StateIndex) -> StepResult {
     if !project.is_blank("policy_data") && project.is_blank("policy_etag") {
         return Err(Stop::Deferred(
             "reads the etag of the IAM policy from the API",

@@ -1,7 +1,7 @@
 //! openstack. The handover release is 1.31.0.
 
 use crate::hash::Piece::{Before, Default, Text};
-use crate::hash::{Kind, Release, Rule};
+use crate::hash::{Era, HashRule, SdkType};
 use crate::provider::{Provider, tables};
 
 pub(super) static PROVIDER: Provider = Provider {
@@ -11,8 +11,8 @@ pub(super) static PROVIDER: Provider = Provider {
     ..Provider::UNKNOWN
 };
 
-const HASHES: &[Rule] = &[
-    Rule::sets(
+const HASHES: &[HashRule] = &[
+    HashRule::sets(
         &[
             "openstack_blockstorage_volume_v1",
             "openstack_blockstorage_volume_v2",
@@ -20,22 +20,22 @@ const HASHES: &[Rule] = &[
         &["attachment"],
         &[Text("instance_id")],
     ),
-    Rule::sets(
+    HashRule::sets(
         &["openstack_compute_instance_v2"],
         &["personality"],
         &[Text("file")],
     ),
-    Rule::sets(
+    HashRule::sets(
         &["openstack_compute_instance_v2"],
         &["volume"],
         &[
             Text("volume_id"),
-            Before(Release::Tf(0, 5, 1), &[Text("device")]),
+            Before(Era::Tf(0, 5, 1), &[Text("device")]),
         ],
     ),
-    Rule::sets(
+    HashRule::sets(
         &["openstack_dns_zone_v2"],
         &["masters"],
-        &[Default(&Kind::String)],
+        &[Default(&SdkType::String)],
     ),
 ];

@@ -1,7 +1,7 @@
 //! template. The handover release, 2.2.0, is also its last.
 
+use crate::hash::HashRule;
 use crate::hash::Piece::{Bare, UntracedIf};
-use crate::hash::Rule;
 use crate::provider::{Provider, tables};
 
 pub(super) static PROVIDER: Provider = Provider {
@@ -12,7 +12,7 @@ pub(super) static PROVIDER: Provider = Provider {
 };
 
 #[rustfmt::skip]
-const HASHES: &[Rule] = &[Rule::id(&["template_cloudinit_config"], |_, _| String::new(), &[
+const HASHES: &[HashRule] = &[HashRule::id(&["template_cloudinit_config"], |_, _| String::new(), &[
     // JSON cannot hold compressed bytes, so what is stored is not what was hashed.
     UntracedIf(|config| config.bool("gzip") == Ok(true) && config.bool("base64_encode") != Ok(true)),
     Bare("rendered"),

@@ -68,7 +68,7 @@ fn restore_pems(certificate: &mut Settling) {
             continue;
         }
         const STORED: &str = "the state has only a digest of this value, so 4.0 and later plan one update in place, which keeps the certificate";
-        match certificate.peers.with_digest(certificate.text(name)) {
+        match certificate.index.with_digest(certificate.text(name)) {
             Some(pem) if certificate.reaches(4) => {
                 certificate.replace(name, Value::string(pem), Exposure::Private)
             }

@@ -1,8 +1,8 @@
 //! vsphere. No schema is bundled, so its objects stay flat.
 
-use super::shared::{Done, nothing};
+use super::shared::{StepResult, nothing};
 use crate::flatmap::Draft;
-use crate::provider::{Migration, Peers, Provider, Stop};
+use crate::provider::{Migration, Provider, StateIndex, Stop};
 
 pub(super) static PROVIDER: Provider = Provider {
     names: &["vsphere"],
@@ -21,7 +21,7 @@ const MIGRATIONS: &[Migration] = &[
     Migration::new(MACHINE, 2, "store the UUID of each disk", |_, _| Err(Stop::Deferred("reads the disks from the API"))),
 ];
 
-fn machine_defaults(machine: &mut Draft, _: &Peers) -> Done {
+fn machine_defaults(machine: &mut Draft, _: &StateIndex) -> StepResult {
     machine.set_default("skip_customization", "false");
     machine.set_default("enable_disk_uuid", "false");
     for disk in machine.members("disk") {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use statemig::report::Form;
+use statemig::report::ReportFormat;
 use statemig::{Forget, ProviderSource, Rename};
 
 const EXAMPLES: &str = "\
@@ -122,7 +122,7 @@ pub struct Upgrade {
         default_value = "text",
         help_heading = "Report"
     )]
-    pub format: Form,
+    pub format: ReportFormat,
     /// Write the report there, not to standard output
     #[arg(long, value_name = "FILE", help_heading = "Report")]
     pub report: Option<PathBuf>,
@@ -145,7 +145,7 @@ pub struct Upgrade {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum ValidateForm {
+pub enum ValidateFormat {
     Text,
     Json,
 }
@@ -156,11 +156,11 @@ pub struct Validate {
     pub inputs: Inputs,
     /// The form of the report
     #[arg(long, value_name = "FORM", default_value = "text")]
-    pub format: ValidateForm,
+    pub format: ValidateFormat,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum VerdictForm {
+pub enum VerdictFormat {
     Text,
     Markdown,
     Json,
@@ -175,7 +175,7 @@ pub struct VerifyPlan {
     pub state: Option<PathBuf>,
     /// The form of the verdict
     #[arg(long, value_name = "FORM", default_value = "text")]
-    pub format: VerdictForm,
+    pub format: VerdictFormat,
 }
 
 #[derive(Args)]

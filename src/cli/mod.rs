@@ -10,12 +10,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{CommandFactory, Parser};
-use statemig::plan::Holdings;
-use statemig::report::{FileReport, Form, render_validation};
+use statemig::plan::StateInventory;
+use statemig::report::{FileReport, ReportFormat, render_validation};
 use statemig::store::{Location, Store};
 use statemig::{Migration, Report, Severity, Status};
 
-use self::args::{Cli, Command, ValidateForm, VerdictForm};
+use self::args::{Cli, Command, ValidateFormat, VerdictFormat};
 use self::console::Stream;
 
 /// As with `terraform plan -detailed-exitcode`. An error outranks a finding.
@@ -106,11 +106,11 @@ fn validate(args: &args::Validate) -> Result<Exit> {
     let unread = |file: &&FileReport| file.report.status == Status::Refused;
     files.iter().filter(unread).for_each(console::errors_of);
     match args.format {
-        ValidateForm::Text if files.iter().all(|file| unread(&file)) => {}
-        ValidateForm::Text => {
+        ValidateFormat::Text if files.iter().all(|file| unread(&file)) => {}
+        ValidateFormat::Text => {
             Stream::Out.print(&render_validation(&files, Stream::Out.has_color()))?
         }
-        ValidateForm::Json => Stream::Out.print(&Form::Json.render(&files, false))?,
+        ValidateFormat::Json => Stream::Out.print(&ReportFormat::Json.render(&files, false))?,
     }
     let exit = |file: &FileReport| match file.report.count(Severity::Error) {
         _ if unread(&file) => Exit::Failed,
@@ -130,21 +130,22 @@ fn verify_plan(args: args::VerifyPlan) -> Result<Exit> {
         state.as_ref() != Some(&plan),
         "the plan and the state cannot both be {plan}"
     );
-    let holdings = |state: Location| {
-        (|| anyhow::Ok(Holdings::of(&store.read(&state)?)?))().with_context(|| state.to_string())
+    let inventory = |state: Location| {
+        (|| anyhow::Ok(StateInventory::of(&store.read(&state)?)?))()
+            .with_context(|| state.to_string())
     };
-    let holdings = state.map(holdings).transpose()?;
+    let inventory = state.map(inventory).transpose()?;
     let verdict = (|| {
         anyhow::Ok(statemig::plan::verify(
             &store.read(&plan)?,
-            holdings.as_ref(),
+            inventory.as_ref(),
         )?)
     })()
     .with_context(|| plan.to_string())?;
     Stream::Out.print(&match args.format {
-        VerdictForm::Text => verdict.to_text(Stream::Out.has_color()),
-        VerdictForm::Markdown => verdict.to_markdown(),
-        VerdictForm::Json => verdict.to_json(),
+        VerdictFormat::Text => verdict.to_text(Stream::Out.has_color()),
+        VerdictFormat::Markdown => verdict.to_markdown(),
+        VerdictFormat::Json => verdict.to_json(),
     })?;
     Ok(if verdict.passes() {
         Exit::Clean

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use statemig::report::{FileReport, Form};
+use statemig::report::{FileReport, ReportFormat};
 use statemig::store::{Found, Location, Locked, Store};
 use statemig::{Code, Finding, Format, Options, Report, Status, Upgrade};
 
@@ -71,7 +71,7 @@ pub fn run(mut args: args::Upgrade) -> Result<Exit> {
     };
     // One state that was refused needs only its errors, unless the rest of the report was asked for.
     let errors_suffice = matches!(&files[..], [only] if only.report.status == Status::Refused && (writes || only.report.format.is_none()));
-    let is_text = args.format == Form::Text && report_file.is_none();
+    let is_text = args.format == ReportFormat::Text && report_file.is_none();
     let mut show_errors = true;
     match report_file {
         Some(mut file) => file
@@ -122,16 +122,16 @@ fn options(args: &mut args::Upgrade) -> Result<Options> {
 }
 
 #[cfg(feature = "plugins")]
-fn plugins(folder: &Path) -> Result<std::sync::Arc<dyn statemig::Releases>> {
+fn plugins(folder: &Path) -> Result<std::sync::Arc<dyn statemig::PluginSet>> {
     use statemig::plugin::PluginDir;
     Ok(std::sync::Arc::new(PluginDir::open(
         folder,
-        PluginDir::PATIENCE,
+        PluginDir::TIMEOUT,
     )?))
 }
 
 #[cfg(not(feature = "plugins"))]
-fn plugins(_: &Path) -> Result<std::sync::Arc<dyn statemig::Releases>> {
+fn plugins(_: &Path) -> Result<std::sync::Arc<dyn statemig::PluginSet>> {
     bail!(
         "this build cannot run providers; install one that can with `cargo install --locked --features plugins --path .` in statemig's source folder"
     )

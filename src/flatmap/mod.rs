@@ -1,7 +1,7 @@
 //! The flat attribute map of old states: `tags.%`, `tags.Name`, `ingress.#`, `ingress.<hash>.port`.
 
 mod draft;
-mod slim;
+mod thin_cow;
 mod tree;
 
 use serde::de::{Deserialize, Deserializer, Error};
@@ -9,12 +9,12 @@ use serde::de::{Deserialize, Deserializer, Error};
 pub use draft::Draft;
 pub(crate) use tree::{Branch, Node, Shape};
 
-use self::slim::Slim;
+use self::thin_cow::ThinCow;
 use crate::json::read::{Members, Str, sort_members};
 use crate::json::{Text, compare};
 use crate::limits::MAX_KEY_DEPTH;
 
-type Entry<'a> = (Slim<'a>, Slim<'a>);
+type Entry<'a> = (ThinCow<'a>, ThinCow<'a>);
 
 /// Keys and values, sorted bytewise by key, so that all keys under one path are adjacent.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -37,7 +37,7 @@ impl<'a> FlatMap<'a> {
         entries.extend(
             members
                 .into_iter()
-                .map(|(key, value)| (key.into(), Slim::from(value))),
+                .map(|(key, value)| (key.into(), ThinCow::from(value))),
         );
         Ok(Self(entries))
     }

@@ -1,11 +1,11 @@
 //! The hash that the provider SDK uses for a set that names no function.
 
-use super::{Element, Release, Unreadable, crc};
+use super::{Element, Era, Unreadable, crc};
 use crate::flatmap::Node;
 
 /// A type as the SDK knows it. Terraform's schemas say less: not ints from floats, nor a set's hash.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Kind {
+pub(crate) enum SdkType {
     String,
     Bool,
     Int,
@@ -19,10 +19,10 @@ pub(crate) enum Kind {
     Float,
     #[cfg_attr(not(test), expect(dead_code, reason = "as for `Float`"))]
     Map,
-    List(&'static Kind),
-    Set(&'static Kind, SetHash),
+    List(&'static SdkType),
+    Set(&'static SdkType, SetHash),
     /// The fields that a configuration can set, in name order.
-    Object(&'static [(&'static str, Kind)]),
+    Object(&'static [(&'static str, SdkType)]),
 }
 
 /// How a nested set keys its members, which decides their order in the text.
@@ -40,20 +40,20 @@ pub(crate) enum SetHash {
     Bare,
 }
 
-impl Kind {
+impl SdkType {
     /// Appends the text that is hashed for a member of a set of this kind.
     pub(crate) fn write_element(
         &self,
         element: Element,
-        release: Release,
+        release: Era,
         out: &mut String,
     ) -> Result<(), Unreadable> {
         let Self::Object(fields) = self else {
             return self.write(element, "", release, out);
         };
-        fields.iter().try_for_each(|(name, kind)| {
+        fields.iter().try_for_each(|(name, sdk_type)| {
             out.extend([name, ":"]);
-            kind.write(element, name, release, out)
+            sdk_type.write(element, name, release, out)
         })
     }
 
@@ -61,12 +61,13 @@ impl Kind {
         &self,
         element: Element,
         name: &str,
-        release: Release,
+        release: Era,
         out: &mut String,
     ) -> Result<(), Unreadable> {
-        let member = |kind: &Kind, node: Node| {
+        let member = |sdk_type: &SdkType, node: Node| {
             let mut text = String::new();
-            kind.write(Element(node), "", release, &mut text)
+            sdk_type
+                .write(Element(node), "", release, &mut text)
                 .map(|()| text)
         };
         match self {
@@ -87,30 +88,26 @@ impl Kind {
                 self.write_element(element, release, out)?;
                 out.push('>');
             }
-            Self::List(kind) => {
+            Self::List(sdk_type) => {
                 out.push('(');
                 for (_, node) in element.collection(name).members() {
-                    out.push_str(&member(kind, node)?);
+                    out.push_str(&member(sdk_type, node)?);
                 }
                 out.push(')');
             }
-            Self::Set(kind, hash) => {
+            Self::Set(sdk_type, hash) => {
                 let mut members = std::collections::BTreeMap::new();
                 for (_, node) in element.collection(name).children() {
                     let mut hashed = String::new();
                     match hash {
                         SetHash::Default => {
-                            kind.write_element(Element(node), release, &mut hashed)?
+                            sdk_type.write_element(Element(node), release, &mut hashed)?
                         }
                         SetHash::Bare => hashed.push_str(Element(node).text("")),
                     }
                     // Keys were compared as numbers at first, and later as text.
-                    let width = if release < Release::Tf(0, 6, 9) {
-                        10
-                    } else {
-                        0
-                    };
-                    members.insert(format!("{:0width$}", crc(&hashed)), member(kind, node)?);
+                    let width = if release < Era::Tf(0, 6, 9) { 10 } else { 0 };
+                    members.insert(format!("{:0width$}", crc(&hashed)), member(sdk_type, node)?);
                 }
                 out.push('{');
                 out.extend(members.into_values());

@@ -5,7 +5,7 @@
 mod default;
 mod element;
 
-pub(crate) use default::{Kind, SetHash};
+pub(crate) use default::{SdkType, SetHash};
 pub(crate) use element::{Element, Unreadable, lower};
 
 /// CRC-32 of a text, as 64-bit builds of Terraform give it.
@@ -26,12 +26,12 @@ pub(crate) fn spellings(sum: u32) -> [i64; 4] {
 
 /// A release of Terraform with built-in providers, or of the aws provider that followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Release {
+pub(crate) enum Era {
     Tf(u8, u8, u8),
     Aws(u8, u8, u8),
 }
 
-impl Release {
+impl Era {
     /// Where a provider other than aws left Terraform. Its own releases are not told apart.
     pub const SEPARATE: Self = Self::Aws(0, 1, 0);
 }
@@ -52,17 +52,17 @@ pub(crate) enum Piece {
     /// Left out, with its dash, when it is empty, 0 or false.
     IfSet(&'static Piece),
     /// The SDK's hash of all the fields, used where a set names no function. No dash.
-    Default(&'static Kind),
+    Default(&'static SdkType),
     /// Text that a function makes, dashes included.
-    With(fn(Element, Release) -> Result<String, Unreadable>),
+    With(fn(Element, Era) -> Result<String, Unreadable>),
     /// Adds nothing, but starts an era: a function of the rule makes another text from this release on.
-    Changes(Release),
+    Changes(Era),
     /// Pieces that several rules share.
     All(&'static [Piece]),
     /// Pieces that count from this release on.
-    Since(Release, &'static [Piece]),
+    Since(Era, &'static [Piece]),
     /// Pieces that count up to this release, which no longer has them.
-    Before(Release, &'static [Piece]),
+    Before(Era, &'static [Piece]),
     /// Ends the check, as `Untraced` does, if the function says so.
     UntracedIf(fn(Element) -> bool),
     /// The key is always 0.
@@ -82,7 +82,7 @@ pub(crate) enum Sum {
 }
 
 /// How the elements of a set, or the id of an object, are hashed.
-pub(crate) struct Rule {
+pub(crate) struct HashRule {
     pub types: &'static [&'static str],
     pub subject: Subject,
     pub pieces: &'static [Piece],
@@ -93,10 +93,10 @@ pub(crate) struct Rule {
 pub(crate) enum Subject {
     Sets(&'static [&'static str]),
     /// The id is a prefix and the checksum. The function gives the prefix.
-    Id(fn(Element, Release) -> String),
+    Id(fn(Element, Era) -> String),
 }
 
-impl Rule {
+impl HashRule {
     pub const fn sets(
         types: &'static [&'static str],
         sets: &'static [&'static str],
@@ -112,7 +112,7 @@ impl Rule {
 
     pub const fn id(
         types: &'static [&'static str],
-        prefix: fn(Element, Release) -> String,
+        prefix: fn(Element, Era) -> String,
         pieces: &'static [Piece],
     ) -> Self {
         Self {
@@ -124,8 +124,8 @@ impl Rule {
     }
 
     /// The first release of each era, newest first.
-    pub fn eras(&self) -> Vec<Release> {
-        fn collect(pieces: &[Piece], eras: &mut Vec<Release>) {
+    pub fn eras(&self) -> Vec<Era> {
+        fn collect(pieces: &[Piece], eras: &mut Vec<Era>) {
             for piece in pieces {
                 if let Piece::Since(release, _)
                 | Piece::Before(release, _)
@@ -139,14 +139,14 @@ impl Rule {
                 }
             }
         }
-        let mut eras = vec![Release::Tf(0, 0, 0)];
+        let mut eras = vec![Era::Tf(0, 0, 0)];
         collect(self.pieces, &mut eras);
         eras.sort_by(|a, b| b.cmp(a));
         eras.dedup();
         eras
     }
 
-    pub fn sum(&self, element: Element, release: Release) -> Result<Sum, Unreadable> {
+    pub fn sum(&self, element: Element, release: Era) -> Result<Sum, Unreadable> {
         let mut text = String::new();
         Ok(write(self.pieces, element, release, &mut text)?.unwrap_or_else(|| Sum::Is(crc(&text))))
     }
@@ -156,7 +156,7 @@ impl Rule {
 fn write(
     pieces: &[Piece],
     element: Element,
-    release: Release,
+    release: Era,
     out: &mut String,
 ) -> Result<Option<Sum>, Unreadable> {
     for piece in pieces {
@@ -169,7 +169,7 @@ fn write(
             Piece::Float(name) => dashed(&format!("{:.6}", element.float(name)?)),
             Piece::Sorted(name) => element.sorted(name).into_iter().for_each(dashed),
             Piece::Bare(name) => out.push_str(element.text(name)),
-            Piece::Default(kind) => kind.write_element(element, release, out)?,
+            Piece::Default(sdk_type) => sdk_type.write_element(element, release, out)?,
             Piece::With(make) => out.push_str(&make(element, release)?),
             Piece::IfSet(inner) => {
                 let mut text = String::new();

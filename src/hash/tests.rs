@@ -2,9 +2,9 @@
 
 use serde_json::Value as Json;
 
-use super::{Element, Kind, Piece, Release, Rule, SetHash, Subject, Sum, lower, spellings};
+use super::{Element, Era, HashRule, Piece, SdkType, SetHash, Subject, Sum, lower, spellings};
 use crate::flatmap::{Draft, FlatMap, Node};
-use crate::provider::{Peers, Provider};
+use crate::provider::{Provider, StateIndex};
 
 fn flat(strings: &Json, prefix: &str) -> FlatMap<'static> {
     let entry = |(key, value): (&String, &Json)| {
@@ -16,16 +16,16 @@ fn flat(strings: &Json, prefix: &str) -> FlatMap<'static> {
     FlatMap::new(strings.as_object().unwrap().iter().map(entry).collect()).unwrap()
 }
 
-fn release(name: &str) -> Release {
+fn release(name: &str) -> Era {
     let (project, version) = name.split_once('v').unwrap();
     let parts: Vec<u8> = version
         .split('.')
         .map(|part| part.parse().unwrap())
         .collect();
     (if project.is_empty() {
-        Release::Tf
+        Era::Tf
     } else {
-        Release::Aws
+        Era::Aws
     })(parts[0], parts[1], parts[2])
 }
 
@@ -34,13 +34,13 @@ fn leak<T>(value: T) -> &'static T {
 }
 
 /// The kind that a vector's made-up schema describes.
-fn kind(schema: &Json) -> Kind {
+fn kind(schema: &Json) -> SdkType {
     let element = || match schema["fields"].as_object() {
         Some(fields) => {
             let settable = fields
                 .iter()
                 .filter(|(_, field)| field["computed_only"] != true);
-            leak(Kind::Object(
+            leak(SdkType::Object(
                 settable
                     .map(|(name, field)| (&*name.clone().leak(), kind(field)))
                     .collect::<Vec<_>>()
@@ -50,13 +50,13 @@ fn kind(schema: &Json) -> Kind {
         None => leak(kind(&schema["elem"])),
     };
     match schema["type"].as_str().unwrap() {
-        "string" => Kind::String,
-        "bool" => Kind::Bool,
-        "int" => Kind::Int,
-        "float" => Kind::Float,
-        "map" => Kind::Map,
-        "list" => Kind::List(element()),
-        _ => Kind::Set(
+        "string" => SdkType::String,
+        "bool" => SdkType::Bool,
+        "int" => SdkType::Int,
+        "float" => SdkType::Float,
+        "map" => SdkType::Map,
+        "list" => SdkType::List(element()),
+        _ => SdkType::Set(
             element(),
             if schema["hash"] == "default" {
                 SetHash::Default
@@ -67,23 +67,23 @@ fn kind(schema: &Json) -> Kind {
     }
 }
 
-fn rule(vector: &Json) -> &'static Rule {
+fn rule(vector: &Json) -> &'static HashRule {
     let name = vector["type"].as_str().unwrap();
     if name == "synthetic" {
         let piece = match vector["function"].as_str().unwrap() {
             "HashInt" => Piece::With(|element, _| element.int("").map(|number| number.to_string())),
             _ => match kind(&vector["schema"]) {
-                Kind::Set(element, _) => Piece::Default(element),
+                SdkType::Set(element, _) => Piece::Default(element),
                 other => panic!("{other:?} is no set"),
             },
         };
-        return leak(Rule::sets(
+        return leak(HashRule::sets(
             &[],
             &[],
-            leak([piece, Piece::Changes(Release::Tf(0, 6, 9))]),
+            leak([piece, Piece::Changes(Era::Tf(0, 6, 9))]),
         ));
     }
-    let is_about = |rule: &&Rule| match (&rule.subject, vector["attribute"].as_str()) {
+    let is_about = |rule: &&HashRule| match (&rule.subject, vector["attribute"].as_str()) {
         (Subject::Sets(sets), Some(set)) => sets.contains(&set),
         (Subject::Id(_), set) => set.is_none(),
         _ => false,
@@ -105,7 +105,7 @@ fn assert_block_device(vector: &Json) {
         .find(|step| step.types == ["aws_instance"])
         .unwrap();
     let mut draft = Draft::new(&before);
-    (step.run)(&mut draft, &Peers::new(&[])).unwrap();
+    (step.run)(&mut draft, &StateIndex::new(&[])).unwrap();
     let (after, _) = draft.finish(&before, true);
     let written: Vec<_> = after
         .iter()

@@ -190,5 +190,5 @@ impl Writer {
 
 /// Whether an object is a value with its type, which alone Terraform does not write in name order.
 fn is_dynamic(fields: &[(super::Text, Value)]) -> bool {
-    matches!(fields, [(first, kind), (second, _)] if first == "type" && second == "value" && (kind.items().len() == 2 || kind.as_str() == Some("number")))
+    matches!(fields, [(first, ty), (second, _)] if first == "type" && second == "value" && (ty.items().len() == 2 || ty.as_str() == Some("number")))
 }

@@ -61,7 +61,7 @@ pub(super) struct ResourceChange<'a> {
     pub previous_address: Option<String>,
     pub mode: Option<String>,
     #[serde(rename = "type", default)]
-    pub kind: String,
+    pub resource_type: String,
     #[serde(default)]
     pub provider_name: String,
     pub deposed: Option<String>,

@@ -2,8 +2,8 @@
 //!
 //! A verdict names attributes and never gives a value of the plan.
 
-mod cure;
 mod document;
+mod remedy;
 mod render;
 
 use foldhash::HashSet;
@@ -33,7 +33,7 @@ pub enum Class {
 /// One change that is not a plain no-op.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Judged {
+pub struct PlannedChange {
     /// The object or output; empty for the plan as a whole.
     pub address: String,
     /// How much it matters.
@@ -55,7 +55,7 @@ pub struct Verdict {
     /// The number of objects in the plan.
     pub objects: usize,
     /// The changes, the gravest last.
-    pub changes: Vec<Judged>,
+    pub changes: Vec<PlannedChange>,
 }
 
 impl Verdict {
@@ -75,7 +75,7 @@ impl Verdict {
 
 /// The managed objects of a state, for [`verify`] to look for in a plan.
 #[derive(Debug)]
-pub struct Holdings(Vec<Held>);
+pub struct StateInventory(Vec<Held>);
 
 #[derive(Debug)]
 struct Held {
@@ -84,7 +84,7 @@ struct Held {
     tainted: bool,
 }
 
-impl Holdings {
+impl StateInventory {
     /// Reads a state of any format.
     pub fn of(state: &[u8]) -> Result<Self, ReadError> {
         let input = Input::new(state)?;
@@ -93,7 +93,7 @@ impl Holdings {
             let is_data = object.address.mode == Mode::Data
                 || Provider::named(&object.provider.name)
                     .became_data
-                    .contains(&&*object.address.kind);
+                    .contains(&&*object.address.resource_type);
             !is_data && object.exists
         });
         let held = managed.map(|object| {
@@ -116,8 +116,13 @@ impl Holdings {
     }
 }
 
-fn judged(address: &str, class: Class, action: &'static str, reason: impl Into<String>) -> Judged {
-    Judged {
+fn judged(
+    address: &str,
+    class: Class,
+    action: &'static str,
+    reason: impl Into<String>,
+) -> PlannedChange {
+    PlannedChange {
         address: address.to_owned(),
         class,
         action,
@@ -128,7 +133,7 @@ fn judged(address: &str, class: Class, action: &'static str, reason: impl Into<S
 }
 
 /// What is known about the objects, by label, beside the plan's own entries.
-struct Background {
+struct PlanContext {
     tainted: HashSet<String>,
     /// Those that the refresh did not find.
     vanished: HashSet<String>,
@@ -137,7 +142,7 @@ struct Background {
 }
 
 /// Judges a plan. With the state that it was made from, objects that the plan has lost are found too.
-pub fn verify(plan: &[u8], state: Option<&Holdings>) -> Result<Verdict, PlanError> {
+pub fn verify(plan: &[u8], state: Option<&StateInventory>) -> Result<Verdict, PlanError> {
     let text = text_of(plan).map_err(PlanError::Unreadable)?;
     let plan = Plan::read(&text)?;
     let held = state.map_or(&[][..], |state| &state.0);
@@ -162,7 +167,7 @@ pub fn verify(plan: &[u8], state: Option<&Holdings>) -> Result<Verdict, PlanErro
         .iter()
         .filter(|held| !is_known(held) && !renamed.contains(&held.labels[0]))
         .collect();
-    let background = Background {
+    let context = PlanContext {
         tainted: plan
             .tainted()
             .into_iter()
@@ -183,7 +188,7 @@ pub fn verify(plan: &[u8], state: Option<&Holdings>) -> Result<Verdict, PlanErro
 
     let mut changes: Vec<_> = entries
         .iter()
-        .filter_map(|entry| judge(entry, &background, state.is_some()))
+        .filter_map(|entry| judge(entry, &context, state.is_some()))
         .collect();
     let created: HashSet<_> = entries
         .iter()
@@ -224,13 +229,13 @@ pub fn verify(plan: &[u8], state: Option<&Holdings>) -> Result<Verdict, PlanErro
     })
 }
 
-fn judge(entry: &ResourceChange, background: &Background, has_state: bool) -> Option<Judged> {
+fn judge(entry: &ResourceChange, context: &PlanContext, has_state: bool) -> Option<PlannedChange> {
     use Class::{Harmful, Harmless, InPlace, Pending};
     let (change, label) = (&entry.change, entry.label());
     let is = |class, action, reason: &str| judged(&label, class, action, reason);
     let because = entry.action_reason.as_deref().unwrap_or_default();
     let was_tainted = because == "replace_because_tainted"
-        || because.is_empty() && background.tainted.contains(&label);
+        || because.is_empty() && context.tainted.contains(&label);
     Some(
         match &change
             .actions
@@ -254,18 +259,18 @@ fn judge(entry: &ResourceChange, background: &Background, has_state: bool) -> Op
                     "update",
                     "no value differs, only the marks on sensitive ones",
                 ),
-                attributes => Judged {
-                    cures: cure::cures(entry, &attributes),
+                attributes => PlannedChange {
+                    cures: remedy::cures(entry, &attributes),
                     attributes,
                     ..is(InPlace, "update", "it differs in")
                 },
             },
-            ["create"] if background.vanished.contains(&label) => is(
+            ["create"] if context.vanished.contains(&label) => is(
                 Harmful,
                 "lost",
                 "the refresh did not find it, so it would be created again; check its id and region",
             ),
-            ["create"] if background.missed.contains(&label) => is(
+            ["create"] if context.missed.contains(&label) => is(
                 Harmful,
                 "lost",
                 "the state holds it, but it would be created again; check its provider address",
@@ -281,8 +286,8 @@ fn judge(entry: &ResourceChange, background: &Background, has_state: bool) -> Op
                 "it is new to this plan's state; --state checks that it was not lost",
             ),
             ["delete"] if entry.deposed.is_some() => is(Pending, "delete", "it was deposed"),
-            ["delete"] => Judged {
-                cures: cure::for_deletion(because),
+            ["delete"] => PlannedChange {
+                cures: remedy::for_deletion(because),
                 ..is(Harmful, "delete", "the configuration does not have it")
             },
             ["delete", "create"] | ["create", "delete"] if was_tainted => {
@@ -299,8 +304,8 @@ fn judge(entry: &ResourceChange, background: &Background, has_state: bool) -> Op
                     ),
                     forcing => ("it is forced by", forcing),
                 };
-                Judged {
-                    cures: cure::cures(entry, &attributes),
+                PlannedChange {
+                    cures: remedy::cures(entry, &attributes),
                     attributes,
                     ..is(Harmful, "replace", reason)
                 }
@@ -317,7 +322,7 @@ fn judge(entry: &ResourceChange, background: &Background, has_state: bool) -> Op
     )
 }
 
-fn judge_output(name: &str, change: &Change) -> Option<Judged> {
+fn judge_output(name: &str, change: &Change) -> Option<PlannedChange> {
     /// Old outputs held only strings.
     fn alike(a: &Value, b: &Value) -> bool {
         a.scalar() == b.scalar()

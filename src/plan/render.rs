@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Class, Judged, Verdict};
+use super::{Class, PlannedChange, Verdict};
 use crate::report::markdown::{self, Frame, Section};
 use crate::report::text::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 use crate::report::{counted, to_json};
@@ -14,7 +14,7 @@ const CLASSES: [(Class, &str); 4] = [
     (Class::Harmful, "harmful"),
 ];
 
-fn write(page: &mut Page, change: &Judged) {
+fn write(page: &mut Page, change: &PlannedChange) {
     let style = match change.class {
         Class::Harmless | Class::Pending => DIM,
         Class::InPlace => YELLOW,
@@ -39,7 +39,7 @@ fn write(page: &mut Page, change: &Judged) {
 }
 
 impl Verdict {
-    fn of_class(&self, class: Class) -> impl Iterator<Item = &Judged> {
+    fn of_class(&self, class: Class) -> impl Iterator<Item = &PlannedChange> {
         self.changes
             .iter()
             .filter(move |change| change.class == class)
@@ -117,7 +117,7 @@ impl Verdict {
             format_version: &'static str,
             passes: bool,
             objects: usize,
-            changes: &'v [Judged],
+            changes: &'v [PlannedChange],
         }
         to_json(
             &Document {

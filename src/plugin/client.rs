@@ -16,14 +16,14 @@ use crate::json::Value;
 use crate::limits::MAX_DEPTH;
 use crate::schema::{Field, Role, Schema, Type};
 use crate::state::Mode;
-use crate::upgrade::{Failure, Stored};
+use crate::upgrade::{PluginError, RawState};
 
 /// A running provider. Dropping it stops the process.
 pub struct Client {
     channel: Channel,
     runtime: tokio::runtime::Runtime,
     process: process::Process,
-    patience: Duration,
+    timeout: Duration,
 }
 
 /// A provider's plan for one object.
@@ -37,11 +37,11 @@ pub struct Planned {
     pub legacy: bool,
 }
 
-fn nonsense() -> Failure {
-    Failure::Broken("its answer could not be read".into())
+fn bad_response() -> PluginError {
+    PluginError::Broken("its answer could not be read".into())
 }
 
-fn check(diagnostics: &[Diagnostic]) -> Result<(), Failure> {
+fn check(diagnostics: &[Diagnostic]) -> Result<(), PluginError> {
     const ERROR: i32 = 1;
     let text = |error: &Diagnostic| {
         let parts = [&error.summary, &error.detail]
@@ -60,32 +60,33 @@ fn check(diagnostics: &[Diagnostic]) -> Result<(), Failure> {
     if errors.is_empty() {
         Ok(())
     } else {
-        Err(Failure::Refused(errors.join("; ")))
+        Err(PluginError::Refused(errors.join("; ")))
     }
 }
 
 impl Client {
-    /// Starts a provider binary. `patience` bounds its start and each call.
-    pub fn start(binary: &Path, patience: Duration) -> Result<Self, Failure> {
-        Self::start_with(patience, |_| std::path::absolute(binary))
+    /// Starts a provider binary. `timeout` bounds its start and each call.
+    pub fn start(binary: &Path, timeout: Duration) -> Result<Self, PluginError> {
+        Self::start_with(timeout, |_| std::path::absolute(binary))
     }
 
     pub(super) fn start_with(
-        patience: Duration,
+        timeout: Duration,
         binary: impl FnOnce(&Path) -> io::Result<PathBuf>,
-    ) -> Result<Self, Failure> {
-        let process = process::start(binary, patience).map_err(Failure::Broken)?;
+    ) -> Result<Self, PluginError> {
+        let process = process::start(binary, timeout).map_err(PluginError::Broken)?;
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()
-            .map_err(|error| Failure::Broken(error.to_string()))?;
-        let endpoint = Endpoint::from_shared(process.endpoint.clone()).map_err(|_| nonsense())?;
+            .map_err(|error| PluginError::Broken(error.to_string()))?;
+        let endpoint =
+            Endpoint::from_shared(process.endpoint.clone()).map_err(|_| bad_response())?;
         let channel = runtime.block_on(async { endpoint.connect_lazy() });
         Ok(Self {
             channel,
             runtime,
             process,
-            patience,
+            timeout,
         })
     }
 
@@ -94,14 +95,14 @@ impl Client {
         &self,
         methods: [&str; 2],
         request: Q,
-    ) -> Result<A, Failure> {
+    ) -> Result<A, PluginError> {
         let protocol = self.process.protocol;
         let path = format!(
             "/tfplugin{protocol}.Provider/{}",
             methods[usize::from(protocol == 6)]
         )
         .parse()
-        .map_err(|_| nonsense())?;
+        .map_err(|_| bad_response())?;
         let mut grpc = tonic::client::Grpc::new(self.channel.clone())
             .max_decoding_message_size(crate::limits::MAX_BYTES as usize);
         let exchange = async {
@@ -117,27 +118,27 @@ impl Client {
         };
         match self
             .runtime
-            .block_on(async { tokio::time::timeout(self.patience, exchange).await })
+            .block_on(async { tokio::time::timeout(self.timeout, exchange).await })
         {
             Ok(Ok(response)) => Ok(response.into_inner()),
             // A status that the provider sent has no local cause.
             Ok(Err(status))
                 if std::error::Error::source(&status).is_none() && !status.message().is_empty() =>
             {
-                Err(Failure::Refused(status.message().into()))
+                Err(PluginError::Refused(status.message().into()))
             }
-            Ok(Err(_)) => Err(Failure::Broken(
+            Ok(Err(_)) => Err(PluginError::Broken(
                 "it crashed, as providers do when a step needs their settings or the cloud".into(),
             )),
-            Err(_) => Err(Failure::Broken(format!(
+            Err(_) => Err(PluginError::Broken(format!(
                 "it hung: no answer within {}",
-                humantime::format_duration(self.patience)
+                humantime::format_duration(self.timeout)
             ))),
         }
     }
 
     /// All the provider's schemas.
-    pub fn schemas(&self) -> Result<Schemas, Failure> {
+    pub fn schemas(&self) -> Result<Schemas, PluginError> {
         let encoded: messages::SchemasResponse =
             self.call(["GetSchema", "GetProviderSchema"], messages::Empty {})?;
         check(&encoded.diagnostics)?;
@@ -154,17 +155,17 @@ impl Client {
         kind: &str,
         body: &Type,
         version: u64,
-        stored: Stored,
-    ) -> Result<Value<'static>, Failure> {
+        stored: RawState,
+    ) -> Result<Value<'static>, PluginError> {
         let state = match stored {
-            Stored::Flat(entries) => messages::RawState {
+            RawState::Flat(entries) => messages::RawState {
                 flat: entries
                     .iter()
                     .map(|(k, v)| (k.to_string(), v.to_string()))
                     .collect(),
                 json: String::new(),
             },
-            Stored::Typed(value) => messages::RawState {
+            RawState::Typed(value) => messages::RawState {
                 json: value.to_string(),
                 flat: BTreeMap::new(),
             },
@@ -178,11 +179,11 @@ impl Client {
             },
         )?;
         check(&answer.diagnostics)?;
-        msgpack::decode(&answer.state, body).ok_or_else(nonsense)
+        msgpack::decode(&answer.state, body).ok_or_else(bad_response)
     }
 
     /// Configures the provider. Only the generator of the settling tables does; an upgrade never.
-    pub fn configure(&self, body: &Type, settings: &Value) -> Result<(), Failure> {
+    pub fn configure(&self, body: &Type, settings: &Value) -> Result<(), PluginError> {
         let request = messages::ConfigureRequest {
             terraform_version: "1.15.5".into(),
             config: msgpack::encode(settings, body),
@@ -198,7 +199,12 @@ impl Client {
     }
 
     /// Plans one object, from its prior value, Terraform's proposal and its configuration.
-    pub fn plan(&self, kind: &str, body: &Type, values: [&Value; 3]) -> Result<Planned, Failure> {
+    pub fn plan(
+        &self,
+        kind: &str,
+        body: &Type,
+        values: [&Value; 3],
+    ) -> Result<Planned, PluginError> {
         let [prior, proposed, config] = values.map(|value| msgpack::encode(value, body));
         let answer: messages::PlanResponse = self.call(
             ["PlanResourceChange"; 2],
@@ -218,7 +224,7 @@ impl Client {
                 .collect::<Vec<_>>()
                 .join(".")
         };
-        let value = msgpack::decode(&answer.planned, body).ok_or_else(nonsense)?;
+        let value = msgpack::decode(&answer.planned, body).ok_or_else(bad_response)?;
         Ok(Planned {
             value,
             forcing: answer.requires_replace.iter().map(dotted).collect(),
@@ -249,7 +255,7 @@ impl Schemas {
     }
 
     /// The schema of one type.
-    pub fn get(&self, mode: Mode, kind: &str) -> Result<Option<Arc<Schema>>, Failure> {
+    pub fn get(&self, mode: Mode, kind: &str) -> Result<Option<Arc<Schema>>, PluginError> {
         let Some(encoded) = self.of_mode(mode).get(kind) else {
             return Ok(None);
         };
@@ -263,15 +269,15 @@ impl Schemas {
     }
 
     /// The schema of the provider's own settings.
-    pub fn settings(&self) -> Result<Schema, Failure> {
+    pub fn settings(&self) -> Result<Schema, PluginError> {
         self.decode(&self.encoded.provider)
     }
 
-    fn decode(&self, encoded: &Bytes) -> Result<Schema, Failure> {
-        let schema = messages::Schema::decode(encoded.clone()).map_err(|_| nonsense())?;
+    fn decode(&self, encoded: &Bytes) -> Result<Schema, PluginError> {
+        let schema = messages::Schema::decode(encoded.clone()).map_err(|_| bad_response())?;
         Ok(Schema {
             version: schema.version,
-            body: self.block(&schema.block).ok_or_else(nonsense)?,
+            body: self.block(&schema.block).ok_or_else(bad_response)?,
         })
     }
 

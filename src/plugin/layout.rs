@@ -14,7 +14,7 @@ use semver::Version;
 
 use super::Client;
 use crate::state::Source;
-use crate::upgrade::Failure;
+use crate::upgrade::PluginError;
 
 const PREFIX: &str = "terraform-provider-";
 
@@ -112,8 +112,8 @@ fn is_executable(path: &Path) -> bool {
 }
 
 impl Package {
-    pub fn start(&self, patience: Duration) -> Result<Client, Failure> {
-        Client::start_with(patience, |scratch| {
+    pub fn start(&self, timeout: Duration) -> Result<Client, PluginError> {
+        Client::start_with(timeout, |scratch| {
             if self.path.extension().is_some_and(|e| e == "zip") {
                 self.unpack(scratch)
             } else {

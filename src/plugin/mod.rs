@@ -19,17 +19,17 @@ use self::layout::Package;
 use crate::json::Value;
 use crate::schema::Schema;
 use crate::state::{Mode, Source};
-use crate::upgrade::{Failure, Release, Releases, Stored};
+use crate::upgrade::{PluginError, PluginSet, ProviderPlugin, RawState};
 
 /// The providers in a folder. Each starts when it is first needed, and stops when this is dropped.
 pub struct PluginDir(Vec<Arc<Installed>>);
 
 impl PluginDir {
     /// How long the command line lets a provider take to start, or to upgrade one object.
-    pub const PATIENCE: Duration = Duration::from_secs(20);
+    pub const TIMEOUT: Duration = Duration::from_secs(20);
 
     /// Finds the providers for this platform, in any of Terraform's layouts. It runs none of them.
-    pub fn open(folder: &Path, patience: Duration) -> std::io::Result<Self> {
+    pub fn open(folder: &Path, timeout: Duration) -> std::io::Result<Self> {
         let mut packages = layout::find(folder)?;
         // Newest first, but a pre-release only where there is nothing else.
         let rank = |package: &Package| {
@@ -48,7 +48,7 @@ impl PluginDir {
             Arc::new(Installed {
                 package: versions[0].clone(),
                 passed_over,
-                patience,
+                timeout,
                 running: Mutex::default(),
                 schemas: OnceLock::new(),
             })
@@ -62,7 +62,7 @@ impl PluginDir {
     }
 }
 
-impl Releases for PluginDir {
+impl PluginSet for PluginDir {
     fn sources(&self, name: &str) -> Vec<Source> {
         self.0
             .iter()
@@ -71,7 +71,7 @@ impl Releases for PluginDir {
             .collect()
     }
 
-    fn release(&self, source: &Source) -> Option<Arc<dyn Release>> {
+    fn release(&self, source: &Source) -> Option<Arc<dyn ProviderPlugin>> {
         let with = |wanted: Option<Source>| {
             self.0.iter().find(|installed| {
                 installed.package.name == source.name() && installed.package.source == wanted
@@ -88,10 +88,10 @@ impl Releases for PluginDir {
 struct Installed {
     package: Package,
     passed_over: Vec<semver::Version>,
-    patience: Duration,
+    timeout: Duration,
     /// One call at a time, so that a crash is blamed on the object that caused it.
     running: Mutex<Running>,
-    schemas: OnceLock<Result<Schemas, Failure>>,
+    schemas: OnceLock<Result<Schemas, PluginError>>,
 }
 
 #[derive(Default)]
@@ -106,10 +106,10 @@ struct Running {
 impl Installed {
     fn call<T>(
         &self,
-        kind: &str,
-        call: impl FnOnce(&Client) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        // Each new start costs time, and each hang the whole patience.
+        resource_type: &str,
+        call: impl FnOnce(&Client) -> Result<T, PluginError>,
+    ) -> Result<T, PluginError> {
+        // Each new start costs time, and each hang the whole timeout.
         const TRIES_FOR_A_TYPE: usize = 3;
         const TRIES_IN_A_ROW: usize = 6;
         let mut running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
@@ -117,20 +117,20 @@ impl Installed {
             || running
                 .broken_by
                 .iter()
-                .filter(|other| *other == kind)
+                .filter(|other| *other == resource_type)
                 .count()
                 >= TRIES_FOR_A_TYPE
         {
-            return Err(Failure::Broken(
+            return Err(PluginError::Broken(
                 "it was not asked, since it kept crashing or hanging".into(),
             ));
         }
         let client = running
             .client
             .take()
-            .map_or_else(|| self.package.start(self.patience), Ok);
+            .map_or_else(|| self.package.start(self.timeout), Ok);
         let result = client.and_then(|client| match call(&client) {
-            Err(broken @ Failure::Broken(_)) => Err(broken),
+            Err(broken @ PluginError::Broken(_)) => Err(broken),
             answer => Ok((client, answer)),
         });
         match result {
@@ -139,7 +139,7 @@ impl Installed {
                 answer
             }
             Err(broken) => {
-                running.broken_by.push(kind.to_owned());
+                running.broken_by.push(resource_type.to_owned());
                 running.streak += 1;
                 Err(broken)
             }
@@ -147,7 +147,7 @@ impl Installed {
     }
 }
 
-impl Release for Installed {
+impl ProviderPlugin for Installed {
     fn version(&self) -> &semver::Version {
         &self.package.version
     }
@@ -156,20 +156,25 @@ impl Release for Installed {
         &self.passed_over
     }
 
-    fn schema(&self, mode: Mode, kind: &str) -> Result<Option<Arc<Schema>>, Failure> {
+    fn schema(&self, mode: Mode, resource_type: &str) -> Result<Option<Arc<Schema>>, PluginError> {
         self.schemas
             .get_or_init(|| self.call("", Client::schemas))
             .as_ref()
             .map_err(Clone::clone)?
-            .get(mode, kind)
+            .get(mode, resource_type)
     }
 
-    fn upgrade(&self, kind: &str, version: u64, stored: Stored) -> Result<Value<'static>, Failure> {
+    fn upgrade(
+        &self,
+        resource_type: &str,
+        version: u64,
+        stored: RawState,
+    ) -> Result<Value<'static>, PluginError> {
         let schema = self
-            .schema(Mode::Managed, kind)?
-            .ok_or_else(|| Failure::Broken("it does not have this type".into()))?;
-        self.call(kind, |client| {
-            client.upgrade(kind, &schema.body, version, stored)
+            .schema(Mode::Managed, resource_type)?
+            .ok_or_else(|| PluginError::Broken("it does not have this type".into()))?;
+        self.call(resource_type, |client| {
+            client.upgrade(resource_type, &schema.body, version, stored)
         })
     }
 }

@@ -10,18 +10,18 @@ use crate::schema::{Type, plain_number};
 pub const UNKNOWN: Value<'static> =
     Value::String(std::borrow::Cow::Borrowed(crate::state::UNKNOWN));
 
-pub(super) fn decode(sent: &DynamicValue, kind: &Type) -> Option<Value<'static>> {
+pub(super) fn decode(sent: &DynamicValue, ty: &Type) -> Option<Value<'static>> {
     match (&sent.msgpack[..], &*sent.json) {
         ([], "") => Some(Value::Null),
         ([], json) => Value::parse(json).ok().map(|value| value.owned()),
-        (mut packed, _) => unpack(&rmpv::decode::read_value(&mut packed).ok()?, kind),
+        (mut packed, _) => unpack(&rmpv::decode::read_value(&mut packed).ok()?, ty),
     }
 }
 
-fn unpack(packed: &Packed, kind: &Type) -> Option<Value<'static>> {
+fn unpack(packed: &Packed, ty: &Type) -> Option<Value<'static>> {
     let number =
         |text: &str| plain_number(text).map(|number| Value::Number(number.into_owned().into()));
-    match (packed, kind) {
+    match (packed, ty) {
         (Packed::Nil, _) => Some(Value::Null),
         (Packed::Ext(..), _) => Some(UNKNOWN),
         (Packed::Array(pair), Type::Dynamic) => {
@@ -42,16 +42,16 @@ fn unpack(packed: &Packed, kind: &Type) -> Option<Value<'static>> {
         (Packed::Integer(_) | Packed::F32(_) | Packed::F64(_), _) => number(&packed.to_string()),
         (Packed::Array(items), _) => items
             .iter()
-            .map(|item| unpack(item, kind.element().unwrap_or(kind)))
+            .map(|item| unpack(item, ty.element().unwrap_or(ty)))
             .collect::<Option<_>>()
             .map(Value::List),
         (Packed::Map(members), _) => {
             let member = |(name, value): &(Packed, Packed)| {
                 let name = name.as_str()?;
-                let inner = kind
+                let inner = ty
                     .element()
-                    .or_else(|| kind.field(name).map(|field| &field.kind))
-                    .unwrap_or(kind);
+                    .or_else(|| ty.field(name).map(|field| &field.ty))
+                    .unwrap_or(ty);
                 Some((name.to_owned(), unpack(value, inner)?))
             };
             members
@@ -65,18 +65,18 @@ fn unpack(packed: &Packed, kind: &Type) -> Option<Value<'static>> {
 }
 
 /// Fields that the value lacks are sent as absent. Values of dynamic type can only be null.
-pub(super) fn encode(value: &Value, kind: &Type) -> DynamicValue {
+pub(super) fn encode(value: &Value, ty: &Type) -> DynamicValue {
     let mut msgpack = Vec::new();
-    let _ = rmpv::encode::write_value(&mut msgpack, &pack(value, kind));
+    let _ = rmpv::encode::write_value(&mut msgpack, &pack(value, ty));
     DynamicValue {
         msgpack,
         json: String::new(),
     }
 }
 
-fn pack(value: &Value, kind: &Type) -> Packed {
-    let element = kind.element().unwrap_or(kind);
-    match (value, kind) {
+fn pack(value: &Value, ty: &Type) -> Packed {
+    let element = ty.element().unwrap_or(ty);
+    match (value, ty) {
         _ if *value == UNKNOWN => Packed::Ext(0, vec![0]),
         (Value::Null, _) | (_, Type::Dynamic) => Packed::Nil,
         (Value::Bool(truth), _) => (*truth).into(),
@@ -86,8 +86,8 @@ fn pack(value: &Value, kind: &Type) -> Packed {
         }
         (Value::Object(_), Type::Object(fields)) => {
             let member = |field: &crate::schema::Field| match value.get(&field.name) {
-                Value::Null => ((*field.name).into(), pack(&field.absent(), &field.kind)),
-                present => ((*field.name).into(), pack(present, &field.kind)),
+                Value::Null => ((*field.name).into(), pack(&field.absent(), &field.ty)),
+                present => ((*field.name).into(), pack(present, &field.ty)),
             };
             Packed::Map(fields.iter().map(member).collect())
         }

@@ -36,7 +36,7 @@ pub(super) struct Process {
 /// `binary` is given an empty private folder, which is the provider's home until it stops.
 pub(super) fn start(
     binary: impl FnOnce(&Path) -> io::Result<PathBuf>,
-    patience: Duration,
+    timeout: Duration,
 ) -> Result<Process, String> {
     let launch = || {
         // A program that starts while another is being unpacked would hold that one open for writing.
@@ -65,11 +65,11 @@ pub(super) fn start(
         // A provider whose output is closed dies at its next write.
         io::copy(&mut output, &mut io::sink()).ok()
     });
-    let greeting = match receiver.recv_timeout(patience) {
+    let greeting = match receiver.recv_timeout(timeout) {
         Err(mpsc::RecvTimeoutError::Timeout) => {
             return Err(format!(
                 "it hung: no greeting within {}",
-                humantime::format_duration(patience)
+                humantime::format_duration(timeout)
             ));
         }
         greeting => greeting.unwrap_or_default(),

@@ -1,18 +1,18 @@
 //! The terms in which `migrations/` says what it knows of a provider.
 
-mod peers;
 pub(crate) mod rules;
 pub(crate) mod settling;
+mod state_index;
 
 use std::sync::Arc;
 
-pub use peers::Peers;
-pub(crate) use peers::is_sha1;
+pub use state_index::StateIndex;
+pub(crate) use state_index::is_sha1;
 
 use self::rules::Rules;
 use self::settling::Rewrite;
 use crate::flatmap::{Draft, FlatMap};
-use crate::hash::Rule;
+use crate::hash::HashRule;
 use crate::json::Value;
 use crate::record::Record;
 use crate::schema::Schema;
@@ -31,7 +31,7 @@ pub struct Migration {
     /// What it does, in one line, for reports and the manual.
     pub summary: &'static str,
     /// The step. If it stops, none of its edits count.
-    pub run: fn(&mut Draft, &Peers) -> Result<(), Stop>,
+    pub run: fn(&mut Draft, &StateIndex) -> Result<(), Stop>,
 }
 
 impl Migration {
@@ -40,7 +40,7 @@ impl Migration {
         types: &'static [&'static str],
         from: u64,
         summary: &'static str,
-        run: fn(&mut Draft, &Peers) -> Result<(), Stop>,
+        run: fn(&mut Draft, &StateIndex) -> Result<(), Stop>,
     ) -> Self {
         Self {
             types,
@@ -99,7 +99,7 @@ pub(crate) struct Provider {
     pub tables: Option<&'static Tables>,
     pub migrations: &'static [Migration],
     pub rewrites: &'static [Rewrite],
-    pub hashes: &'static [Rule],
+    pub hashes: &'static [HashRule],
     /// Secrets that no schema marks: a type and its attributes.
     pub secrets: &'static [(&'static str, &'static [&'static str])],
     /// Types that were resources and exist only as data sources now.
@@ -161,18 +161,18 @@ impl Provider {
             .unwrap_or(&Self::UNKNOWN)
     }
 
-    pub fn schema(&self, mode: Mode, kind: &str) -> Option<Arc<Schema>> {
-        self.tables?.schemas.get(mode, kind)
+    pub fn schema(&self, mode: Mode, resource_type: &str) -> Option<Arc<Schema>> {
+        self.tables?.schemas.get(mode, resource_type)
     }
 
-    pub fn rules(&self, mode: Mode, kind: &str) -> Option<Arc<Rules>> {
-        self.tables?.rules.get(mode, kind)
+    pub fn rules(&self, mode: Mode, resource_type: &str) -> Option<Arc<Rules>> {
+        self.tables?.rules.get(mode, resource_type)
     }
 }
 
 /// The entry for a type in one of a provider's short lists.
-pub(crate) fn entry_for<T: Copy>(list: &[(&str, T)], kind: &str) -> Option<T> {
+pub(crate) fn entry_for<T: Copy>(list: &[(&str, T)], resource_type: &str) -> Option<T> {
     list.iter()
-        .find(|(name, _)| *name == kind)
+        .find(|(name, _)| *name == resource_type)
         .map(|(_, entry)| *entry)
 }

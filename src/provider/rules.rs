@@ -19,12 +19,12 @@ pub(crate) struct Rules {
 /// The rules for the attributes of one block, or of the top level.
 #[derive(Debug, Default)]
 pub(crate) struct BlockRules {
-    pub attributes: Vec<(&'static str, Rule)>,
+    pub attributes: Vec<(&'static str, SettleRule)>,
     pub nested: Vec<(&'static str, BlockRules)>,
 }
 
 #[derive(Debug)]
-pub(crate) enum Rule {
+pub(crate) enum SettleRule {
     /// A null takes this value.
     Default(Value<'static>),
     /// As `Default`, but releases before this major version do not share the default.
@@ -64,21 +64,21 @@ impl Section for Rules {
                     rules.sensitive.push(path);
                     continue;
                 }
-                "default" => Rule::Default(json(rest)?),
+                "default" => SettleRule::Default(json(rest)?),
                 "since" => {
                     let (major, value) = rest.split_once(' ')?;
-                    Rule::DefaultSince(major.parse().ok()?, json(value)?)
+                    SettleRule::DefaultSince(major.parse().ok()?, json(value)?)
                 }
-                "copy" => Rule::Copy(rest),
+                "copy" => SettleRule::Copy(rest),
                 "renamed" => {
                     let (old, major) = rest.split_once(' ')?;
-                    Rule::Renamed(old, major.parse().ok()?)
+                    SettleRule::Renamed(old, major.parse().ok()?)
                 }
-                "updates" | "replaces" => Rule::Changed {
+                "updates" | "replaces" => SettleRule::Changed {
                     old: json(rest)?,
                     replaces: word == "replaces",
                 },
-                "retyped" => Rule::Retyped(rest),
+                "retyped" => SettleRule::Retyped(rest),
                 _ => return None,
             };
             rules.block.add(path, rule);
@@ -88,7 +88,7 @@ impl Section for Rules {
 }
 
 impl BlockRules {
-    fn add(&mut self, path: &'static str, rule: Rule) {
+    fn add(&mut self, path: &'static str, rule: SettleRule) {
         let Some((name, rest)) = path.split_once('.') else {
             return self.attributes.push((path, rule));
         };

@@ -1,6 +1,6 @@
 //! The editing API of reviewed rewrites, which work on typed values.
 
-use super::Peers;
+use super::StateIndex;
 use crate::finding::Finding;
 use crate::json::Value;
 use crate::record::{Cause, Edit, Exposure, Record, Stage};
@@ -43,7 +43,7 @@ pub(crate) struct Settling<'s, 'v> {
     /// The schema version that the value has, and that a plugin will be told.
     pub version: &'s mut u64,
     pub object: &'s Object<'s>,
-    pub peers: &'s Peers<'s>,
+    pub index: &'s StateIndex<'s>,
     pub destination: Option<Destination<'s>>,
     /// Whether today's provider stores a region in this type.
     pub regional: bool,

@@ -3,7 +3,7 @@
 use similar::{Algorithm, ChangeTag};
 
 use super::text::{BOLD, CYAN, GREEN, PLAIN, Page, RED};
-use super::{FileReport, Outcome, Part, View, digest, text};
+use super::{FileReport, Outcome, Part, View, grouping, text};
 use crate::json::Value;
 use crate::state::is_identifier;
 
@@ -106,7 +106,7 @@ pub(super) fn render(files: &[FileReport], color: bool) -> String {
             )],
         );
         let mut findings = Page::new(false);
-        digest::findings(report)
+        grouping::findings(report)
             .iter()
             .for_each(|group| findings.findings(group));
         findings

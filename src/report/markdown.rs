@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::digest;
+use super::grouping;
 use super::text::{self, Page};
 use super::{FileReport, counted};
 use crate::finding::Severity;
@@ -190,7 +190,7 @@ pub(super) fn render(files: &[FileReport]) -> String {
 
     for FileReport { path, report, .. } in files {
         let (mut attention, mut notes) = (Vec::new(), Vec::new());
-        for group in digest::findings(report).iter().rev() {
+        for group in grouping::findings(report).iter().rev() {
             let (rank, pieces) = match group[0].severity {
                 Severity::Error => (1, &mut attention),
                 Severity::Warning => (2, &mut attention),
@@ -217,8 +217,8 @@ pub(super) fn render(files: &[FileReport]) -> String {
             |page| page.decisions(report),
         )];
         changes.retain(|piece| !piece.text.is_empty());
-        for (cause, variants) in digest::steps(report) {
-            let details = |variant: &digest::Variant| {
+        for (cause, variants) in grouping::steps(report) {
+            let details = |variant: &grouping::Variant| {
                 piece(
                     DETAILS,
                     ("details of changed objects", variant.1.len()),

@@ -14,7 +14,7 @@ use crate::record::{Cause, Edit, Exposure};
 use crate::schema::Type;
 use crate::state::{Object, Output, State};
 use crate::upgrade::Options;
-use crate::upgrade::catalog::{Catalog, Kind};
+use crate::upgrade::catalog::{Catalog, ResourceTypeInfo};
 
 /// A secret of at least this many bytes also masks the values that contain it. Shorter ones would
 /// match by chance.
@@ -38,7 +38,7 @@ pub(super) struct Sensitive<'k> {
 }
 
 impl<'k> Sensitive<'k> {
-    fn of(object: &Object, kind: &'k Kind) -> Self {
+    fn of(object: &Object, info: &'k ResourceTypeInfo) -> Self {
         let dotted = |path: &Value| {
             let steps = path.items().iter().map(|step| step.get("value"));
             steps
@@ -48,7 +48,7 @@ impl<'k> Sensitive<'k> {
                 .join(".")
         };
         Self {
-            by_type: &kind.secrets,
+            by_type: &info.secrets,
             marked: object.sensitive_paths().iter().map(dotted).collect(),
         }
     }
@@ -76,7 +76,7 @@ impl Mask {
             let runs = in_runs(objects.len(), |range| {
                 let mut found = Vec::new();
                 for at in range {
-                    let sensitive = Sensitive::of(&objects[at], catalog.kind(at));
+                    let sensitive = Sensitive::of(&objects[at], catalog.info(at));
                     if !sensitive.is_empty() {
                         objects[at].attributes.each_scalar(&mut |path, text| {
                             found.extend(sensitive.covers(path).then(|| text.to_owned()))
@@ -131,8 +131,8 @@ impl Mask {
     }
 
     /// An id, for a finding that must tell objects apart.
-    pub fn id(&self, id: &str, kind: &Kind) -> String {
-        let is_hidden = kind.secrets.iter().any(|path| path == "id") || self.is_secret(id);
+    pub fn id(&self, id: &str, info: &ResourceTypeInfo) -> String {
+        let is_hidden = info.secrets.iter().any(|path| path == "id") || self.is_secret(id);
         if is_hidden && !self.shows_all {
             "(hidden)".to_owned()
         } else {
@@ -198,7 +198,7 @@ impl Mask {
         let is_number = || {
             matches!(
                 body.and_then(|body| body.field_at(&path))
-                    .map(|field| &field.kind),
+                    .map(|field| &field.ty),
                 Some(Type::Number | Type::Bool)
             )
         };
@@ -249,17 +249,17 @@ impl Mask {
     pub fn object(
         &self,
         object: &Object,
-        kind: &Kind,
+        info: &ResourceTypeInfo,
         outcome: Outcome,
         version: u64,
         steps: Vec<(Cause, Vec<Edit>)>,
         values: Option<(&Value, &Value)>,
     ) -> ObjectReport {
-        let sensitive = Sensitive::of(object, kind);
-        let body = kind
+        let sensitive = Sensitive::of(object, info);
+        let body = info
             .schema
             .as_deref()
-            .or(kind.plugin_schema())
+            .or(info.plugin_schema())
             .map(|schema| &schema.body);
         let masked = |(cause, edits): (_, Vec<Edit>)| {
             (

@@ -3,7 +3,7 @@
 //! A [`Report`] is masked when it is made, so no form has a secret to leak.
 
 mod diff;
-mod digest;
+mod grouping;
 mod json;
 pub(crate) mod markdown;
 pub(crate) mod mask;
@@ -316,7 +316,7 @@ pub struct FileReport {
 
 /// The forms of a report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Form {
+pub enum ReportFormat {
     /// Changes by address and step, for a terminal
     #[default]
     Text,
@@ -330,7 +330,7 @@ pub enum Form {
     Plan,
 }
 
-impl Form {
+impl ReportFormat {
     /// The detail that a report needs for this form.
     pub fn detail(self) -> crate::Detail {
         match self {

@@ -164,7 +164,7 @@ fn identity(object: &ObjectReport) -> Identity<'_> {
     Identity {
         address: address.to_string(),
         mode: address.mode,
-        kind: &address.kind,
+        kind: &address.resource_type,
         name: &address.name,
         index: address.key.to_value(),
         provider_name: &object.provider,

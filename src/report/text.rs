@@ -2,7 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 
-use super::digest::{self, Variant};
+use super::grouping::{self, Variant};
 use super::{FileReport, Report, Status, counted};
 use crate::finding::{Code, Finding, Severity};
 use crate::printable::{printable, shell_word};
@@ -152,7 +152,7 @@ impl Page {
                 &[(CYAN, "> "), (BOLD, old), (PLAIN, "  ->  "), (BOLD, new)],
             );
         }
-        for object in digest::forgotten(report) {
+        for object in grouping::forgotten(report) {
             self.line(
                 2,
                 &[
@@ -188,7 +188,7 @@ impl Page {
         if objects.len() > most {
             self.line(4, &[(PLAIN, &format!("and {} more", objects.len() - most))]);
         }
-        let lines = digest::lines(changes, whole);
+        let lines = grouping::lines(changes, whole);
         let aligned = lines
             .iter()
             .filter(|line| !line.rest.is_empty())
@@ -216,7 +216,7 @@ impl Page {
 
     fn changes(&mut self, report: &Report) {
         self.decisions(report);
-        let steps = digest::steps(report);
+        let steps = grouping::steps(report);
         let count = |variants: &[Variant]| {
             variants
                 .iter()
@@ -261,7 +261,7 @@ impl Page {
 
     fn all_findings(&mut self, report: &Report) {
         self.gap();
-        digest::findings(report)
+        grouping::findings(report)
             .iter()
             .for_each(|group| self.findings(group));
         self.gap();
@@ -376,7 +376,7 @@ pub(super) fn inventory(files: &[FileReport]) -> Vec<Vec<String>> {
 
 /// `3 states: 2 upgraded, 1 refused.`
 pub(super) fn totals(files: &[FileReport]) -> String {
-    let by_status = digest::grouped(files.iter().map(|file| (file.report.status.as_str(), ())));
+    let by_status = grouping::grouped(files.iter().map(|file| (file.report.status.as_str(), ())));
     let parts: Vec<_> = by_status
         .iter()
         .map(|(status, files)| format!("{} {status}", files.len()))
@@ -473,7 +473,7 @@ pub(super) fn validation(files: &[FileReport], color: bool) -> String {
 
 pub(super) fn errors(file: &FileReport, color: bool) -> String {
     let mut page = Page::new(color);
-    let groups = digest::findings(&file.report);
+    let groups = grouping::findings(&file.report);
     let (plain, decisions): (Vec<_>, Vec<_>) = groups
         .iter()
         .filter(|group| group[0].severity == Severity::Error)

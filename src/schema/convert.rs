@@ -4,8 +4,8 @@ use super::{Type, parse_bool, plain_number};
 use crate::json::{Text, Value};
 
 /// Whether a provider reads this value as this type. It coerces scalars, and passes over unknown fields.
-pub fn fits(value: &Value, kind: &Type) -> bool {
-    match (value, kind) {
+pub fn fits(value: &Value, ty: &Type) -> bool {
+    match (value, ty) {
         (Value::Null, _) => true,
         (_, Type::Dynamic) => value.has("type"),
         (Value::List(items), Type::List(element) | Type::Set(element)) => {
@@ -16,8 +16,8 @@ pub fn fits(value: &Value, kind: &Type) -> bool {
         }
         (Value::Object(_), Type::Object(fields)) => fields
             .iter()
-            .all(|field| fits(value.get(&field.name), &field.kind)),
-        _ => scalar(value, kind).is_some(),
+            .all(|field| fits(value.get(&field.name), &field.ty)),
+        _ => scalar(value, ty).is_some(),
     }
 }
 
@@ -32,13 +32,13 @@ pub(crate) fn is_shaped_like(value: &Value, words: &str) -> bool {
             .iter()
             .all(|(_, value)| is_shaped_like(value, inner)),
         (Value::Object(_), "object") | (Value::Null, _) => true,
-        _ => Type::named(outer, None).is_some_and(|kind| fits(value, &kind)),
+        _ => Type::named(outer, None).is_some_and(|ty| fits(value, &ty)),
     }
 }
 
-fn scalar<'v>(value: &Value<'v>, kind: &Type) -> Option<Value<'v>> {
+fn scalar<'v>(value: &Value<'v>, ty: &Type) -> Option<Value<'v>> {
     let text = value.scalar()?;
-    match kind {
+    match ty {
         Type::String => Some(Value::string(text.to_owned())),
         Type::Number => plain_number(text).map(|number| Value::Number(number.into_owned().into())),
         Type::Bool if ["true", "false", "0", "1"].contains(&text) => {
@@ -49,12 +49,12 @@ fn scalar<'v>(value: &Value<'v>, kind: &Type) -> Option<Value<'v>> {
 }
 
 /// The same information in another type, if there is only one way to put it there.
-pub(crate) fn convert<'v>(value: &Value<'v>, kind: &Type) -> Option<Value<'v>> {
-    let each = |entries: &[(Text<'v>, Value<'v>)], kind_of: &dyn Fn(&str) -> Option<Type>| {
+pub(crate) fn convert<'v>(value: &Value<'v>, ty: &Type) -> Option<Value<'v>> {
+    let each = |entries: &[(Text<'v>, Value<'v>)], type_of: &dyn Fn(&str) -> Option<Type>| {
         let entry = |(name, value): &(Text<'v>, Value<'v>)| {
             Some((
                 name.clone(),
-                kind_of(name).map_or(Some(value.clone()), |kind| convert(value, &kind))?,
+                type_of(name).map_or(Some(value.clone()), |ty| convert(value, &ty))?,
             ))
         };
         entries
@@ -63,8 +63,8 @@ pub(crate) fn convert<'v>(value: &Value<'v>, kind: &Type) -> Option<Value<'v>> {
             .collect::<Option<_>>()
             .map(Value::Object)
     };
-    match (value, kind) {
-        _ if value.is_blank() && !fits(value, kind) => Some(Value::Null),
+    match (value, ty) {
+        _ if value.is_blank() && !fits(value, ty) => Some(Value::Null),
         (Value::Null, _) => Some(Value::Null),
         (Value::List(items), Type::List(element) | Type::Set(element)) => items
             .iter()
@@ -73,29 +73,29 @@ pub(crate) fn convert<'v>(value: &Value<'v>, kind: &Type) -> Option<Value<'v>> {
             .map(Value::List),
         // A map is one block only if the block has a field for each of its keys.
         (Value::Object(entries), _)
-            if kind.is_sequence() && entries.iter().any(|(name, _)| kind.field(name).is_none()) =>
+            if ty.is_sequence() && entries.iter().any(|(name, _)| ty.field(name).is_none()) =>
         {
             None
         }
         (_, Type::List(element) | Type::Set(element)) => {
             convert(value, element).map(|only| Value::List(vec![only]))
         }
-        (Value::List(items), _) if items.len() == 1 => convert(&items[0], kind),
+        (Value::List(items), _) if items.len() == 1 => convert(&items[0], ty),
         (Value::Object(entries), Type::Map(element)) => {
             each(entries, &|_| Some((**element).clone()))
         }
         (Value::Object(entries), Type::Object(_)) => each(entries, &|name| {
-            kind.field(name).map(|field| field.kind.clone())
+            ty.field(name).map(|field| field.ty.clone())
         }),
-        _ => scalar(value, kind),
+        _ => scalar(value, ty),
     }
 }
 
 /// Exactly the fields of a type: what it lacks or cannot hold is dropped, what it adds is absent.
-pub(crate) fn trim<'v>(value: &Value<'v>, kind: &Type) -> Value<'v> {
-    match (value, kind) {
+pub(crate) fn trim<'v>(value: &Value<'v>, ty: &Type) -> Value<'v> {
+    match (value, ty) {
         (Value::Object(_), Type::Object(fields)) => {
-            let field = |field: &super::Field| match trim(value.get(&field.name), &field.kind) {
+            let field = |field: &super::Field| match trim(value.get(&field.name), &field.ty) {
                 Value::Null => (field.name.clone(), field.absent()),
                 trimmed => (field.name.clone(), trimmed),
             };
@@ -110,7 +110,7 @@ pub(crate) fn trim<'v>(value: &Value<'v>, kind: &Type) -> Value<'v> {
                 .map(|(key, value)| (key.clone(), trim(value, element)))
                 .collect(),
         ),
-        (_, Type::Dynamic) if fits(value, kind) => value.clone(),
-        _ => scalar(value, kind).unwrap_or_default(),
+        (_, Type::Dynamic) if fits(value, ty) => value.clone(),
+        _ => scalar(value, ty).unwrap_or_default(),
     }
 }

@@ -46,7 +46,7 @@ pub struct Field {
     /// Its name.
     pub name: Text<'static>,
     /// Its type.
-    pub kind: Type,
+    pub ty: Type,
     /// Whether it is a block. An absent list of blocks is empty, where an attribute is null.
     pub block: bool,
     /// Whether the provider marks it as sensitive.
@@ -71,10 +71,10 @@ pub enum Role {
 
 impl Field {
     /// An optional attribute.
-    pub fn new(name: impl Into<Text<'static>>, kind: Type) -> Self {
+    pub fn new(name: impl Into<Text<'static>>, ty: Type) -> Self {
         Self {
             name: name.into(),
-            kind,
+            ty,
             block: false,
             sensitive: false,
             role: Role::Optional,
@@ -83,7 +83,7 @@ impl Field {
 
     /// What stands for it where nothing is stored.
     pub fn absent(&self) -> Value<'static> {
-        if self.block && self.kind.is_sequence() {
+        if self.block && self.ty.is_sequence() {
             Value::List(Vec::new())
         } else {
             Value::Null
@@ -107,8 +107,8 @@ impl Type {
         if name != "object" {
             return Self::named(name, Self::from_expression(inner));
         }
-        let field = |(name, kind): &(Text, Value)| {
-            Some(Field::new(name.to_string(), Self::from_expression(kind)?))
+        let field = |(name, ty): &(Text, Value)| {
+            Some(Field::new(name.to_string(), Self::from_expression(ty)?))
         };
         inner
             .fields()
@@ -168,7 +168,7 @@ impl Type {
     pub fn field_at(&self, path: &str) -> Option<&Field> {
         let mut names = crate::flatmap::names(path);
         let first = self.field(names.next()?)?;
-        names.try_fold(first, |field, name| field.kind.field(name))
+        names.try_fold(first, |field, name| field.ty.field(name))
     }
 
     /// Every field at every depth, with its dotted path, parents first.
@@ -178,7 +178,7 @@ impl Type {
             paths.push((field.name.to_string(), field));
             paths.extend(
                 field
-                    .kind
+                    .ty
                     .paths()
                     .into_iter()
                     .map(|(path, inner)| (format!("{}.{path}", field.name), inner)),
@@ -196,7 +196,7 @@ impl Type {
             } else {
                 paths.extend(
                     field
-                        .kind
+                        .ty
                         .sensitive_paths()
                         .iter()
                         .map(|inner| format!("{}.{inner}", field.name)),

@@ -36,7 +36,7 @@ fn compare_scalars(a: &Value, b: &Value) -> Ordering {
 }
 
 /// Other elements sort by this rendering.
-fn render(value: &Value, kind: &Type, out: &mut String) {
+fn render(value: &Value, ty: &Type, out: &mut String) {
     match value {
         Value::Null => out.push('~'),
         Value::Bool(value) => out.push(if *value { 'T' } else { 'F' }),
@@ -45,21 +45,21 @@ fn render(value: &Value, kind: &Type, out: &mut String) {
         Value::List(items) => {
             out.push('[');
             for item in items {
-                render(item, kind.element().unwrap_or(kind), out);
+                render(item, ty.element().unwrap_or(ty), out);
                 out.push(';');
             }
             out.push(']');
         }
         Value::Object(fields) => {
-            let mut known = kind.fields().iter().peekable();
-            let is_object = matches!(kind, Type::Object(_));
+            let mut known = ty.fields().iter().peekable();
+            let is_object = matches!(ty, Type::Object(_));
             out.push(if is_object { '<' } else { '{' });
             for (name, value) in fields {
                 match known.next_if(|field| is_object && field.name == *name) {
-                    Some(field) => render(value, &field.kind, out),
+                    Some(field) => render(value, &field.ty, out),
                     None => {
                         out.extend(["\"", name, "\":"]);
-                        render(value, kind.element().unwrap_or(&Type::Dynamic), out);
+                        render(value, ty.element().unwrap_or(&Type::Dynamic), out);
                     }
                 }
                 out.push(';');

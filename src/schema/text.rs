@@ -78,11 +78,7 @@ impl Display for Schema {
             let indent = " ".repeat(path.split('.').count());
             let block = if field.block { " block" } else { "" };
             let sensitive = if field.sensitive { " sensitive" } else { "" };
-            writeln!(
-                out,
-                "{indent}{} {}{block}{sensitive}",
-                field.name, field.kind
-            )
+            writeln!(out, "{indent}{} {}{block}{sensitive}", field.name, field.ty)
         })
     }
 }

@@ -65,16 +65,16 @@ pub(crate) fn is_one_empty_block(branch: Branch, sequence: &Type) -> bool {
         && branch.is_empty()
 }
 
-fn misfit<'f>(path: String, kind: &Type) -> Typed<'f> {
+fn misfit<'f>(path: String, ty: &Type) -> Typed<'f> {
     Err(Misfit {
         path,
-        expected: kind.to_string().replace(' ', " of "),
+        expected: ty.to_string().replace(' ', " of "),
     }
     .into())
 }
 
-fn value<'f>(parent: Branch<'f>, name: &str, node: Node<'f>, kind: &'f Type) -> Typed<'f> {
-    let typed = match (node, kind) {
+fn value<'f>(parent: Branch<'f>, name: &str, node: Node<'f>, ty: &'f Type) -> Typed<'f> {
+    let typed = match (node, ty) {
         (Node::Leaf(text), Type::String) => Some(Value::string(text)),
         (node, Type::Dynamic) => Some(dynamic(infer(node))),
         (Node::Leaf(""), _) => Some(Value::Null),
@@ -83,12 +83,12 @@ fn value<'f>(parent: Branch<'f>, name: &str, node: Node<'f>, kind: &'f Type) -> 
         (Node::Leaf(_), _) => None,
         (Node::Branch(branch), Type::Object(fields)) => return object(branch, fields),
         (Node::Branch(branch), Type::List(element) | Type::Set(element)) => {
-            return sequence(branch, kind, element);
+            return sequence(branch, ty, element);
         }
-        (Node::Branch(branch), Type::Map(element)) => return map(branch, kind, element),
+        (Node::Branch(branch), Type::Map(element)) => return map(branch, ty, element),
         (Node::Branch(branch), _) => branch.is_empty().then_some(Value::Null),
     };
-    typed.map_or_else(|| misfit(parent.key(name), kind), Ok)
+    typed.map_or_else(|| misfit(parent.key(name), ty), Ok)
 }
 
 /// A value with its type beside it, as format 4 stores an attribute of dynamic type.
@@ -121,7 +121,7 @@ fn object<'f>(branch: Branch<'f>, fields: &'f [Field]) -> Typed<'f> {
             continue;
         };
         next = at + 1;
-        let typed = value(branch, name, node, &fields[at].kind)?;
+        let typed = value(branch, name, node, &fields[at].ty)?;
         // A path with both a value and keys under it: only one of them can fit.
         if !typed.is_null() {
             members[at].1 = typed;
@@ -145,15 +145,15 @@ fn object<'f>(branch: Branch<'f>, fields: &'f [Field]) -> Typed<'f> {
     Ok(Value::Object(members))
 }
 
-fn sequence<'f>(branch: Branch<'f>, kind: &'f Type, element: &'f Type) -> Typed<'f> {
+fn sequence<'f>(branch: Branch<'f>, ty: &'f Type, element: &'f Type) -> Typed<'f> {
     let mut items = Vec::new();
-    match layout(branch, kind) {
-        Layout::Foreign => return misfit(branch.path().to_owned(), kind),
+    match layout(branch, ty) {
+        Layout::Foreign => return misfit(branch.path().to_owned(), ty),
         Layout::OneBlock => items.push(object(branch, element.fields())?),
-        Layout::Elements if is_one_empty_block(branch, kind) => {
+        Layout::Elements if is_one_empty_block(branch, ty) => {
             items.push(object(branch, element.fields())?)
         }
-        Layout::Elements if matches!(kind, Type::Set(_)) => {
+        Layout::Elements if matches!(ty, Type::Set(_)) => {
             for (key, node) in branch.children() {
                 items.push(value(branch, key, node, element)?);
             }
@@ -168,10 +168,10 @@ fn sequence<'f>(branch: Branch<'f>, kind: &'f Type, element: &'f Type) -> Typed<
     Ok(Value::List(items))
 }
 
-fn map<'f>(branch: Branch<'f>, kind: &Type, element: &'f Type) -> Typed<'f> {
+fn map<'f>(branch: Branch<'f>, ty: &Type, element: &'f Type) -> Typed<'f> {
     let entry = |(key, node): (&'f str, Node<'f>)| Ok((key, value(branch, key, node, element)?));
     let entries: Result<Vec<_>, Box<Misfit>> = match element {
-        _ if is_list_of_blocks(branch) => return misfit(branch.path().to_owned(), kind),
+        _ if is_list_of_blocks(branch) => return misfit(branch.path().to_owned(), ty),
         Type::String | Type::Number | Type::Bool => branch
             .pairs()
             .map(|(key, text)| entry((key, Node::Leaf(text))))

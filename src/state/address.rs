@@ -168,7 +168,7 @@ pub struct Address<'a> {
     /// Managed or data.
     pub mode: Mode,
     /// The resource type.
-    pub kind: Text<'a>,
+    pub resource_type: Text<'a>,
     /// The resource name.
     pub name: Text<'a>,
     /// The instance.
@@ -179,13 +179,13 @@ impl Address<'_> {
     /// Whether both are instances of one resource.
     pub fn same_resource(&self, other: &Address) -> bool {
         self.name == other.name
-            && self.kind == other.kind
+            && self.resource_type == other.resource_type
             && self.mode == other.mode
             && self.module == other.module
     }
 
     pub(crate) fn is_valid(&self) -> bool {
-        self.module.is_valid() && is_type_name(&self.kind) && is_identifier(&self.name)
+        self.module.is_valid() && is_type_name(&self.resource_type) && is_identifier(&self.name)
     }
 
     /// The resource, with no instance key.
@@ -198,11 +198,14 @@ impl Address<'_> {
 
     /// A copy that borrows nothing.
     pub fn owned(&self) -> Address<'static> {
-        let (kind, name) = (self.kind.to_string().into(), self.name.to_string().into());
+        let (resource_type, name) = (
+            self.resource_type.to_string().into(),
+            self.name.to_string().into(),
+        );
         Address {
             module: self.module.clone(),
             mode: self.mode,
-            kind,
+            resource_type,
             name,
             key: self.key.clone(),
         }
@@ -223,10 +226,10 @@ impl Display for Address<'_> {
         if self.mode == Mode::Data {
             out.write_str("data.")?;
         }
-        if RESERVED.contains(&&*self.kind) {
-            Quoted(&self.kind).fmt(out)
+        if RESERVED.contains(&&*self.resource_type) {
+            Quoted(&self.resource_type).fmt(out)
         } else {
-            Name(&self.kind).fmt(out)
+            Name(&self.resource_type).fmt(out)
         }?;
         out.write_str(".")?;
         Name(&self.name).fmt(out)?;

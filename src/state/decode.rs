@@ -94,7 +94,7 @@ fn format_of(version: &Value) -> Result<u8, ReadError> {
 }
 
 /// What a JSON document is, if it is no state of a known format.
-fn impostor(text: &str) -> Option<ReadError> {
+fn classify_non_state(text: &str) -> Option<ReadError> {
     if !text.trim_start().starts_with('{') {
         return Some(ReadError::NotAState);
     }
@@ -136,10 +136,11 @@ fn decode_json<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Result<State
     let document = in_pieces(text, outline)
         .map_or_else(|| read::document(text), Ok)
         .map_err(|error| match error {
-            JsonError::Shape { .. } => impostor(text).unwrap_or(ReadError::Json(error)),
+            JsonError::Shape { .. } => classify_non_state(text).unwrap_or(ReadError::Json(error)),
             _ => ReadError::Json(error),
         })?;
-    let format = format_of(&document.version).map_err(|error| impostor(text).unwrap_or(error))?;
+    let format =
+        format_of(&document.version).map_err(|error| classify_non_state(text).unwrap_or(error))?;
     if document.serial == u64::MAX {
         return Err(ReadError::damaged(
             "serial",

@@ -41,7 +41,7 @@ pub(crate) fn write(state: &State) -> String {
         } else {
             String::new()
         };
-        let key = format!("{mode}{}.{}{index}", address.kind, address.name);
+        let key = format!("{mode}{}.{}{index}", address.resource_type, address.name);
         modules
             .entry(&address.module)
             .or_default()
@@ -90,7 +90,7 @@ fn write_module(out: &mut Writer, path: &ModulePath, module: &Module) {
         out.key(key)
             .open('{')
             .key("type")
-            .string(&first.address.kind);
+            .string(&first.address.resource_type);
         out.key("depends_on")
             .strings(first.depends_on.iter().map(|entry| &**entry));
         match first.deposed {
@@ -113,9 +113,9 @@ fn write_module(out: &mut Writer, path: &ModulePath, module: &Module) {
 
 fn write_instance(out: &mut Writer, object: &Object) {
     let other_id = object
-        .rare
+        .extras
         .as_ref()
-        .and_then(|rare| rare.other_id.as_deref());
+        .and_then(|extras| extras.other_id.as_deref());
     out.open('{')
         .key("id")
         .string(other_id.unwrap_or(object.id()));

@@ -17,7 +17,7 @@ record! {
     #[derive(PartialEq)]
     pub(super) struct StoredOutput<'a> {
         "value" => value: Value<'a>,
-        "type" => kind: Value<'a>,
+        "type" => ty: Value<'a>,
         "sensitive" => sensitive: bool,
     }
 }
@@ -26,7 +26,7 @@ record! {
     pub(super) struct Resource<'a> {
         "module" => module: Str<'a>,
         "mode" => mode: Str<'a>,
-        "type" => kind: Str<'a>,
+        "type" => resource_type: Str<'a>,
         "name" => name: Str<'a>,
         "provider" => provider: Str<'a>,
         "instances" => instances: Vec<Instance<'a>>,
@@ -57,7 +57,7 @@ pub(super) fn read<'a>(
     state.outputs.extend(outputs.map(|(name, o)| Output {
         name,
         value: o.value,
-        kind: o.kind,
+        ty: o.ty,
         sensitive: o.sensitive,
         rest: o.rest,
     }));
@@ -65,7 +65,7 @@ pub(super) fn read<'a>(
     let mut module = ModulePath::default();
     let mut providers = foldhash::HashMap::default();
     for mut resource in resources {
-        let place = || format!("{}.{}", resource.kind.0, resource.name.0);
+        let place = || format!("{}.{}", resource.resource_type.0, resource.name.0);
         if module.as_str() != resource.module.0 {
             module = resource
                 .module
@@ -86,13 +86,17 @@ pub(super) fn read<'a>(
         let address = Address {
             module: module.clone(),
             mode,
-            kind: resource.kind.0,
+            resource_type: resource.resource_type.0,
             name: resource.name.0,
             key: Key::None,
         };
         let mut provider = |Str(text): &Str<'a>| {
             providers.get(text).cloned().unwrap_or_else(|| {
-                let config = Arc::new(ProviderConfig::parse(text, &address.module, &address.kind));
+                let config = Arc::new(ProviderConfig::parse(
+                    text,
+                    &address.module,
+                    &address.resource_type,
+                ));
                 // Other spellings mean something else in each module.
                 if config.explicit {
                     providers.insert(text.clone(), config.clone());
@@ -121,7 +125,7 @@ pub(super) fn read<'a>(
                 instance,
             )?;
             if shared_rest.is_some() {
-                object.rare_mut().resource_rest = shared_rest.clone();
+                object.extras_mut().resource_rest = shared_rest.clone();
             }
             state.objects.push(object);
         }
@@ -171,7 +175,7 @@ fn read_instance<'a>(
         .map(|entry| Arc::from(&*entry.0))
         .collect();
     if !instance.rest.is_empty() {
-        object.rare_mut().instance_rest = instance.rest;
+        object.extras_mut().instance_rest = instance.rest;
     }
     Ok(object)
 }
@@ -190,7 +194,7 @@ pub(crate) fn head(state: &State) -> String {
             .open('{')
             .key("value")
             .value(&output.value);
-        out.key("type").value(&output.kind);
+        out.key("type").value(&output.ty);
         if output.sensitive {
             out.key("sensitive").literal(true);
         }
@@ -255,9 +259,9 @@ impl<'s, 'a> Run<'s, 'a> {
         if !continues_resource(self.objects, self.next) {
             self.out.close(']');
             if let Some(rest) = object
-                .rare
+                .extras
                 .as_ref()
-                .and_then(|rare| rare.resource_rest.as_deref())
+                .and_then(|extras| extras.resource_rest.as_deref())
             {
                 self.out.members(rest);
             }
@@ -288,7 +292,7 @@ fn open_resource(out: &mut Writer, object: &Object) {
     } else {
         "managed"
     });
-    out.key("type").string(&address.kind);
+    out.key("type").string(&address.resource_type);
     out.key("name").string(&address.name);
     if object.provider.key == Key::None {
         out.key("provider").string(&object.provider.text);

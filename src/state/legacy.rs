@@ -26,7 +26,7 @@ record! {
 
 record! {
     pub(super) struct Resource<'a> {
-        "type" => kind: Str<'a>,
+        "type" => resource_type: Str<'a>,
         "depends_on" => depends_on: Vec<Str<'a>>,
         "primary" => primary: Option<Instance<'a>>,
         "tainted" => tainted: Vec<Option<Instance<'a>>>,
@@ -79,7 +79,7 @@ pub(super) struct Module<'a> {
     outputs: Fields<'a>,
     depends_on: Vec<Text<'a>>,
     objects: Vec<Object<'a>>,
-    strays: Vec<(String, String)>,
+    unknown_fields: Vec<(String, String)>,
 }
 
 impl<'a> TryFrom<StoredModule<'a>> for Module<'a> {
@@ -95,22 +95,25 @@ impl<'a> TryFrom<StoredModule<'a>> for Module<'a> {
             outputs: stored.outputs.0,
             depends_on: texts(stored.depends_on),
             objects,
-            strays: Vec::new(),
+            unknown_fields: Vec::new(),
         };
-        note_strays(&mut module, stored.rest, || path.as_str().to_owned());
+        note_unknown_fields(&mut module, stored.rest, || path.as_str().to_owned());
         // Most resources of a module share a few configurations.
         let mut providers = foldhash::HashMap::<(Text, Text), Arc<ProviderConfig>>::default();
         for (key, resource) in stored.resources.0 {
             let resource = resource.unwrap_or_default();
-            let address = address(&path, &key, &resource.kind.0);
-            let implied = part(&address.kind, 0..implied(&address.kind).len());
+            let address = address(&path, &key, &resource.resource_type.0);
+            let implied = part(
+                &address.resource_type,
+                0..implied(&address.resource_type).len(),
+            );
             let provider = providers
                 .entry((resource.provider.0.clone(), implied))
                 .or_insert_with(|| {
                     Arc::new(ProviderConfig::parse(
                         &resource.provider.0,
                         &path,
-                        &address.kind,
+                        &address.resource_type,
                     ))
                 });
             read_resource(&mut module, address, provider.clone(), resource)?;
@@ -146,13 +149,13 @@ pub(super) fn read<'a>(
             outputs: mut own_outputs,
             depends_on,
             objects,
-            strays,
+            unknown_fields,
         } = module.0?;
         if path.is_root() {
             root_outputs.append(&mut own_outputs);
         }
         state.objects.extend(objects);
-        state.strays.extend(strays);
+        state.unknown_fields.extend(unknown_fields);
         state.modules.push(super::Module {
             outputs: outputs(state.format, &path, own_outputs)?,
             path,
@@ -230,7 +233,7 @@ fn address<'a>(module: &ModulePath, key: &Text<'a>, stored_type: &Text<'a>) -> A
     } else {
         (Mode::Managed, 0)
     };
-    let (kind, start) = match key[start..].find('.') {
+    let (resource_type, start) = match key[start..].find('.') {
         Some(length) => (part(key, start..start + length), start + length + 1),
         None => (stored_type.clone(), start),
     };
@@ -245,7 +248,7 @@ fn address<'a>(module: &ModulePath, key: &Text<'a>, stored_type: &Text<'a>) -> A
     Address {
         module: module.clone(),
         mode,
-        kind,
+        resource_type,
         name: part(key, start..end),
         key: index,
     }
@@ -257,7 +260,7 @@ fn read_resource<'a>(
     provider: Arc<ProviderConfig>,
     resource: Resource<'a>,
 ) -> Result<(), ReadError> {
-    note_strays(module, resource.rest, || address.to_string());
+    note_unknown_fields(module, resource.rest, || address.to_string());
     let mut template = Object::new(address, provider, Attributes::None);
     template.depends_on = texts(resource.depends_on);
 
@@ -307,10 +310,10 @@ fn read_instance<'a>(
         tainted,
         rest,
     } = instance.stored;
-    note_strays(module, rest, || object.label());
+    note_unknown_fields(module, rest, || object.label());
     object.exists = instance.has_id;
     if !other_id.is_empty() {
-        object.rare_mut().other_id = Some(other_id);
+        object.extras_mut().other_id = Some(other_id);
     }
     let version = meta.position("schema_version");
     match meta {
@@ -344,8 +347,8 @@ fn read_instance<'a>(
     Ok(())
 }
 
-fn note_strays(module: &mut Module, rest: Fields, place: impl Fn() -> String) {
-    module.strays.extend(
+fn note_unknown_fields(module: &mut Module, rest: Fields, place: impl Fn() -> String) {
+    module.unknown_fields.extend(
         rest.iter()
             .filter(|(_, value)| !value.is_blank())
             .map(|(name, _)| (place(), name.to_string())),

@@ -48,7 +48,7 @@ pub(crate) struct State<'a> {
     /// Other top-level members, such as `backend` or `check_results`.
     pub rest: Fields<'a>,
     /// Members of formats 0 to 3 that Terraform itself never read back: their place and name.
-    pub strays: Vec<(String, String)>,
+    pub unknown_fields: Vec<(String, String)>,
 }
 
 #[derive(Debug)]
@@ -63,7 +63,7 @@ pub(crate) struct Output<'a> {
     pub name: Text<'a>,
     pub value: Value<'a>,
     /// A format 4 type expression. Null in earlier formats.
-    pub kind: Value<'a>,
+    pub ty: Value<'a>,
     pub sensitive: bool,
     pub rest: Fields<'a>,
 }
@@ -85,12 +85,12 @@ pub(crate) struct Object<'a> {
     pub depends_on: Vec<Text<'a>>,
     /// Absolute resource addresses.
     pub dependencies: Vec<Arc<str>>,
-    pub rare: Option<Box<Rare<'a>>>,
+    pub extras: Option<Box<InstanceExtras<'a>>>,
 }
 
 /// What few objects have, kept apart so that the many stay small.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Rare<'a> {
+pub(crate) struct InstanceExtras<'a> {
     /// The address in the input, if it has changed.
     pub origin: Option<Address<'a>>,
     /// The instance's own `id` field, where the `id` attribute says otherwise.
@@ -126,7 +126,7 @@ impl<'a> Object<'a> {
             meta: Vec::new(),
             depends_on: Vec::new(),
             dependencies: Vec::new(),
-            rare: None,
+            extras: None,
         }
     }
 
@@ -138,13 +138,13 @@ impl<'a> Object<'a> {
         matches!(self.attributes, Attributes::Flat(_))
     }
 
-    pub fn rare_mut(&mut self) -> &mut Rare<'a> {
-        self.rare.get_or_insert_default()
+    pub fn extras_mut(&mut self) -> &mut InstanceExtras<'a> {
+        self.extras.get_or_insert_default()
     }
 
     /// The address in the input, if a stage has changed it.
     pub fn origin(&self) -> Option<&Address<'a>> {
-        self.rare
+        self.extras
             .as_ref()?
             .origin
             .as_ref()
@@ -153,11 +153,13 @@ impl<'a> Object<'a> {
 
     pub fn move_to(&mut self, address: Address<'a>) {
         let old = std::mem::replace(&mut self.address, address);
-        self.rare_mut().origin.get_or_insert(old);
+        self.extras_mut().origin.get_or_insert(old);
     }
 
     pub fn instance_rest(&self) -> &[(Text<'a>, Value<'a>)] {
-        self.rare.as_ref().map_or(&[], |rare| &rare.instance_rest)
+        self.extras
+            .as_ref()
+            .map_or(&[], |extras| &extras.instance_rest)
     }
 
     /// The paths that format 4 marks as sensitive.

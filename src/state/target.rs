@@ -123,12 +123,12 @@ impl Cursor<'_> {
         } else {
             Mode::Managed
         };
-        let kind = self.name()?.into();
+        let resource_type = self.name()?.into();
         let name = self.eat(".").then(|| self.name())??.into();
         let address = Address {
             module,
             mode,
-            kind,
+            resource_type,
             name,
             key: Key::None,
         };

@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 
-use super::catalog::Kind;
-use super::finish::Finish;
+use super::catalog::ResourceTypeInfo;
+use super::plugin_upgrade::Finish;
 use super::repair::{renumber_lists, repair};
-use super::{Detail, Failure, Format, Options, marks, migrate, settle};
+use super::{Detail, Format, Options, PluginError, migrate, sensitive_paths, settle};
 use crate::finding::{Code, Finding};
 use crate::flatmap::FlatMap;
 use crate::json::Value;
 use crate::limits::MAX_KEY_DEPTH;
-use crate::provider::Peers;
+use crate::provider::StateIndex;
 use crate::record::{Record, Stage};
 use crate::report::mask::Mask;
 use crate::report::{ObjectReport, Outcome};
@@ -22,7 +22,7 @@ use crate::state::{Attributes, Mode, Object};
 pub(super) struct Context<'s> {
     pub options: &'s Options,
     pub format: u8,
-    pub peers: Peers<'s>,
+    pub index: StateIndex<'s>,
     pub mask: &'s Mask,
 }
 
@@ -37,7 +37,7 @@ pub(super) struct Carried {
 
 struct Journey<'s> {
     object: &'s Object<'s>,
-    kind: &'s Kind,
+    info: &'s ResourceTypeInfo,
     context: &'s Context<'s>,
     record: Record,
     version: u64,
@@ -48,7 +48,7 @@ struct Journey<'s> {
 /// The result borrows from this call's own frame, so it is lent to `store` and not returned.
 pub(super) fn carry(
     object: &Object,
-    kind: &Kind,
+    info: &ResourceTypeInfo,
     context: &Context,
     store: impl FnOnce(&Body),
 ) -> Carried {
@@ -58,14 +58,14 @@ pub(super) fn carry(
     };
     let mut journey = Journey {
         object,
-        kind,
+        info,
         context,
         record,
         version: object.schema_version,
         before: None,
     };
     if context.options.to == Format::Four {
-        journey.record.findings.extend(settle::gone(object, kind));
+        journey.record.findings.extend(settle::gone(object, info));
     }
     match &object.attributes {
         Attributes::Flat(flat) => journey.flat(flat, store),
@@ -80,8 +80,8 @@ impl<'s> Journey<'s> {
     }
 
     fn flat(mut self, stored: &FlatMap, store: impl FnOnce(&Body)) -> Carried {
-        let (object, kind, to) = (self.object, self.kind, self.context.options.to);
-        let body = kind.body(self.version);
+        let (object, info, to) = (self.object, self.info, self.context.options.to);
+        let body = info.body(self.version);
         let mut flat = Cow::Borrowed(stored);
         repair(&mut flat, body, self.context.format, to, &mut self.record);
         self.before = self.wants_values().then(|| typed_loosely(&flat, body));
@@ -89,8 +89,8 @@ impl<'s> Journey<'s> {
         let progress = migrate::migrate(
             &mut flat,
             object,
-            kind,
-            &self.context.peers,
+            info,
+            &self.context.index,
             &mut self.record,
         );
         self.version = progress.version;
@@ -131,7 +131,7 @@ impl<'s> Journey<'s> {
         outcome: Outcome,
         store: impl FnOnce(&Body),
     ) -> Carried {
-        let (body, to) = (self.kind.body(self.version), self.context.options.to);
+        let (body, to) = (self.info.body(self.version), self.context.options.to);
         for _ in 0..MAX_KEY_DEPTH {
             let renumbered = body.is_some_and(|body| {
                 to == Format::Four && renumber_lists(&mut flat, body, &mut self.record)
@@ -156,7 +156,7 @@ impl<'s> Journey<'s> {
         's: 'f,
     {
         let version = self.version;
-        let (code, why) = match (&self.kind.schema, self.kind.shaper) {
+        let (code, why) = match (&self.info.schema, self.info.shaper) {
             (_, Some(shaper)) => return Ok(shaper(flat, &mut self.record)),
             (Some(schema), _) if schema.version == version => {
                 return typed(flat, &schema.body).map_err(|misfit| does_not_fit(&misfit).into());
@@ -190,7 +190,7 @@ impl<'s> Journey<'s> {
     /// provider release. Only a plugin says which.
     fn typed(mut self, stored: &Value, store: impl FnOnce(&Body)) -> Carried {
         self.before = self.wants_values().then(|| stored.owned());
-        if self.object.provider.was_legacy() || self.kind.plugin.is_some() {
+        if self.object.provider.was_legacy() || self.info.plugin.is_some() {
             self.settle(stored.borrowed(), Outcome::Settled, store)
         } else {
             self.arrive(
@@ -215,8 +215,8 @@ impl<'s> Journey<'s> {
             &mut value,
             &mut self.version,
             self.object,
-            self.kind,
-            &self.context.peers,
+            self.info,
+            &self.context.index,
             &mut self.record,
         );
         match self.finish(|finish, record| finish.typed(&value, record)) {
@@ -235,11 +235,11 @@ impl<'s> Journey<'s> {
     where
         's: 'v,
     {
-        let (object, kind) = (self.object, self.kind);
-        let sensitive = match kind
+        let (object, info) = (self.object, self.info);
+        let sensitive = match info
             .plugin
             .as_ref()
-            .zip(kind.plugin_schema())
+            .zip(info.plugin_schema())
             .filter(|_| by_plugin)
         {
             Some((plugin, schema)) => {
@@ -249,12 +249,12 @@ impl<'s> Journey<'s> {
                     &mut value,
                     &mut self.version,
                     object,
-                    kind,
-                    &self.context.peers,
+                    info,
+                    &self.context.index,
                     &mut self.record,
                 );
                 self.record.findings = findings;
-                marks::missing(
+                sensitive_paths::missing(
                     &value,
                     plugin.sensitive.iter().map(|path| &**path),
                     Some(&schema.body),
@@ -262,14 +262,14 @@ impl<'s> Journey<'s> {
                 )
             }
             None => {
-                let paths = kind
+                let paths = info
                     .rules
                     .iter()
                     .flat_map(|rules| rules.sensitive.iter().copied());
-                marks::missing(
+                sensitive_paths::missing(
                     &value,
                     paths,
-                    kind.schema.as_ref().map(|schema| &schema.body),
+                    info.schema.as_ref().map(|schema| &schema.body),
                     object,
                 )
             }
@@ -292,9 +292,9 @@ impl<'s> Journey<'s> {
     /// The plugin's answer. Without one, the object stays as our own stages made it.
     fn finish(
         &mut self,
-        ask: impl FnOnce(&Finish, &mut Record) -> Result<Value<'static>, Failure>,
+        ask: impl FnOnce(&Finish, &mut Record) -> Result<Value<'static>, PluginError>,
     ) -> Option<Value<'static>> {
-        let (object, plugin) = (self.object, self.kind.plugin.as_ref()?);
+        let (object, plugin) = (self.object, self.info.plugin.as_ref()?);
         let answer = match &plugin.schema {
             Ok(Some(schema)) => {
                 let finish = Finish {
@@ -305,15 +305,15 @@ impl<'s> Journey<'s> {
                 };
                 ask(&finish, &mut self.record).inspect(|_| self.version = schema.version)
             }
-            Ok(None) => Err(Failure::Broken("it does not have this type".into())),
+            Ok(None) => Err(PluginError::Broken("it does not have this type".into())),
             Err(failure) => Err(failure.clone()),
         };
         let why = match answer {
             Ok(value) => return Some(value),
-            Err(Failure::Refused(words)) => {
+            Err(PluginError::Refused(words)) => {
                 format!("it answered: {}", self.context.mask.message(&words, object))
             }
-            Err(Failure::Broken(words)) => words,
+            Err(PluginError::Broken(words)) => words,
         };
         let release = format!("{} {}", object.provider.name, plugin.release.version());
         let message = format!(
@@ -334,7 +334,7 @@ impl<'s> Journey<'s> {
     ) -> Carried {
         let Self {
             object,
-            kind,
+            info,
             context,
             mut record,
             version,
@@ -348,11 +348,11 @@ impl<'s> Journey<'s> {
         store(&body);
 
         if let Some(other) = object
-            .rare
+            .extras
             .as_ref()
-            .and_then(|rare| rare.other_id.as_deref())
+            .and_then(|extras| extras.other_id.as_deref())
         {
-            let [kept, other] = [object.id(), other].map(|id| context.mask.id(id, kind));
+            let [kept, other] = [object.id(), other].map(|id| context.mask.id(id, info));
             let message = format!(
                 "the `id` attribute is {kept}, but the entry's own id is {other}. As in Terraform, the attribute counts: check that it names the real object"
             );
@@ -380,7 +380,7 @@ impl<'s> Journey<'s> {
         let report = is_listed.then(|| {
             let after = match &body.attributes {
                 Attributes::Flat(flat) if before.is_some() => {
-                    Cow::Owned(typed_loosely(flat, kind.body(object.schema_version)))
+                    Cow::Owned(typed_loosely(flat, info.body(object.schema_version)))
                 }
                 Attributes::Typed(value) => Cow::Borrowed(value),
                 _ => Cow::Owned(Value::Null),
@@ -388,7 +388,7 @@ impl<'s> Journey<'s> {
             let values = before.as_ref().map(|before| (before, &*after));
             context
                 .mask
-                .object(object, kind, outcome, version, record.steps, values)
+                .object(object, info, outcome, version, record.steps, values)
                 .into()
         });
         Carried {

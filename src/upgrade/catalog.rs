@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Failure, Options, Release};
+use super::{Options, PluginError, ProviderPlugin};
 use crate::provider::rules::Rules;
 use crate::provider::settling::Rewrite;
 use crate::provider::{Migration, Provider, Shaper, entry_for};
@@ -10,7 +10,7 @@ use crate::schema::{Schema, Type};
 use crate::state::{Mode, Object, Source};
 
 /// One resource type or data source of one provider.
-pub(crate) struct Kind {
+pub(crate) struct ResourceTypeInfo {
     pub provider: &'static Provider,
     pub schema: Option<Arc<Schema>>,
     pub shaper: Option<Shaper>,
@@ -23,14 +23,14 @@ pub(crate) struct Kind {
 }
 
 pub(crate) struct Plugin {
-    pub release: Arc<dyn Release>,
-    pub schema: Result<Option<Arc<Schema>>, Failure>,
+    pub release: Arc<dyn ProviderPlugin>,
+    pub schema: Result<Option<Arc<Schema>>, PluginError>,
     pub sensitive: Vec<String>,
 }
 
-impl Kind {
+impl ResourceTypeInfo {
     fn of(object: &Object, options: &Options) -> Self {
-        let (mode, name) = (object.address.mode, &*object.address.kind);
+        let (mode, name) = (object.address.mode, &*object.address.resource_type);
         let provider = Provider::named(&object.provider.name);
         let (schema, rules) = (provider.schema(mode, name), provider.rules(mode, name));
         let plugin = options
@@ -116,13 +116,13 @@ impl Kind {
 
 /// The kind of each of a list of objects.
 pub(crate) struct Catalog {
-    kinds: Vec<Kind>,
+    infos: Vec<ResourceTypeInfo>,
     of_object: Vec<usize>,
 }
 
 impl Catalog {
     pub fn new(objects: &[Object], options: &Options) -> Self {
-        let mut kinds = Vec::new();
+        let mut infos = Vec::new();
         let mut seen = foldhash::HashMap::<(&str, Mode, &str, Option<&Source>), usize>::default();
         let mut of_object = Vec::with_capacity(objects.len());
         for object @ Object {
@@ -132,17 +132,17 @@ impl Catalog {
             let source = options.plugins.as_ref().and(provider.source());
             of_object.push(
                 *seen
-                    .entry((&address.kind, address.mode, &provider.name, source))
+                    .entry((&address.resource_type, address.mode, &provider.name, source))
                     .or_insert_with(|| {
-                        kinds.push(Kind::of(object, options));
-                        kinds.len() - 1
+                        infos.push(ResourceTypeInfo::of(object, options));
+                        infos.len() - 1
                     }),
             );
         }
-        Self { kinds, of_object }
+        Self { infos, of_object }
     }
 
-    pub fn kind(&self, object: usize) -> &Kind {
-        &self.kinds[self.of_object[object]]
+    pub fn info(&self, object: usize) -> &ResourceTypeInfo {
+        &self.infos[self.of_object[object]]
     }
 }

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::catalog::Kind;
+use super::catalog::ResourceTypeInfo;
 use super::snippets;
 use crate::finding::{Code, Finding};
 use crate::flatmap::{Draft, FlatMap};
-use crate::provider::{Peers, Stop, entry_for};
+use crate::provider::{StateIndex, Stop, entry_for};
 use crate::record::{Cause, Record, Stage};
 use crate::state::{Object, Target};
 
@@ -20,19 +20,19 @@ pub(super) struct Progress {
 pub(super) fn migrate(
     flat: &mut Cow<FlatMap>,
     object: &Object,
-    kind: &Kind,
-    peers: &Peers,
+    info: &ResourceTypeInfo,
+    index: &StateIndex,
     record: &mut Record,
 ) -> Progress {
     let mut version = object.schema_version;
     // The bound ends a caller's steps that lead in a circle.
-    for _ in 0..kind.migrations.len() {
+    for _ in 0..info.migrations.len() {
         // Only format 3 keeps entries with no id. As in a provider, no step runs on them.
-        let Some(step) = kind.migration(version).filter(|_| object.exists) else {
+        let Some(step) = info.migration(version).filter(|_| object.exists) else {
             break;
         };
         let mut draft = Draft::new(flat);
-        let edits = match (step.run)(&mut draft, peers) {
+        let edits = match (step.run)(&mut draft, index) {
             Ok(()) => {
                 let (migrated, edits) = draft.finish(flat, true);
                 *flat = Cow::Owned(migrated);
@@ -43,7 +43,7 @@ pub(super) fn migrate(
                     &stop,
                     &format!("step {} -> {}", step.from, step.to),
                     object,
-                    kind,
+                    info,
                 ));
                 if !matches!(stop, Stop::IdPartMissing(_)) {
                     return Progress {
@@ -70,7 +70,7 @@ pub(super) fn migrate(
     }
 }
 
-fn finding(stop: &Stop, step: &str, object: &Object, kind: &Kind) -> Finding {
+fn finding(stop: &Stop, step: &str, object: &Object, info: &ResourceTypeInfo) -> Finding {
     let instance = || Target::Instance(object.origin().unwrap_or(&object.address).owned());
     match stop {
         Stop::Deferred(need) => Finding::new(
@@ -78,7 +78,7 @@ fn finding(stop: &Stop, step: &str, object: &Object, kind: &Kind) -> Finding {
             format!("{step} {need}; the object stays flat, and the next plan runs the step"),
         ),
         Stop::Stranded(need) => {
-            let successor = entry_for(kind.provider.successors, &object.address.kind);
+            let successor = entry_for(info.provider.successors, &object.address.resource_type);
             let message = format!(
                 "{step} {need}, and today's provider cannot run it. The object stays flat: before a plan, \
                  leave it out with this flag and import it again with these lines"

@@ -7,20 +7,20 @@
 mod address;
 mod carry;
 pub(crate) mod catalog;
-mod finish;
-mod marks;
 mod migrate;
 mod options;
 mod outputs;
+mod plugin_upgrade;
 mod releases;
 pub(crate) mod repair;
+mod sensitive_paths;
 mod settle;
 mod snippets;
 
 use sha1::{Digest, Sha1};
 
 pub use options::{Detail, Forget, Format, Options, ProviderSource, Rename};
-pub use releases::{Failure, Release, Releases, Stored};
+pub use releases::{PluginError, PluginSet, ProviderPlugin, RawState};
 
 pub(crate) use address::{collisions, sort};
 pub(crate) use carry::does_not_fit;
@@ -29,7 +29,7 @@ use self::carry::{Carried, Context, carry};
 use self::catalog::Catalog;
 use crate::finding::{Code, Finding};
 use crate::parallel::{self, in_runs};
-use crate::provider::Peers;
+use crate::provider::StateIndex;
 use crate::report::mask::Mask;
 use crate::report::{Report, Status};
 use crate::state::format4::{self, Run};
@@ -86,7 +86,7 @@ pub fn upgrade(bytes: &[u8], options: &Options) -> Result<Upgrade, ReadError> {
     };
     let mut report = Report::of(&state);
     report.shows_sensitive = options.show_sensitive;
-    outputs::name_strays(&state, &mut report);
+    outputs::name_unknown_fields(&state, &mut report);
     let mut parts = match options.to {
         Format::Four => to_format4(&mut state, options, &mut report),
         Format::Three if state.format == 4 => return Err(ReadError::Downgrade),
@@ -149,14 +149,14 @@ fn to_format4(state: &mut State, options: &Options, report: &mut Report) -> Opti
     let context = Context {
         options,
         format: state.format,
-        peers: Peers::new(&state.objects),
+        index: StateIndex::new(&state.objects),
         mask: &mask,
     };
     let carry_run = |range: std::ops::Range<usize>| {
         let mut run = Run::new(&state.objects, range.start);
         let carried: Vec<_> = range
             .map(|at| {
-                carry(&state.objects[at], catalog.kind(at), &context, |body| {
+                carry(&state.objects[at], catalog.info(at), &context, |body| {
                     run.push(body)
                 })
             })
@@ -203,14 +203,14 @@ fn to_format3(state: &mut State, options: &Options, report: &mut Report) -> Opti
     let context = Context {
         options,
         format: state.format,
-        peers: Peers::new(&state.objects),
+        index: StateIndex::new(&state.objects),
         mask: &mask,
     };
     let runs = in_runs(state.objects.len(), |range| {
         let mut replaced = Vec::new();
         let mut carry_one = |at: usize| {
             let object = &state.objects[at];
-            carry(object, catalog.kind(at), &context, |body| {
+            carry(object, catalog.info(at), &context, |body| {
                 match &body.attributes {
                     Attributes::Flat(flat)
                         if body.attributes != object.attributes
@@ -231,7 +231,7 @@ fn to_format3(state: &mut State, options: &Options, report: &mut Report) -> Opti
         for (at, version, flat) in replaced {
             let object = &mut state.objects[at];
             if flat.get("id") != Some(object.id()) {
-                object.rare = None;
+                object.extras = None;
             }
             (object.schema_version, object.attributes) = (version, Attributes::Flat(flat));
         }

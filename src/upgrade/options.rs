@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::Releases;
+use super::PluginSet;
 use crate::provider::Migration;
 use crate::state::{AddressError, Source, Target, is_identifier, is_type_name};
 
@@ -25,7 +25,7 @@ pub struct Options {
     /// Migrations of the caller's own. One takes the place of a bundled step from the same version.
     pub migrations: Vec<Migration>,
     /// Provider binaries to finish with.
-    pub plugins: Option<Arc<dyn Releases>>,
+    pub plugins: Option<Arc<dyn PluginSet>>,
     /// How much the report holds.
     pub detail: Detail,
     /// Whether the report holds values that it would otherwise mask.
@@ -82,7 +82,9 @@ impl FromStr for Rename {
         use Target::{Instance, Module, Provider, Resource};
         let (old, new) = match (old, new) {
             (Resource(old) | Instance(old), Resource(new) | Instance(new))
-                if old.mode != new.mode || old.kind != new.kind && is_type_name(&old.kind) =>
+                if old.mode != new.mode
+                    || old.resource_type != new.resource_type
+                        && is_type_name(&old.resource_type) =>
             {
                 return Err(AddressError(
                     "a rename cannot change a resource's type, or make it a data source",

@@ -35,8 +35,8 @@ pub(super) fn upgrade(
                 report.findings.push(unknown_value().at(address()));
             }
         }
-        if is_legacy || output.kind.is_null() {
-            output.kind = literal_type(&output.value);
+        if is_legacy || output.ty.is_null() {
+            output.ty = literal_type(&output.value);
         }
         changed |= *output != before;
         if options.detail > Detail::Summary {
@@ -115,8 +115,8 @@ pub(super) fn leave_out(state: &mut State, report: &mut Report) {
 }
 
 /// Names the fields that no release of Terraform read back.
-pub(super) fn name_strays(state: &State, report: &mut Report) {
-    for (place, name) in &state.strays {
+pub(super) fn name_unknown_fields(state: &State, report: &mut Report) {
+    for (place, name) in &state.unknown_fields {
         report.findings.push(
             Finding::new(
                 Code::LeftOut,

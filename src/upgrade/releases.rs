@@ -7,16 +7,16 @@ use crate::schema::Schema;
 use crate::state::{Mode, Source};
 
 /// A collection of provider releases, at most one for each source.
-pub trait Releases: Send + Sync {
+pub trait PluginSet: Send + Sync {
     /// The sources that have this short name.
     fn sources(&self, name: &str) -> Vec<Source>;
 
     /// The release of a provider.
-    fn release(&self, source: &Source) -> Option<Arc<dyn Release>>;
+    fn release(&self, source: &Source) -> Option<Arc<dyn ProviderPlugin>>;
 }
 
 /// One release of one provider. It is never configured.
-pub trait Release: Send + Sync {
+pub trait ProviderPlugin: Send + Sync {
     /// Its version.
     fn version(&self) -> &semver::Version;
 
@@ -24,15 +24,20 @@ pub trait Release: Send + Sync {
     fn passed_over(&self) -> &[semver::Version];
 
     /// The schema of a type, if the release has that type.
-    fn schema(&self, mode: Mode, kind: &str) -> Result<Option<Arc<Schema>>, Failure>;
+    fn schema(&self, mode: Mode, resource_type: &str) -> Result<Option<Arc<Schema>>, PluginError>;
 
     /// Runs the provider's own upgrade, from a stored schema version to its current one.
-    fn upgrade(&self, kind: &str, version: u64, stored: Stored) -> Result<Value<'static>, Failure>;
+    fn upgrade(
+        &self,
+        resource_type: &str,
+        version: u64,
+        stored: RawState,
+    ) -> Result<Value<'static>, PluginError>;
 }
 
 /// An object's attributes, as they are handed to a provider.
 #[derive(Clone, Copy)]
-pub enum Stored<'s> {
+pub enum RawState<'s> {
     /// Flat keys and values.
     Flat(&'s [(&'s str, &'s str)]),
     /// A typed value.
@@ -41,7 +46,7 @@ pub enum Stored<'s> {
 
 /// Why a provider gave no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Failure {
+pub enum PluginError {
     /// The provider reported an error. Its words may quote stored values.
     #[error("{0}")]
     Refused(String),

@@ -53,7 +53,7 @@ pub(crate) fn faults(flat: &FlatMap, body: Option<&Type>, format: u8) -> Vec<(St
 }
 
 impl Survey {
-    fn fields(&mut self, block: Branch, kind: Option<&Type>) {
+    fn fields(&mut self, block: Branch, ty: Option<&Type>) {
         for (name, node) in block.children() {
             // Most values are sound strings, and need no look at the schema.
             if !matches!(node, Node::Leaf(text) if is_set(text)) {
@@ -61,29 +61,28 @@ impl Survey {
                     block,
                     name,
                     node,
-                    kind.and_then(|kind| kind.field(name))
-                        .map(|field| &field.kind),
+                    ty.and_then(|ty| ty.field(name)).map(|field| &field.ty),
                 );
             }
         }
     }
 
-    fn node(&mut self, parent: Branch, name: &str, node: Node, kind: Option<&Type>) {
+    fn node(&mut self, parent: Branch, name: &str, node: Node, ty: Option<&Type>) {
         let path = || parent.key(name);
-        match (node, kind) {
+        match (node, ty) {
             (Node::Leaf(UNKNOWN), _) => self.faults.push((path(), Fault::Unknown { key: path() })),
             (Node::Leaf(""), Some(Type::Number | Type::Bool)) => {
                 self.faults.push((path(), Fault::Blank))
             }
             (Node::Leaf(_), _) => {}
-            (Node::Branch(branch), Some(Type::Object(_))) => self.fields(branch, kind),
+            (Node::Branch(branch), Some(Type::Object(_))) => self.fields(branch, ty),
             (Node::Branch(branch), Some(Type::Map(element))) if !is_list_of_blocks(branch) => {
                 self.map(branch, Some(element))
             }
             (Node::Branch(branch), Some(sequence @ (Type::List(_) | Type::Set(_)))) => {
                 match layout(branch, sequence) {
-                    Layout::Elements => self.sequence(branch, kind),
-                    Layout::OneBlock => self.fields(branch, kind),
+                    Layout::Elements => self.sequence(branch, ty),
+                    Layout::OneBlock => self.fields(branch, ty),
                     Layout::Foreign => self.map(branch, None),
                 }
             }
@@ -102,18 +101,18 @@ impl Survey {
         }
     }
 
-    fn sequence(&mut self, branch: Branch, kind: Option<&Type>) {
+    fn sequence(&mut self, branch: Branch, ty: Option<&Type>) {
         let mut count = 0;
         for (key, member) in branch.children() {
             count += 1;
-            match (member, kind.and_then(Type::element)) {
+            match (member, ty.and_then(Type::element)) {
                 (Node::Branch(block), None) if !block.has_counter() => self.fields(block, None),
                 (_, element) => self.node(branch, key, member, element),
             }
         }
         let one_empty_block = count == 0
-            && kind.map_or(branch.counter("#") == Some("1"), |kind| {
-                is_one_empty_block(branch, kind)
+            && ty.map_or(branch.counter("#") == Some("1"), |ty| {
+                is_one_empty_block(branch, ty)
             });
         if !one_empty_block {
             self.counter(branch, ["#", "%"], count);
@@ -286,9 +285,9 @@ pub(super) fn repair(
 /// Moves the members of each list to the indexes 0, 1, 2. A provider that is given flat attributes
 /// reads only those, so a set that became a list would lose every member. Returns whether any moved.
 pub(super) fn renumber_lists(flat: &mut Cow<FlatMap>, body: &Type, record: &mut Record) -> bool {
-    fn collect(block: Branch, target: &str, kind: &Type, moves: &mut Vec<(String, String)>) {
+    fn collect(block: Branch, target: &str, ty: &Type, moves: &mut Vec<(String, String)>) {
         // A list with a key that is no index has no known order, and is left as it is.
-        let is_list = matches!(kind, Type::List(_)) && block.is_indexed();
+        let is_list = matches!(ty, Type::List(_)) && block.is_indexed();
         let members = if is_list {
             block.members()
         } else {
@@ -299,15 +298,12 @@ pub(super) fn renumber_lists(flat: &mut Cow<FlatMap>, body: &Type, record: &mut 
         for (name, node) in members {
             let next = positions.len();
             let position = *positions.entry(name).or_insert(next);
-            let (inner, to) = match kind {
+            let (inner, to) = match ty {
                 Type::List(element) if is_list => {
                     (Some(&**element), joined(target, &position.to_string()))
                 }
                 Type::Set(element) => (Some(&**element), joined(target, name)),
-                Type::Object(_) => (
-                    kind.field(name).map(|field| &field.kind),
-                    joined(target, name),
-                ),
+                Type::Object(_) => (ty.field(name).map(|field| &field.ty), joined(target, name)),
                 _ => (None, joined(target, name)),
             };
             let from = block.key(name);

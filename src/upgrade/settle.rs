@@ -1,12 +1,12 @@
 //! The settle stage: what today's provider would otherwise plan to change.
 
-use super::catalog::Kind;
+use super::catalog::ResourceTypeInfo;
 use super::snippets;
 use crate::finding::{Code, Finding, Severity};
 use crate::json::{Value, joined};
-use crate::provider::rules::{BlockRules, Rule};
+use crate::provider::rules::{BlockRules, SettleRule};
 use crate::provider::settling::{Destination, Settling, is_open};
-use crate::provider::{Peers, entry_for};
+use crate::provider::{StateIndex, entry_for};
 use crate::record::{Cause, Edit, Exposure, Record, Stage};
 use crate::schema::convert::{convert, fits, is_shaped_like};
 use crate::state::{Mode, Object};
@@ -15,33 +15,33 @@ pub(super) fn settle<'v>(
     value: &mut Value<'v>,
     version: &mut u64,
     object: &Object,
-    kind: &'v Kind,
-    peers: &Peers,
+    info: &'v ResourceTypeInfo,
+    index: &StateIndex,
     record: &mut Record,
 ) {
-    let destination = kind.plugin.as_ref().zip(kind.plugin_schema());
+    let destination = info.plugin.as_ref().zip(info.plugin_schema());
     let destination = destination.map(|(plugin, schema)| Destination {
         major: plugin.release.version().major,
         body: &schema.body,
     });
-    let regional = kind.rules.as_ref().is_some_and(|rules| rules.regional);
+    let regional = info.rules.as_ref().is_some_and(|rules| rules.regional);
 
     // Rewrites come first, so that a stored value is not pre-empted by a default.
     let mut settling = Settling {
         value,
         version,
         object,
-        peers,
+        index,
         destination,
         regional,
         record,
         summary: "",
     };
-    for rewrite in &kind.rewrites {
+    for rewrite in &info.rewrites {
         settling.summary = rewrite.summary;
         (rewrite.run)(&mut settling);
     }
-    if let Some(rules) = &kind.rules {
+    if let Some(rules) = &info.rules {
         Pass {
             destination,
             record,
@@ -51,14 +51,14 @@ pub(super) fn settle<'v>(
 }
 
 /// The finding for a type that today's provider does not have.
-pub(super) fn gone(object: &Object, kind: &Kind) -> Option<Finding> {
-    if !kind.rules.as_ref()?.gone
-        || kind.plugin_schema().is_some()
+pub(super) fn gone(object: &Object, info: &ResourceTypeInfo) -> Option<Finding> {
+    if !info.rules.as_ref()?.gone
+        || info.plugin_schema().is_some()
         || object.address.mode == Mode::Data
     {
         return None;
     }
-    let successor = entry_for(kind.provider.successors, &object.address.kind);
+    let successor = entry_for(info.provider.successors, &object.address.resource_type);
     let removed = snippets::removed(&object.address);
     let (next, lines) = match successor {
         Some(successor) => (
@@ -118,30 +118,33 @@ impl Pass<'_> {
         block: &mut Value<'v>,
         parent: &str,
         name: &'static str,
-        rule: &'v Rule,
+        rule: &'v SettleRule,
     ) {
         let path = || joined(parent, name);
         let stored = block.get(name);
         let (value, exposure) = match rule {
-            Rule::Changed { old, replaces } => {
+            SettleRule::Changed { old, replaces } => {
                 return self.changed_default(stored, path, old, *replaces);
             }
-            Rule::Retyped(wanted) => return self.retyped(block, parent, name, wanted),
+            SettleRule::Retyped(wanted) => return self.retyped(block, parent, name, wanted),
             _ if !stored.is_null() => return,
-            Rule::Default(value) | Rule::DefaultSince(_, value) => {
+            SettleRule::Default(value) | SettleRule::DefaultSince(_, value) => {
                 (value.borrowed(), Exposure::Constant)
             }
-            Rule::Copy(from) => (block.get(from).clone(), Exposure::Private),
-            Rule::Renamed(from, _) if block.get(from).is_blank() => return,
-            Rule::Renamed(from, _) => (block.get(from).clone(), Exposure::Private),
+            SettleRule::Copy(from) => (block.get(from).clone(), Exposure::Private),
+            SettleRule::Renamed(from, _) if block.get(from).is_blank() => return,
+            SettleRule::Renamed(from, _) => (block.get(from).clone(), Exposure::Private),
         };
         match (rule, self.destination) {
-            (Rule::DefaultSince(major, _) | Rule::Renamed(_, major), Some(known))
+            (SettleRule::DefaultSince(major, _) | SettleRule::Renamed(_, major), Some(known))
                 if known.major < *major =>
             {
                 return;
             }
-            (Rule::DefaultSince(major @ 1.., _) | Rule::Renamed(_, major @ 1..), None) => {
+            (
+                SettleRule::DefaultSince(major @ 1.., _) | SettleRule::Renamed(_, major @ 1..),
+                None,
+            ) => {
                 let message = format!(
                     "releases from {major}.0 on want a value here, but earlier ones would replace the object over it; \
                      --plugin-dir fills it in once it shows the release in use"
@@ -158,7 +161,7 @@ impl Pass<'_> {
             return;
         }
         match rule {
-            Rule::Renamed(..) => self.rewrote(
+            SettleRule::Renamed(..) => self.rewrote(
                 "copy renamed attributes",
                 Edit::typed(path(), &Value::Null, &value, exposure),
             ),
@@ -210,7 +213,7 @@ impl Pass<'_> {
         let converted = match self.destination {
             _ if stored.is_null() => return,
             Some(known) => match known.body.field_at(&path()) {
-                Some(field) if !fits(stored, &field.kind) => convert(stored, &field.kind),
+                Some(field) if !fits(stored, &field.ty) => convert(stored, &field.ty),
                 _ => return,
             },
             // Null is the one value that every release reads.

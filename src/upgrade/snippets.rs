@@ -13,7 +13,7 @@ fn literal(text: impl ToString) -> String {
 /// Imports an object again, as another type if one has taken the place of its own.
 pub(super) fn import(address: &Address, successor: Option<&'static str>) -> String {
     let to = Address {
-        kind: successor.map_or_else(|| address.kind.clone(), Into::into),
+        resource_type: successor.map_or_else(|| address.resource_type.clone(), Into::into),
         ..address.clone()
     };
     format!(

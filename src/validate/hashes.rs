@@ -2,24 +2,29 @@
 
 use crate::finding::{Code, Finding, Severity};
 use crate::flatmap::{Branch, FlatMap, Node};
-use crate::hash::{Element, Release, Rule, Subject, Sum, Unreadable, spellings};
+use crate::hash::{Element, Era, HashRule, Subject, Sum, Unreadable, spellings};
 use crate::json::joined;
 use crate::schema::infer;
 use crate::state::Object;
-use crate::upgrade::catalog::Kind;
+use crate::upgrade::catalog::ResourceTypeInfo;
 
-pub(super) fn check(flat: &FlatMap, object: &Object, kind: &Kind, findings: &mut Vec<Finding>) {
+pub(super) fn check(
+    flat: &FlatMap,
+    object: &Object,
+    info: &ResourceTypeInfo,
+    findings: &mut Vec<Finding>,
+) {
     // A checksum of a short secret would give it away.
     let is_secret = |set: &str| {
-        kind.secrets
+        info.secrets
             .iter()
             .any(|path| path.split('.').next() == Some(set))
     };
-    for rule in kind
+    for rule in info
         .provider
         .hashes
         .iter()
-        .filter(|rule| rule.types.contains(&&*object.address.kind))
+        .filter(|rule| rule.types.contains(&&*object.address.resource_type))
     {
         match rule.subject {
             Subject::Sets(names) => names.iter().for_each(|name| {
@@ -30,7 +35,7 @@ pub(super) fn check(flat: &FlatMap, object: &Object, kind: &Kind, findings: &mut
     }
 }
 
-fn check_set(rule: &Rule, set: Branch, is_secret: bool, findings: &mut Vec<Finding>) {
+fn check_set(rule: &HashRule, set: Branch, is_secret: bool, findings: &mut Vec<Finding>) {
     let members: Vec<_> = set.children().collect();
     if members.is_empty() {
         return;
@@ -111,8 +116,8 @@ fn check_set(rule: &Rule, set: Branch, is_secret: bool, findings: &mut Vec<Findi
 }
 
 fn check_id(
-    rule: &Rule,
-    prefix: fn(Element, Release) -> String,
+    rule: &HashRule,
+    prefix: fn(Element, Era) -> String,
     flat: &FlatMap,
 ) -> Option<Finding> {
     let (object, id) = (Element::of(flat), flat.get("id")?);

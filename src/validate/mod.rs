@@ -7,7 +7,7 @@ use crate::report::mask::Mask;
 use crate::report::{Report, Status};
 use crate::schema::typing::{Misfit, misfits};
 use crate::state::{Attributes, Input, Object, ReadError, UNKNOWN};
-use crate::upgrade::catalog::{Catalog, Kind};
+use crate::upgrade::catalog::{Catalog, ResourceTypeInfo};
 use crate::upgrade::{self, Options, repair};
 
 /// Reports what can lose data as errors, and keys and ids that no known release computes as notes.
@@ -34,25 +34,25 @@ pub fn validate(bytes: &[u8]) -> Result<Report, ReadError> {
     report.findings = upgrade::collisions(&state.objects, &catalog, &mask);
     let runs = crate::parallel::in_runs(state.objects.len(), |range| {
         range
-            .flat_map(|at| inspect(&state.objects[at], catalog.kind(at), state.format))
+            .flat_map(|at| inspect(&state.objects[at], catalog.info(at), state.format))
             .collect::<Vec<_>>()
     });
     report.findings.extend(runs.into_iter().flatten());
     Ok(report)
 }
 
-fn inspect(object: &Object, kind: &Kind, format: u8) -> Vec<Finding> {
+fn inspect(object: &Object, info: &ResourceTypeInfo, format: u8) -> Vec<Finding> {
     let Attributes::Flat(flat) = &object.attributes else {
         return Vec::new();
     };
-    let body = kind.body(object.schema_version);
+    let body = info.body(object.schema_version);
     let faults = repair::faults(flat, body, format);
     let mut findings: Vec<_> = faults
         .iter()
         .filter_map(|(path, fault)| fault.finding(path))
         .collect();
     // Before its steps have run, a collection may rightly have another shape than the schema's.
-    let is_current = kind
+    let is_current = info
         .schema
         .as_ref()
         .is_some_and(|schema| schema.version == object.schema_version);
@@ -70,7 +70,7 @@ fn inspect(object: &Object, kind: &Kind, format: u8) -> Vec<Finding> {
     findings
         .iter_mut()
         .for_each(|finding| finding.severity = Severity::Error);
-    hashes::check(flat, object, kind, &mut findings);
+    hashes::check(flat, object, info, &mut findings);
     findings
         .into_iter()
         .map(|finding| finding.at(object.label()))

@@ -7,7 +7,7 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use statemig::plugin::PluginDir;
 use statemig::schema::{Field, Schema, Type};
-use statemig::{Code, Failure, Mode, Release, Releases, Source, Stored, Value};
+use statemig::{Code, Mode, PluginError, PluginSet, ProviderPlugin, RawState, Source, Value};
 
 use crate::support::*;
 
@@ -136,38 +136,41 @@ fn the_layout_gives_the_source_and_the_newest_version_is_taken() {
 #[derive(Clone)]
 struct Scripted(
     semver::Version,
-    fn(Stored) -> Result<Value<'static>, Failure>,
+    fn(RawState) -> Result<Value<'static>, PluginError>,
 );
 
-impl Releases for Scripted {
+impl PluginSet for Scripted {
     fn sources(&self, _: &str) -> Vec<Source> {
         Vec::new()
     }
-    fn release(&self, _: &Source) -> Option<Arc<dyn Release>> {
+    fn release(&self, _: &Source) -> Option<Arc<dyn ProviderPlugin>> {
         Some(Arc::new(self.clone()))
     }
 }
 
-impl Release for Scripted {
+impl ProviderPlugin for Scripted {
     fn version(&self) -> &semver::Version {
         &self.0
     }
     fn passed_over(&self) -> &[semver::Version] {
         &[]
     }
-    fn schema(&self, _: Mode, _: &str) -> Result<Option<Arc<Schema>>, Failure> {
+    fn schema(&self, _: Mode, _: &str) -> Result<Option<Arc<Schema>>, PluginError> {
         let body = Type::object(vec![
             Field::new("id", Type::String),
             Field::new("ports", Type::List(Type::Number.into())),
         ]);
         Ok(Some(Arc::new(Schema { version: 1, body })))
     }
-    fn upgrade(&self, _: &str, _: u64, stored: Stored) -> Result<Value<'static>, Failure> {
+    fn upgrade(&self, _: &str, _: u64, stored: RawState) -> Result<Value<'static>, PluginError> {
         self.1(stored)
     }
 }
 
-fn finished_by(input: &[u8], answer: fn(Stored) -> Result<Value<'static>, Failure>) -> Upgraded {
+fn finished_by(
+    input: &[u8],
+    answer: fn(RawState) -> Result<Value<'static>, PluginError>,
+) -> Upgraded {
     let mut options = options("");
     options.plugins = Some(Arc::new(Scripted(semver::Version::new(9, 0, 0), answer)));
     upgrade_with(input, &options)
@@ -177,7 +180,7 @@ fn finished_by(input: &[u8], answer: fn(Stored) -> Result<Value<'static>, Failur
 fn a_blanked_id_or_an_error_leaves_the_object_as_it_was() {
     let blanked = finished_by(&state(), |_| Ok(Value::object([("id", Value::Null)])));
     let refused = finished_by(&state(), |_| {
-        Err(Failure::Refused(
+        Err(PluginError::Refused(
             "cannot parse \"Hunter2 two\": hunter2, (TWO) or [72 117] is no number".into(),
         ))
     });
@@ -222,22 +225,22 @@ fn an_older_object_goes_in_typed_only_if_flat_input_is_what_the_provider_refuses
         json!({"ovh_thing.x": entry(0, json!({"id": "1", "ports.#": "1", "ports.1234": "80"}))}),
     );
     let framework = finished_by(&input, |stored| match stored {
-        Stored::Flat(entries) => {
+        RawState::Flat(entries) => {
             assert!(
                 entries.contains(&("ports.0", "80")),
                 "a set that became a list is renumbered"
             );
-            Err(Failure::Refused(
+            Err(PluginError::Refused(
                 "flatmap states cannot be unmarshaled".into(),
             ))
         }
-        Stored::Typed(value) => Ok(value.owned()),
+        RawState::Typed(value) => Ok(value.owned()),
     });
     assert_eq!(framework.attributes("ovh_thing.x")["ports"], json!(["80"]));
 
     let failing_step = finished_by(&input, |stored| match stored {
-        Stored::Flat(_) => Err(Failure::Refused("the step needs the API".into())),
-        Stored::Typed(_) => panic!("this would skip the step for good"),
+        RawState::Flat(_) => Err(PluginError::Refused("the step needs the API".into())),
+        RawState::Typed(_) => panic!("this would skip the step for good"),
     });
     assert!(failing_step.bytes == upgrade(&input, "").bytes);
 }

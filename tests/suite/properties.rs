@@ -6,7 +6,7 @@ use proptest::collection::{btree_map, btree_set, vec};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
-use statemig::report::{FileReport, Form};
+use statemig::report::{FileReport, ReportFormat};
 use statemig::{Detail, Status};
 
 use crate::support::*;
@@ -162,11 +162,11 @@ fn exercise(bytes: &[u8]) {
                 backup: None,
             }];
             [
-                Form::Text,
-                Form::Diff,
-                Form::Markdown,
-                Form::Json,
-                Form::Plan,
+                ReportFormat::Text,
+                ReportFormat::Diff,
+                ReportFormat::Markdown,
+                ReportFormat::Json,
+                ReportFormat::Plan,
             ]
             .iter()
             .for_each(|form| drop(form.render(&files, false)));

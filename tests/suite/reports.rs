@@ -1,6 +1,6 @@
 //! The forms of the report.
 
-use statemig::report::{FileReport, Form};
+use statemig::report::{FileReport, ReportFormat};
 
 use crate::support::*;
 
@@ -109,7 +109,7 @@ fn the_plan_form_with_values_holds_the_new_state() {
     );
 }
 
-fn rendered(form: Form, state: &[u8]) -> String {
+fn rendered(form: ReportFormat, state: &[u8]) -> String {
     let mut options = options("");
     options.detail = form.detail();
     form.render(
@@ -142,7 +142,7 @@ fn many(count: usize, more: Json) -> Vec<u8> {
 
 #[test]
 fn five_hundred_migrations_fit_on_a_screen() {
-    let text = rendered(Form::Text, &many(500, json!({})));
+    let text = rendered(ReportFormat::Text, &many(500, json!({})));
     assert!(
         text.lines().count() < 50
             && text.contains("and 164 more")
@@ -154,14 +154,14 @@ fn five_hundred_migrations_fit_on_a_screen() {
 
 #[test]
 fn markdown_cuts_details_before_findings_and_says_so() {
-    let markdown = rendered(Form::Markdown, &many(1500, json!({"tags.%": "5"})));
+    let markdown = rendered(ReportFormat::Markdown, &many(1500, json!({"tags.%": "5"})));
     assert!(
         markdown.len() < 65_536
             && markdown.contains("**Cut to fit a comment:** details of changed objects (")
     );
     assert!((0..1500).all(|number| markdown.contains(&format!(".r{number}: tags"))));
     // Even findings that could never fit are counted.
-    let markdown = rendered(Form::Markdown, &many(9000, json!({"tags.%": "5"})));
+    let markdown = rendered(ReportFormat::Markdown, &many(9000, json!({"tags.%": "5"})));
     assert!(
         markdown.len() < 65_536
             && markdown.contains("**9000 warnings**")

@@ -1,6 +1,6 @@
 //! `statemig verify-plan`. `tests/real` runs it on plans of our own upgrades.
 
-use statemig::plan::{Class, Holdings, verify};
+use statemig::plan::{Class, StateInventory, verify};
 
 use crate::support::*;
 
@@ -18,8 +18,8 @@ fn change(address: &str, actions: &[&str], more: Json) -> Json {
 }
 
 fn judge(plan: &Json, state: Option<&[u8]>) -> Vec<(Class, &'static str, String)> {
-    let holdings = state.map(|state| Holdings::of(state).unwrap());
-    verify(plan.to_string().as_bytes(), holdings.as_ref())
+    let inventory = state.map(|state| StateInventory::of(state).unwrap());
+    verify(plan.to_string().as_bytes(), inventory.as_ref())
         .unwrap()
         .changes
         .into_iter()

@@ -20,9 +20,9 @@ pub enum Filler {
     Unknown,
 }
 
-pub fn value(kind: &Type, filler: Filler) -> Value<'static> {
-    match (kind, filler) {
-        (Type::Object(_), _) => configuration(kind, "", filler),
+pub fn value(ty: &Type, filler: Filler) -> Value<'static> {
+    match (ty, filler) {
+        (Type::Object(_), _) => configuration(ty, "", filler),
         (Type::List(element) | Type::Set(element), _) => Value::List(vec![value(element, filler)]),
         (Type::Map(element), _) => Value::object([(MARK, value(element, filler))]),
         (Type::Dynamic, _) => Value::Null,
@@ -45,10 +45,10 @@ pub fn configuration(body: &Type, through: &str, filler: Filler) -> Value<'stati
         .unwrap_or((through, if through == ALL_BLOCKS { through } else { "" }));
     Value::object(body.fields().iter().map(|field| {
         let is_wanted = field.name == wanted || wanted == ALL_BLOCKS && field.block;
-        let value = match &field.kind {
-            Type::Object(_) if is_wanted => configuration(&field.kind, rest, filler),
-            _ if is_wanted => Value::List(vec![configuration(&field.kind, rest, filler)]),
-            _ if field.role == Role::Required => value(&field.kind, filler),
+        let value = match &field.ty {
+            Type::Object(_) if is_wanted => configuration(&field.ty, rest, filler),
+            _ if is_wanted => Value::List(vec![configuration(&field.ty, rest, filler)]),
+            _ if field.role == Role::Required => value(&field.ty, filler),
             _ => field.absent(),
         };
         (field.name.to_string(), value)

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use statemig::plugin::{Client, Planned, Schemas};
 use statemig::schema::{Field, Role, Schema, Type};
-use statemig::{Failure, Mode, Stored, Value};
+use statemig::{Mode, PluginError, RawState, Value};
 
 use crate::invent::{self, ALL_BLOCKS, Filler, MARK, NUMBER, at, has_unknown, is_zero, put, split};
 use crate::reviewed::{ARGUMENTS, SETTINGS};
@@ -68,7 +68,7 @@ impl Release {
             );
             if body
                 .field("skip_metadata_api_check")
-                .is_some_and(|field| field.kind == Type::String)
+                .is_some_and(|field| field.ty == Type::String)
             {
                 settings.insert("skip_metadata_api_check", Value::string("true"));
             }
@@ -77,14 +77,14 @@ impl Release {
         Ok(client)
     }
 
-    fn call<T>(&self, call: impl FnOnce(&Client) -> Result<T, Failure>) -> Option<T> {
+    fn call<T>(&self, call: impl FnOnce(&Client) -> Result<T, PluginError>) -> Option<T> {
         let client = self.client.take().unwrap_or_else(|| {
             self.connect()
                 .expect("a provider that started once starts again")
         });
         let answer = call(&client);
         self.client
-            .replace((!matches!(answer, Err(Failure::Broken(_)))).then_some(client));
+            .replace((!matches!(answer, Err(PluginError::Broken(_)))).then_some(client));
         answer.ok()
     }
 
@@ -146,7 +146,7 @@ impl Resource<'_> {
                         .schema
                         .body
                         .field_at(path)
-                        .filter(|field| statemig::schema::fits(value, &field.kind))
+                        .filter(|field| statemig::schema::fits(value, &field.ty))
                     else {
                         continue;
                     };
@@ -200,7 +200,7 @@ impl Resource<'_> {
 
     /// An empty value for each collection that the provider computes. A null there plans as unknown.
     pub fn empty_collections(&self) -> Defaults {
-        let empty = |(path, field): (String, &Field)| match field.kind {
+        let empty = |(path, field): (String, &Field)| match field.ty {
             _ if field.block || !matches!(field.role, Role::Computed | Role::Either) => None,
             Type::List(_) | Type::Set(_) => Some((path, Value::List(Vec::new()))),
             Type::Map(_) => Some((path, Value::Object(Vec::new()))),
@@ -228,7 +228,7 @@ impl Resource<'_> {
             let kind = if block.is_empty() {
                 Some(&self.schema.body)
             } else {
-                self.schema.body.field_at(block).map(|field| &field.kind)
+                self.schema.body.field_at(block).map(|field| &field.ty)
             };
             let Some(kind) = kind else { continue };
             let alone = if together.is_some() && !block.is_empty() {
@@ -262,7 +262,7 @@ impl Resource<'_> {
                 self.schema
                     .body
                     .field_at(&path[..end])
-                    .is_some_and(|field| matches!(field.kind, Type::Set(_)))
+                    .is_some_and(|field| matches!(field.ty, Type::Set(_)))
             })
         };
         for path in found
@@ -291,7 +291,12 @@ impl Resource<'_> {
     pub fn reads(&self, version: u64, stored: &Value) -> bool {
         self.release
             .call(|client| {
-                client.upgrade(self.name, &self.schema.body, version, Stored::Typed(stored))
+                client.upgrade(
+                    self.name,
+                    &self.schema.body,
+                    version,
+                    RawState::Typed(stored),
+                )
             })
             .is_some()
     }

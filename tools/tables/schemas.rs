@@ -30,14 +30,14 @@ fn object(block: &Value) -> Option<Type> {
     let mut fields = Vec::new();
     for (name, attribute) in block.get("attributes").fields() {
         let inner = attribute.get("nested_type");
-        let kind = if inner.is_null() {
+        let ty = if inner.is_null() {
             Type::from_expression(attribute.get("type"))
         } else {
             nested(inner, inner)
         };
         fields.push(Field {
             sensitive: *attribute.get("sensitive") == Value::Bool(true),
-            ..Field::new(name.to_string(), kind?)
+            ..Field::new(name.to_string(), ty?)
         });
     }
     for (name, inner) in block.get("block_types").fields() {

@@ -115,7 +115,7 @@ impl Comparison<'_> {
     /// The blocks that an old state can hold and a configuration can set, the top level first.
     fn blocks(&self) -> Vec<String> {
         let is_block = |path: &str, field: &Field| {
-            !field.kind.fields().is_empty() && field.role != Role::Computed && path != "timeouts"
+            !field.ty.fields().is_empty() && field.role != Role::Computed && path != "timeouts"
         };
         let mut blocks = vec![String::new()];
         for (path, field) in self.old.schema.body.paths() {
@@ -137,7 +137,7 @@ impl Comparison<'_> {
                 && (split(path).0.is_empty()
                     || self
                         .was(split(path).0)
-                        .is_some_and(|block| !block.kind.fields().is_empty()))
+                        .is_some_and(|block| !block.ty.fields().is_empty()))
         });
         paths
     }
@@ -158,7 +158,7 @@ impl Comparison<'_> {
                 Some((Source::Derived, from)) => lines.push(format!("copy {path} {from}")),
                 Some((Source::Renamed, from)) => {
                     let mut sample = fills.clone();
-                    let value = invent::value(&field.kind, Filler::Words);
+                    let value = invent::value(&field.ty, Filler::Words);
                     sample.insert(path.clone(), value.clone());
                     let since = self.safe_since(&path, &value, &sample, &beside(&path, &from));
                     // A default must not take the place of a stored value whose copy has to wait.
@@ -191,10 +191,10 @@ impl Comparison<'_> {
         let siblings = if block.is_empty() {
             self.old.schema.body.fields()
         } else {
-            self.was(block)?.kind.fields()
+            self.was(block)?.ty.fields()
         };
         let mut alike = siblings.iter().filter(|sibling| {
-            sibling.name != name && !sibling.block && shape(&sibling.kind) == shape(&field.kind)
+            sibling.name != name && !sibling.block && shape(&sibling.ty) == shape(&field.ty)
         });
         if let Some((_, from)) = DERIVED.iter().find(|(derived, _)| *derived == name) {
             return alike
@@ -229,7 +229,7 @@ impl Comparison<'_> {
         for (path, value) in today {
             // What the handover release knows keeps that release's meaning: unset is zero there.
             let was_unset = self.was(path).is_some_and(|field| {
-                field.role == Role::Optional && (is_zero(value) || field.kind == Type::Bool)
+                field.role == Role::Optional && (is_zero(value) || field.ty == Type::Bool)
             });
             match self.was(path) {
                 None => drop(fills.insert(path.clone(), value.clone())),
@@ -253,7 +253,7 @@ impl Comparison<'_> {
         }
         fills.retain(|path, value| {
             !STEERING.contains(&split(path).1)
-                && self.is(path).is_none_or(|field| fits(value, &field.kind))
+                && self.is(path).is_none_or(|field| fits(value, &field.ty))
         });
 
         let mut changed = Vec::new();
@@ -311,7 +311,7 @@ impl Comparison<'_> {
         let is_unsafe = |earlier: &&Resource| {
             earlier.schema.body.field_at(path).is_some_and(|field| {
                 let can_differ = field.role == Role::Optional && !is_zero(value);
-                !fits(value, &field.kind)
+                !fits(value, &field.ty)
                     || can_differ
                         && earlier.effect(path, fills) == Some(Effect::Replace)
                         && earlier.effect(path, &unfilled) != Some(Effect::Replace)
@@ -329,13 +329,10 @@ impl Comparison<'_> {
         let old = &self.old.schema;
         let mut lines = Vec::new();
         for (path, was) in old.body.paths() {
-            let Some(is) = self
-                .is(&path)
-                .filter(|is| shape(&is.kind) != shape(&was.kind))
-            else {
+            let Some(is) = self.is(&path).filter(|is| shape(&is.ty) != shape(&was.ty)) else {
                 continue;
             };
-            let sample = invent::value(&was.kind, Filler::Words);
+            let sample = invent::value(&was.ty, Filler::Words);
             let mut stored = invent::configuration(&old.body, split(&path).0, Filler::Words);
             stored.insert("id", Value::string(invent::MARK));
             let without = stored.clone();
@@ -347,8 +344,8 @@ impl Comparison<'_> {
                     || self.new.reads(old.version, &without)
                         && !self.new.reads(old.version, &stored)
             };
-            if !fits(&sample, &is.kind) && is_refused() {
-                lines.push(format!("retyped {path} {}", is.kind));
+            if !fits(&sample, &is.ty) && is_refused() {
+                lines.push(format!("retyped {path} {}", is.ty));
             }
         }
         lines

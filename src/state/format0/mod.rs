@@ -51,7 +51,7 @@ pub(super) fn decode(stream: &[u8]) -> Result<State<'_>, ReadError> {
             Str(key.cloned().unwrap_or("(an id)".into()))
         };
         let resource = Resource {
-            kind: Str(text(entry.get("Type"))),
+            resource_type: Str(text(entry.get("Type"))),
             depends_on: entry
                 .get("Dependencies")
                 .items()

@@ -123,7 +123,7 @@ pub(super) fn invalid_names(objects: &[Object]) -> Vec<Finding> {
                 }
             }
         }
-        if !is_identifier(&address.name) || !is_type_name(&address.kind) {
+        if !is_identifier(&address.name) || !is_type_name(&address.resource_type) {
             let old = address.resource().owned();
             let mut new = Address {
                 module: valid_module(&old.module, &mut namer),
@@ -134,12 +134,12 @@ pub(super) fn invalid_names(objects: &[Object]) -> Vec<Finding> {
             } else {
                 namer.suggest(&old.name).into()
             };
-            new.kind = if is_type_name(&old.kind) {
-                new.kind
+            new.resource_type = if is_type_name(&old.resource_type) {
+                new.resource_type
             } else {
                 "TYPE".into()
             };
-            let what = if is_type_name(&old.kind) {
+            let what = if is_type_name(&old.resource_type) {
                 "resource name"
             } else {
                 "resource type"
@@ -214,7 +214,7 @@ pub(crate) fn collisions(objects: &[Object], catalog: &Catalog, mask: &Mask) -> 
         let Some(first) = first.filter(|first| collide(first, second)) else {
             continue;
         };
-        let [a, b] = [first, second].map(|object| mask.id(object.id(), catalog.kind(at)));
+        let [a, b] = [first, second].map(|object| mask.id(object.id(), catalog.info(at)));
         let finding =
             |message: String| Finding::new(Code::AddressCollision, message).at(second.label());
         let spare = Target::Instance(second.address.owned());

@@ -101,7 +101,7 @@ impl<'s, 'a> Index<'s, 'a> {
     /// Reads one entry: `t.n`, `t.n.*`, `t.n.1`, `t.n[0]`, `data.t.n`, `module.m` or `module.m.output`.
     fn read<'i>(&'i self, module: &str, entry: &'i str, named: &mut Named<'i>) -> Option<()> {
         let mut parts = entry.split(['.', '[']);
-        let (mode, kind) = match parts.next()? {
+        let (mode, resource_type) = match parts.next()? {
             "module" => {
                 let called = crate::json::joined(module, &format!("module.{}", parts.next()?));
                 return self
@@ -109,14 +109,18 @@ impl<'s, 'a> Index<'s, 'a> {
                     .map(|ids| named.modules.push((entry, ids)));
             }
             "data" => (Mode::Data, parts.next()?),
-            kind => (Mode::Managed, kind),
+            resource_type => (Mode::Managed, resource_type),
         };
         let (name, own) = (
             parts.next()?,
             &self.stored[self.modules.get(module)?.clone()],
         );
         let order = |(address, _): &(&Address, Id)| {
-            (address.mode, &*address.kind, &*address.name).cmp(&(mode, kind, name))
+            (address.mode, &*address.resource_type, &*address.name).cmp(&(
+                mode,
+                resource_type,
+                name,
+            ))
         };
         let from = &own[own.partition_point(|other| order(other).is_lt())..];
         let count = from.iter().take_while(|other| order(other).is_eq()).count();

@@ -117,11 +117,11 @@ fn become_data_sources(objects: &mut [Object], report: &mut Report) -> bool {
         .flat_map(|provider| provider.became_data)
         .collect();
     for object in objects.iter_mut().filter(|object| {
-        object.address.mode == Mode::Managed && types.contains(&&&*object.address.kind)
+        object.address.mode == Mode::Managed && types.contains(&&&*object.address.resource_type)
     }) {
         if Provider::named(&object.provider.name)
             .became_data
-            .contains(&&*object.address.kind)
+            .contains(&&*object.address.resource_type)
         {
             object.move_to(Address {
                 mode: Mode::Data,

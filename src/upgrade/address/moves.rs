@@ -195,7 +195,7 @@ fn matches(target: &Target, address: &Address, wild: bool) -> bool {
     let same = |pattern: &str, name: &str| pattern == name || wild && pattern == "*";
     let in_resource = |pattern: &Address| {
         same(&pattern.name, &address.name)
-            && same(&pattern.kind, &address.kind)
+            && same(&pattern.resource_type, &address.resource_type)
             && pattern.mode == address.mode
             && pattern.module.steps().len() == address.module.steps().len()
             && is_within(&address.module, &pattern.module, wild)

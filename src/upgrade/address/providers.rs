@@ -191,7 +191,12 @@ fn unknown(name: &str) -> Finding {
 fn forget_all(finding: Finding, objects: &[&Object]) -> Finding {
     let places: BTreeSet<_> = objects
         .iter()
-        .map(|object| (object.address.module.steps().len(), &object.address.kind))
+        .map(|object| {
+            (
+                object.address.module.steps().len(),
+                &object.address.resource_type,
+            )
+        })
         .collect();
     places.into_iter().fold(finding, |finding, (depth, kind)| {
         finding.flag(

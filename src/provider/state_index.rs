@@ -15,12 +15,12 @@ type Index = foldhash::HashMap<String, Option<String>>;
 ///
 /// An answer is given only if every object that has one agrees. Each kind of question is indexed
 /// when it is first asked.
-pub struct Peers<'s> {
+pub struct StateIndex<'s> {
     objects: &'s [Object<'s>],
     indexes: RwLock<BTreeMap<[&'static str; 3], Arc<OnceLock<Index>>>>,
 }
 
-impl<'s> Peers<'s> {
+impl<'s> StateIndex<'s> {
     pub(crate) fn new(objects: &'s [Object<'s>]) -> Self {
         Self {
             objects,
@@ -31,35 +31,39 @@ impl<'s> Peers<'s> {
     /// The attribute `wanted` of the objects of type `kind` whose attribute `by` is `value`, in any case.
     pub fn find(
         &self,
-        kind: &'static str,
+        resource_type: &'static str,
         by: &'static str,
         value: &str,
         wanted: &'static str,
     ) -> Option<String> {
-        self.agreed([kind, by, wanted], &value.to_lowercase(), |object, tell| {
-            if object.address.kind == kind {
-                tell(
-                    &object.attributes.top(by).to_lowercase(),
-                    object.attributes.top(wanted),
-                );
-            }
-        })
+        self.unanimous(
+            [resource_type, by, wanted],
+            &value.to_lowercase(),
+            |object, emit| {
+                if object.address.resource_type == resource_type {
+                    emit(
+                        &object.attributes.top(by).to_lowercase(),
+                        object.attributes.top(wanted),
+                    );
+                }
+            },
+        )
     }
 
     /// The stored PEM or JSON text that has this SHA-1, as it is or without white space around it.
     pub(crate) fn with_digest(&self, digest: &str) -> Option<String> {
-        self.agreed(["", "", "digest"], digest, |object, tell| {
+        self.unanimous(["", "", "digest"], digest, |object, emit| {
             object.attributes.each_scalar(&mut |_, text| {
                 if text.trim_start().starts_with(['-', '[']) {
-                    tell(&hex(&Sha1::digest(text)), text);
-                    tell(&hex(&Sha1::digest(text.trim())), text);
+                    emit(&hex(&Sha1::digest(text)), text);
+                    emit(&hex(&Sha1::digest(text.trim())), text);
                 }
             });
         })
     }
 
     /// What all objects tell about `key`. `question` names the index that `ask` builds.
-    pub(crate) fn agreed(
+    pub(crate) fn unanimous(
         &self,
         question: [&'static str; 3],
         key: &str,
@@ -81,12 +85,12 @@ impl<'s> Peers<'s> {
         });
         let gather = |objects: &[Object]| {
             let mut index = Index::default();
-            let mut tell = |key: &str, answer: &str| {
+            let mut emit = |key: &str, answer: &str| {
                 if !key.is_empty() && is_set(answer) {
                     enter(&mut index, key, Some(answer));
                 }
             };
-            objects.iter().for_each(|object| ask(object, &mut tell));
+            objects.iter().for_each(|object| ask(object, &mut emit));
             index
         };
         // The other workers wait for this index, so their cores are free. The pool itself cannot

@@ -3,7 +3,7 @@
 use super::document::{ResourceChange, member};
 use crate::flatmap::names;
 use crate::json::Value;
-use crate::provider::rules::{BlockRules, Rule};
+use crate::provider::rules::{BlockRules, SettleRule};
 use crate::provider::{Provider, is_sha1};
 use crate::state::Mode;
 
@@ -15,19 +15,22 @@ pub(super) fn cures(entry: &ResourceChange, attributes: &[String]) -> Vec<String
         .next()
         .and_then(|name| name.split('.').next())
         .filter(|name| !name.is_empty());
-    let rules = Provider::named(name.or(entry.kind.split('_').next()).unwrap_or_default())
-        .rules(Mode::Managed, &entry.kind);
+    let rules = Provider::named(
+        name.or(entry.resource_type.split('_').next())
+            .unwrap_or_default(),
+    )
+    .rules(Mode::Managed, &entry.resource_type);
     let cure = |path: &String| {
         let at = |side| path.split('.').fold(side, member);
         let (before, after) = (at(&entry.change.before), at(&entry.change.after));
         let known = rules.iter().flat_map(|rules| rules_at(&rules.block, path)).find_map(|rule| match rule {
-            Rule::Changed { old: Value::Null, .. } if before.is_blank() => Some(format!(
+            SettleRule::Changed { old: Value::Null, .. } if before.is_blank() => Some(format!(
                 "{path} has gained a default: plan with a refresh, or set its real value in the configuration"
             )),
-            Rule::Changed { old, .. } if !old.is_null() && old.scalar() == before.scalar() => {
+            SettleRule::Changed { old, .. } if !old.is_null() && old.scalar() == before.scalar() => {
                 Some(format!("the default of {path} has changed: set it to {old} in the configuration"))
             }
-            Rule::Default(_) | Rule::DefaultSince(..) | Rule::Copy(_) | Rule::Renamed(..) if before.is_null() => {
+            SettleRule::Default(_) | SettleRule::DefaultSince(..) | SettleRule::Copy(_) | SettleRule::Renamed(..) if before.is_null() => {
                 Some(SETTLE.to_owned())
             }
             _ => None,
@@ -55,7 +58,7 @@ pub(super) fn cures(entry: &ResourceChange, attributes: &[String]) -> Vec<String
 
 const SETTLE: &str = "the state lacks what today's provider expects: run `statemig upgrade --plugin-dir .terraform/providers` on it";
 
-fn rules_at<'r>(top: &'r BlockRules, path: &'r str) -> impl Iterator<Item = &'r Rule> {
+fn rules_at<'r>(top: &'r BlockRules, path: &'r str) -> impl Iterator<Item = &'r SettleRule> {
     let mut blocks: Vec<_> = names(path).collect();
     let attribute = blocks.pop();
     let block = blocks.iter().try_fold(top, |block, name| {

@@ -22,8 +22,8 @@ pub(super) fn missing<'p>(
     found
 }
 
-fn step<'p>(kind: &'static str, value: Value<'p>) -> Value<'p> {
-    Value::object([("type", Value::string(kind)), ("value", value)])
+fn step<'p>(ty: &'static str, value: Value<'p>) -> Value<'p> {
+    Value::object([("type", Value::string(ty)), ("value", value)])
 }
 
 fn collect<'p>(
@@ -34,23 +34,23 @@ fn collect<'p>(
     found: &mut Vec<Value<'p>>,
 ) {
     let (name, rest) = path.split_once('.').unwrap_or((path, ""));
-    let kind = body
+    let ty = body
         .and_then(|body| body.field(name))
-        .map(|field| &field.kind);
+        .map(|field| &field.ty);
     steps.push(step("get_attr", Value::string(name)));
     match block.get(name) {
         _ if rest.is_empty() => found.push(Value::List(steps)),
         // A mark cannot point into a set, so it covers the set.
-        Value::List(items) if matches!(kind, Some(Type::Set(_))) => {
+        Value::List(items) if matches!(ty, Some(Type::Set(_))) => {
             found.extend((!items.is_empty()).then_some(Value::List(steps)))
         }
         Value::List(items) => {
             for (index, item) in items.iter().enumerate() {
                 let index = step("index", dynamic(Value::Number(index.to_string().into())));
-                collect(item, rest, kind, [&steps[..], &[index]].concat(), found);
+                collect(item, rest, ty, [&steps[..], &[index]].concat(), found);
             }
         }
-        single @ Value::Object(_) => collect(single, rest, kind, steps, found),
+        single @ Value::Object(_) => collect(single, rest, ty, steps, found),
         _ => {}
     }
 }

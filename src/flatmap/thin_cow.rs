@@ -6,7 +6,7 @@ use std::ops::Deref;
 use crate::json::Text;
 
 #[derive(Clone, Debug)]
-pub(super) enum Slim<'a> {
+pub(super) enum ThinCow<'a> {
     Borrowed(&'a str),
     #[expect(
         clippy::box_collection,
@@ -15,9 +15,9 @@ pub(super) enum Slim<'a> {
     Owned(Box<String>),
 }
 
-const _: () = assert!(size_of::<Slim>() == size_of::<&str>());
+const _: () = assert!(size_of::<ThinCow>() == size_of::<&str>());
 
-impl Deref for Slim<'_> {
+impl Deref for ThinCow<'_> {
     type Target = str;
 
     #[inline]
@@ -29,15 +29,15 @@ impl Deref for Slim<'_> {
     }
 }
 
-impl PartialEq for Slim<'_> {
+impl PartialEq for ThinCow<'_> {
     fn eq(&self, other: &Self) -> bool {
         **self == **other
     }
 }
 
-impl Eq for Slim<'_> {}
+impl Eq for ThinCow<'_> {}
 
-impl<'a, T: Into<Text<'a>>> From<T> for Slim<'a> {
+impl<'a, T: Into<Text<'a>>> From<T> for ThinCow<'a> {
     #[inline]
     fn from(text: T) -> Self {
         match text.into() {

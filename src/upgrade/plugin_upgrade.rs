@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::catalog::Plugin;
 use super::repair::{renumber_lists, repair};
-use super::{Failure, Format, Stored};
+use super::{Format, PluginError, RawState};
 use crate::flatmap::{FlatMap, names};
 use crate::json::Value;
 use crate::record::{Cause, Edit, Exposure, Record, Stage};
@@ -23,7 +23,7 @@ pub(super) struct Finish<'f> {
     pub version: u64,
 }
 
-type Finished = Result<Value<'static>, Failure>;
+type Finished = Result<Value<'static>, PluginError>;
 
 impl Finish<'_> {
     pub fn typed(&self, value: &Value, record: &mut Record) -> Finished {
@@ -47,9 +47,9 @@ impl Finish<'_> {
 
         let entries: Vec<_> = flat.iter().collect();
         let answer = self.plugin.release.upgrade(
-            &self.object.address.kind,
+            &self.object.address.resource_type,
             self.version,
-            Stored::Flat(&entries),
+            RawState::Flat(&entries),
         );
         let loses = |result: &Value| {
             differences(&before, result)
@@ -61,9 +61,9 @@ impl Finish<'_> {
             Ok(result) if is_current && loses(&result) && typed(&flat, body).is_ok() => {
                 self.ask(&before).unwrap_or(result)
             }
-            Err(Failure::Refused(_)) if is_current => self.ask(&before)?,
+            Err(PluginError::Refused(_)) if is_current => self.ask(&before)?,
             // Any other refusal may come from a step, which typed input would skip for good.
-            Err(Failure::Refused(why)) if why.to_lowercase().contains("flatmap") => {
+            Err(PluginError::Refused(why)) if why.to_lowercase().contains("flatmap") => {
                 self.ask(&typed_loosely(&flat, None))?
             }
             answer => answer?,
@@ -71,10 +71,10 @@ impl Finish<'_> {
         self.accept(&before, result, record)
     }
 
-    fn check_version(&self) -> Result<(), Failure> {
+    fn check_version(&self) -> Result<(), PluginError> {
         let (ours, theirs) = (self.version, self.schema.version);
         let too_old = || {
-            Failure::Broken(format!(
+            PluginError::Broken(format!(
                 "it is older than the object: its schema version is {theirs}, the object's {ours}"
             ))
         };
@@ -88,9 +88,9 @@ impl Finish<'_> {
         }
         self.check_version()?;
         self.plugin.release.upgrade(
-            &self.object.address.kind,
+            &self.object.address.resource_type,
             self.version,
-            Stored::Typed(value),
+            RawState::Typed(value),
         )
     }
 
@@ -99,7 +99,7 @@ impl Finish<'_> {
             && after.get("id").is_blank()
             && !before.get("id").is_blank();
         if loses_id || after.is_null() {
-            return Err(Failure::Broken(
+            return Err(PluginError::Broken(
                 "its answer has no id, so a refresh would forget the object".into(),
             ));
         }
