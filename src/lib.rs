@@ -31,10 +31,11 @@
 //! ```
 //!
 //! [`validate`] looks for damage, [`plan::verify`] judges a plan, [`report`] renders the results,
-//! and [`store`] reads and replaces states under Terraform's locks.
+//! and [`backend`] reads and replaces states under Terraform's locks.
 
 #![warn(missing_docs)]
 
+pub mod backend;
 mod finding;
 mod flatmap;
 mod hash;
@@ -51,9 +52,9 @@ mod printable;
 mod provider;
 mod record;
 pub mod report;
+pub mod run;
 pub mod schema;
 mod state;
-pub mod store;
 mod upgrade;
 mod validate;
 

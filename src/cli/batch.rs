@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
-use statemig::store::{Found, Location, Store};
+use statemig::backend::{Found, Location, Store};
 
 use super::args::Inputs;
 

@@ -10,9 +10,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{CommandFactory, Parser};
+use statemig::backend::{Location, Store};
 use statemig::plan::StateInventory;
 use statemig::report::{FileReport, ReportFormat, render_validation};
-use statemig::store::{Location, Store};
 use statemig::{Migration, Report, Severity, Status};
 
 use self::args::{Cli, Command, ValidateFormat, VerdictFormat};

@@ -1,8 +1,8 @@
 //! `statemig restore`.
 
 use anyhow::{Result, bail};
+use statemig::backend::{Location, Restored};
 use statemig::printable;
-use statemig::store::{Location, Restored};
 
 use super::console::{self, Stream};
 use super::{Exit, args, batch};

@@ -6,8 +6,8 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use statemig::backend::{Found, Location, Locked, Store};
 use statemig::report::{FileReport, ReportFormat};
-use statemig::store::{Found, Location, Locked, Store};
 use statemig::{Code, Finding, Format, Options, Report, Status, Upgrade};
 
 use super::args::{self, To};
@@ -273,7 +273,7 @@ impl Job<'_> {
                 if file.report.format.is_none()
                     && !matches!(
                         error.downcast_ref(),
-                        Some(statemig::store::StoreError::Held(_))
+                        Some(statemig::backend::StoreError::Held(_))
                     ) =>
             {
                 file.report = Report::unreadable(format!("{error:#}"));

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use statemig::store::{Location, Store};
+use statemig::backend::{Location, Store};
 
 use crate::lab::*;
 use crate::support::*;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::client::{Clients, Condition, Encryption};
+use crate::backend::lock_record::LockRecord;
+use crate::backend::{Result, StoreError};
 use crate::interrupt::{Cleanup, uninterrupted};
-use crate::store::lock_record::LockRecord;
-use crate::store::{Result, StoreError};
 
 #[derive(Clone)]
 enum Lock {

@@ -11,12 +11,12 @@ use aws_smithy_http_client::tls;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use md5::{Digest, Md5};
 
+use crate::backend::{Result, StoreError};
 use crate::limits::MAX_BYTES;
-use crate::store::{Result, StoreError};
 
 const SUCCESSOR: &str = "statemig-successor";
 
-pub(in crate::store) struct Clients {
+pub(in crate::backend) struct Clients {
     runtime: tokio::runtime::Runtime,
     s3: aws_sdk_s3::Client,
     dynamodb: aws_sdk_dynamodb::Client,
