@@ -95,6 +95,32 @@ pub enum To {
     Three,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum UpgradeFormat {
+    /// Changes by address and step, for a terminal
+    Text,
+    /// A unified diff, one line for each value
+    Diff,
+    /// For a pull request comment or a job summary
+    Markdown,
+    /// Every change and finding, for programs
+    Json,
+    /// The shape of `terraform show -json PLAN`, for policy tools
+    Plan,
+}
+
+impl From<UpgradeFormat> for ReportFormat {
+    fn from(format: UpgradeFormat) -> Self {
+        match format {
+            UpgradeFormat::Text => Self::Text,
+            UpgradeFormat::Diff => Self::Diff,
+            UpgradeFormat::Markdown => Self::Markdown,
+            UpgradeFormat::Json => Self::Json,
+            UpgradeFormat::Plan => Self::Plan,
+        }
+    }
+}
+
 #[derive(Args)]
 pub struct Upgrade {
     #[command(flatten)]
@@ -122,7 +148,7 @@ pub struct Upgrade {
         default_value = "text",
         help_heading = "Report"
     )]
-    pub format: ReportFormat,
+    pub format: UpgradeFormat,
     /// Write the report there, not to standard output
     #[arg(long, value_name = "FILE", help_heading = "Report")]
     pub report: Option<PathBuf>,

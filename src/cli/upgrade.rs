@@ -71,15 +71,19 @@ pub fn run(mut args: args::Upgrade) -> Result<Exit> {
     };
     // One state that was refused needs only its errors, unless the rest of the report was asked for.
     let errors_suffice = matches!(&files[..], [only] if only.report.status == Status::Refused && (writes || only.report.format.is_none()));
-    let is_text = args.format == ReportFormat::Text && report_file.is_none();
+    let is_text = ReportFormat::from(args.format) == ReportFormat::Text && report_file.is_none();
     let mut show_errors = true;
     match report_file {
         Some(mut file) => file
-            .write_all(args.format.render(&files, false).as_bytes())
+            .write_all(
+                ReportFormat::from(args.format)
+                    .render(&files, false)
+                    .as_bytes(),
+            )
             .context("cannot write the report")?,
         None if is_text && errors_suffice => {}
         None => {
-            stream.print(&args.format.render(&files, stream.has_color()))?;
+            stream.print(&ReportFormat::from(args.format).render(&files, stream.has_color()))?;
             show_errors = stream == Stream::Out && !(is_text && stream.is_beside_errors());
         }
     }
@@ -101,7 +105,7 @@ fn options(args: &mut args::Upgrade) -> Result<Options> {
     options.renames = std::mem::take(&mut args.rename);
     options.forget = std::mem::take(&mut args.forget);
     options.providers = std::mem::take(&mut args.provider);
-    options.detail = args.format.detail();
+    options.detail = ReportFormat::from(args.format).detail();
     options.show_sensitive = args.show_sensitive;
     if args.to == To::Three {
         let is_plain = options.renames.is_empty()
