@@ -14,11 +14,7 @@ use super::args::Inputs;
 /// The places that the paths name. It also sizes the pool that works on one state's objects.
 pub fn start(inputs: &Inputs) -> Result<Vec<Location>> {
     if let Some(jobs) = inputs.jobs {
-        let cores = std::thread::available_parallelism().unwrap_or(jobs);
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(jobs.min(cores).get())
-            .build_global()
-            .context("cannot start threads")?;
+        statemig::run::limit_threads(jobs);
     }
     Ok(inputs.paths.iter().cloned().map(Location::from).collect())
 }

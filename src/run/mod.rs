@@ -1,1 +1,3 @@
-//! Whole commands over many states: finding them, upgrading them under their locks, and restoring them.
+//! What the commands do, for use as a library.
+
+pub use crate::parallel::limit_threads;

@@ -5,7 +5,6 @@ use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::Path;
 
-use rayon::prelude::*;
 use rustix::fs::FlockOperation;
 use rustix::io::Errno;
 
@@ -28,10 +27,13 @@ pub fn is_at(file: &File, path: &Path) -> io::Result<bool> {
 pub fn read_in_parallel(file: &File, length: usize) -> io::Result<Vec<u8>> {
     const PIECE: usize = 1 << 20;
     let mut bytes = vec![0; length];
-    bytes
-        .par_chunks_mut(PIECE)
-        .enumerate()
-        .try_for_each(|(at, piece)| file.read_exact_at(piece, (at * PIECE) as u64))?;
+    let pieces = bytes.chunks_mut(PIECE).enumerate().collect();
+    let results = crate::parallel::map_tasks(pieces, |(index, piece)| {
+        file.read_exact_at(piece, (index * PIECE) as u64)
+    });
+    for result in results {
+        result?;
+    }
     Ok(bytes)
 }
 
