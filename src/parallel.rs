@@ -113,7 +113,6 @@ pub(crate) fn discard<T: Send>(items: Vec<T>) {
 ///
 /// Each thread has one item at a time. That is not so in the pool, where a thread that waits takes
 /// up other work meanwhile. If the system has fewer threads to give, those share the items.
-#[allow(dead_code, reason = "batches do not call it yet")]
 pub(crate) fn map_outside_pool<T: Sync, R: Send>(
     items: &[T],
     workers: usize,

@@ -1,173 +1,130 @@
-//! Backups and restores, the same for every kind of store.
-//!
-//! What an upgrade replaces is kept as `NAME.statemig-SERIAL.backup`, and what a restore replaces
-//! as `NAME.statemig-replaced-SERIAL.backup`. If other bytes have that name, `-2`, `-3` follow the serial.
+//! What every backend knows of a backup: its label, and the note that is kept with it.
 
-use super::{Result, StoreError};
-use crate::interrupt::uninterrupted;
+use std::fmt;
+use std::time::SystemTime;
 
-const INFIX: &str = ".statemig-";
+/// What stands between a state's name and the label of its backup.
+pub(super) const INFIX: &str = ".statemig-";
 const ENDING: &str = ".backup";
+const RESTORE_MARK: &str = "replaced-";
 
-/// A state under its lock, and the files beside it, which are named by what follows the state's name.
-pub(super) trait Backend: Send {
-    /// The suffixes that start with `prefix`.
-    fn siblings(&self, prefix: &str) -> Result<Vec<String>>;
-    fn read_sibling(&self, suffix: &str) -> Result<Sibling>;
-    /// Stores a whole and durable copy, or nothing. `exists` says that the same bytes are there already.
-    fn keep_sibling(&self, suffix: &str, bytes: &[u8], successor: &str, exists: bool)
-    -> Result<()>;
-    /// The full name of a sibling, for people.
-    fn name(&self, suffix: &str) -> String;
-    /// Fails if `replace` is bound to, so that no backup is made in vain.
-    fn check_replaceable(&self) -> Result<()>;
-    /// Replaces the state, all or nothing.
-    fn replace(&mut self, parts: &[&[u8]]) -> Result<()>;
+/// The command that replaced the bytes which a backup keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ReplacedBy {
+    /// An upgrade, in place or with `--out`.
+    Upgrade,
+    /// A restore.
+    Restore,
 }
 
-pub(super) struct Sibling {
-    pub bytes: Vec<u8>,
-    /// The fingerprint of the state that replaced these bytes, where the store can hold it.
-    pub successor: Option<String>,
+/// Tells the backups of one state apart. It is shown as `7`, `7-2` or `replaced-8`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct BackupLabel {
+    /// Why the backup was made.
+    pub replaced_by: ReplacedBy,
+    /// The serial of the state in it.
+    pub serial: u64,
+    /// 1, unless other bytes with that serial were kept before.
+    pub number: u32,
 }
 
-/// Tells whether a state has changed by accident or in use. It is no defence against forgery.
-pub(super) fn fingerprint(parts: &[&[u8]]) -> String {
-    let mut sum = crc32fast::Hasher::new();
-    parts.iter().for_each(|part| sum.update(part));
-    format!(
-        "{}-{:08x}",
-        parts.iter().map(|part| part.len()).sum::<usize>(),
-        sum.finalize()
-    )
-}
-
-/// The suffixes of all that statemig has kept beside a state.
-pub(super) fn kept(backend: &dyn Backend) -> Result<Vec<String>> {
-    Ok(backend
-        .siblings(INFIX)?
-        .into_iter()
-        .filter(|suffix| suffix.ends_with(ENDING))
-        .collect())
-}
-
-/// A state whose lock is held until this is dropped.
-pub struct Locked {
-    pub(super) backend: Box<dyn Backend>,
-    pub(super) bytes: Option<Vec<u8>>,
-}
-
-/// What a restore did.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Restored {
-    /// The backup is in place again.
-    Done {
-        /// The backup.
-        from: String,
-        /// Where the bytes that it replaced are kept.
-        kept: Option<String>,
-    },
-    /// The state is the same as this backup already.
-    Already(String),
-    /// There is no backup.
-    NoBackup,
-}
-
-impl Locked {
-    /// The state, if there is one.
-    pub fn bytes(&self) -> Option<&[u8]> {
-        self.bytes.as_deref()
-    }
-
-    /// Keeps the state as a backup named for `serial`, then replaces it. Returns the backup's name.
-    pub fn replace(self, parts: &[&[u8]], serial: u64) -> Result<Option<String>> {
-        self.swap(parts, &serial.to_string())
-    }
-
-    fn swap(mut self, parts: &[&[u8]], stem: &str) -> Result<Option<String>> {
-        self.backend.check_replaceable()?;
-        uninterrupted(|| {
-            let old = self.bytes.as_deref().filter(|bytes| !bytes.is_empty());
-            let backup = old
-                .map(|old| self.keep(old, stem, &fingerprint(parts)))
-                .transpose()?;
-            self.backend.replace(parts).map(|()| backup)
+impl BackupLabel {
+    /// The labels that a backup of this serial can have, in the order in which they are taken.
+    pub fn sequence(replaced_by: ReplacedBy, serial: u64) -> impl Iterator<Item = Self> {
+        (1..=u32::MAX).map(move |number| Self {
+            replaced_by,
+            serial,
+            number,
         })
     }
 
-    fn keep(&self, bytes: &[u8], stem: &str, successor: &str) -> Result<String> {
-        let taken = kept(&*self.backend)?;
-        let mut suffix = format!("{INFIX}{stem}{ENDING}");
-        let mut number = 1;
-        while taken.contains(&suffix)
-            && !self
-                .backend
-                .read_sibling(&suffix)
-                .is_ok_and(|sibling| sibling.bytes == bytes)
-        {
-            number += 1;
-            suffix = format!("{INFIX}{stem}-{number}{ENDING}");
-        }
-        self.backend
-            .keep_sibling(&suffix, bytes, successor, taken.contains(&suffix))?;
-        Ok(self.backend.name(&suffix))
+    /// What follows the state's name in that of a backup beside it: `.statemig-7.backup`.
+    pub fn suffix(self) -> String {
+        format!("{INFIX}{self}{ENDING}")
     }
 
-    /// Puts back the bytes that the last upgrade replaced. Unless forced, it refuses a state that
-    /// has changed since. `identify` gives the serial and lineage of a state.
-    pub fn restore(self, force: bool, identify: fn(&[u8]) -> (u64, String)) -> Result<Restored> {
-        let numbered = |suffix: String| {
-            let stem = suffix.strip_prefix(INFIX)?.strip_suffix(ENDING)?;
-            let (serial, number) = stem.split_once('-').unwrap_or((stem, "1"));
-            Some((
-                serial.parse::<u64>().ok()?,
-                number.parse::<u64>().ok()?,
-                suffix,
-            ))
+    /// The label that has exactly this [`suffix`](Self::suffix).
+    pub fn from_suffix(suffix: &str) -> Option<Self> {
+        let text = suffix.strip_prefix(INFIX)?.strip_suffix(ENDING)?;
+        let (replaced_by, numbers) = match text.strip_prefix(RESTORE_MARK) {
+            Some(numbers) => (ReplacedBy::Restore, numbers),
+            None => (ReplacedBy::Upgrade, text),
         };
-        let mut backups: Vec<_> = kept(&*self.backend)?
-            .into_iter()
-            .filter_map(numbered)
-            .collect();
-        backups.sort_by(|a, b| b.cmp(a));
-        let state = self.bytes().unwrap_or_default();
-        let ((serial, lineage), print) = (identify(state), fingerprint(&[state]));
-
-        let (mut newest, mut unchanged) = (None, None);
-        for (_, _, suffix) in &backups {
-            let backup = self.backend.read_sibling(suffix)?;
-            if backup.bytes == state {
-                return Ok(Restored::Already(self.backend.name(suffix)));
-            }
-            // With no fingerprint, the serial tells: Terraform raises it with every change.
-            let follows = || {
-                let (old_serial, old_lineage) = identify(&backup.bytes);
-                old_serial.checked_add(1) == Some(serial)
-                    && (old_lineage.is_empty() || old_lineage == lineage)
-            };
-            if backup
-                .successor
-                .as_ref()
-                .map_or_else(follows, |successor| *successor == print)
-            {
-                unchanged = Some((suffix, backup.bytes));
-                break;
-            }
-            newest = newest.or(Some((suffix, backup.bytes)));
-        }
-        let (suffix, bytes) = match (unchanged, newest) {
-            (Some(backup), _) => backup,
-            (None, Some(backup)) if force || state.is_empty() => backup,
-            (None, Some((suffix, _))) => {
-                let backup = self.backend.name(suffix);
-                return Err(StoreError::Refused(format!(
-                    "the state has changed since the upgrade, and {backup} knows nothing of that change; --force restores it all the same, and keeps the present state beside it"
-                )));
-            }
-            (None, None) => return Ok(Restored::NoBackup),
+        let (serial, number) = numbers.split_once('-').unwrap_or((numbers, "1"));
+        let label = Self {
+            replaced_by,
+            serial: serial.parse().ok()?,
+            number: number.parse().ok()?,
         };
-        let from = self.backend.name(suffix);
-        self.swap(&[&bytes], &format!("replaced-{serial}"))
-            .map(|kept| Restored::Done { from, kept })
+        // `07` and `7-1` parse too, but are not the names of files that we wrote.
+        (label.suffix() == suffix).then_some(label)
     }
+}
+
+impl fmt::Display for BackupLabel {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if self.replaced_by == ReplacedBy::Restore {
+            out.write_str(RESTORE_MARK)?;
+        }
+        write!(out, "{}", self.serial)?;
+        if self.number != 1 {
+            write!(out, "-{}", self.number)?;
+        }
+        Ok(())
+    }
+}
+
+/// What is kept in a backup's metadata. A file system may have no place for it, and a copy may
+/// have lost it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct BackupNote {
+    /// The [`checksum`] of the backup itself.
+    pub checksum: Option<String>,
+    /// The [`checksum`] of the state that replaced it.
+    pub successor: Option<String>,
+}
+
+impl BackupNote {
+    /// The names and values to store.
+    pub fn fields(&self) -> Vec<(&'static str, &str)> {
+        let mut fields = Vec::new();
+        if let Some(checksum) = &self.checksum {
+            fields.push(("checksum", checksum.as_str()));
+        }
+        if let Some(successor) = &self.successor {
+            fields.push(("successor", successor.as_str()));
+        }
+        fields
+    }
+
+    /// The note whose [`fields`](Self::fields) `stored` gives by name.
+    pub fn from_fields(stored: impl Fn(&str) -> Option<String>) -> Self {
+        Self {
+            checksum: stored("checksum"),
+            successor: stored("successor"),
+        }
+    }
+}
+
+/// A backup that has been read.
+#[derive(Clone)]
+pub struct Backup {
+    /// The exact bytes of the state that was replaced.
+    pub bytes: Vec<u8>,
+    /// Its note.
+    pub note: BackupNote,
+    /// When it was made or last renewed, or else copied.
+    pub modified: Option<SystemTime>,
+}
+
+/// The length and CRC-32 of these parts, one after another. It shows a change by accident or in
+/// use, and is no defence against forgery.
+pub fn checksum(parts: &[&[u8]]) -> String {
+    let mut hasher = crc32fast::Hasher::new();
+    let mut length = 0;
+    for part in parts {
+        hasher.update(part);
+        length += part.len();
+    }
+    format!("{length}-{:08x}", hasher.finalize())
 }

@@ -1,260 +1,169 @@
-//! Where states lie: files, the standard streams and S3. A store moves bytes, under Terraform's
-//! locks, and knows nothing of what they mean.
+//! Where states are kept. A backend moves bytes, under Terraform's locks, and knows nothing of
+//! what they mean.
+//!
+//! A kind of backend implements [`Backend`] and [`LockedState`] in a folder of its own, and has a
+//! row in the table in `types.rs`. [`run`](crate::run) is written in those two traits alone.
 
 mod backup;
+mod error;
 mod local;
+mod location;
 mod lock_record;
 #[cfg(feature = "s3")]
 mod s3;
+mod settings;
+mod stream;
+mod types;
+mod url;
 
-use std::fmt;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
-pub use backup::{Locked, Restored};
+pub use backup::{Backup, BackupLabel, BackupNote, ReplacedBy, checksum};
+pub use error::BackendError;
+pub use location::Location;
+pub use settings::Settings;
+pub use stream::StandardStream;
+pub use types::{Backends, open};
+pub use url::{Url, hide_password};
 
-use crate::limits::MAX_BYTES;
+pub(crate) use stream::write_to_stream;
 
-/// The place of one state, or of a folder of them.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Location {
-    /// Standard input or output.
-    Stream,
-    /// A file or folder.
-    Path(PathBuf),
-    /// An object, or with a key that is empty or ends in `/`, a prefix.
-    #[allow(missing_docs)]
-    S3 { bucket: String, key: String },
-}
+/// The result of a call to a backend.
+pub type Result<T> = std::result::Result<T, BackendError>;
 
-impl From<PathBuf> for Location {
-    /// Reads `-` and `s3://BUCKET/KEY` as such, and anything else as a path.
-    fn from(path: PathBuf) -> Self {
-        match path.to_str().map(|text| (text, text.strip_prefix("s3://"))) {
-            Some(("-", _)) => Self::Stream,
-            Some((_, Some(rest))) => {
-                let (bucket, key) = rest.split_once('/').unwrap_or((rest, ""));
-                Self::S3 {
-                    bucket: bucket.into(),
-                    key: key.into(),
-                }
-            }
-            _ => Self::Path(path),
-        }
-    }
-}
+/// A backend with its settings, as one `backend` block describes it. Many threads use it at once.
+pub trait Backend: Send + Sync {
+    /// Whether its calls spend their time waiting for a network, so that many should overlap.
+    fn is_remote(&self) -> bool;
 
-impl fmt::Display for Location {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Stream => out.write_str("-"),
-            Self::Path(path) => path.display().fmt(out),
-            Self::S3 { bucket, key } => write!(out, "s3://{bucket}/{key}"),
-        }
-    }
-}
+    /// The workspaces that have a state, at the places that the settings give.
+    fn workspaces(&self) -> Result<Vec<Workspace>>;
 
-impl Location {
-    /// Whether this is a folder or a prefix.
-    pub fn is_folder(&self) -> bool {
-        match self {
-            Self::Stream => false,
-            Self::Path(path) => {
-                path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/")
-            }
-            Self::S3 { key, .. } => key.is_empty() || key.ends_with('/'),
-        }
+    /// The states under a folder or prefix, at any depth.
+    fn search(&self, folder: &Location) -> Result<Listing>;
+
+    /// The bytes of a state, if there is one. It takes no lock.
+    fn read(&self, state: &Location) -> Result<Option<Vec<u8>>>;
+
+    /// Fails if the settings do not say enough to write any state safely. It makes no request.
+    fn check_settings_for_writing(&self) -> Result<()> {
+        Ok(())
     }
 
+    /// Takes the lock that Terraform takes, on a state that need not exist yet.
+    /// It does not wait: a lock that is held gives [`BackendError::Locked`].
+    fn try_lock(&self, state: &Location) -> Result<Box<dyn LockedState>>;
+
+    /// The backups of each of these states, in their order. One listing can serve many states.
+    fn list_backups(&self, states: &[&Location]) -> Vec<Result<Vec<BackupLabel>>>;
+
+    /// The backup of a state that has this label, if there is one.
+    fn read_backup(&self, state: &Location, label: BackupLabel) -> Result<Option<Backup>>;
+
+    /// Where that backup lies or would lie, which need not be beside the state or in this backend.
+    fn backup_location(&self, state: &Location, label: BackupLabel) -> Location;
+}
+
+/// A state whose lock is held. Dropping it releases the lock too, but hides a failure to do so.
+pub trait LockedState: Send {
+    /// The bytes of the state, if there is one. It is called once, before anything is written.
+    fn read(&mut self) -> Result<Option<Vec<u8>>>;
+
+    /// Fails if [`replace`](Self::replace) is bound to, so that no backup is made in vain.
+    fn check_replaceable(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Stores a whole and durable backup, or nothing. It fails if the label is taken.
+    fn create_backup(&mut self, label: BackupLabel, bytes: &[u8], note: &BackupNote) -> Result<()>;
+
+    /// Gives a new note and time to a backup that has these bytes already.
+    fn renew_backup(&mut self, label: BackupLabel, bytes: &[u8], note: &BackupNote) -> Result<()>;
+
+    /// Replaces the state with these parts, one after another.
+    ///
+    /// `Ok` means that the new state is stored. What goes wrong after that point is for
+    /// [`unlock`](Self::unlock) to report.
+    fn replace(&mut self, parts: &[&[u8]]) -> Result<()>;
+
+    /// Releases the lock. An error says what was left behind, and how to clear it.
+    fn unlock(self: Box<Self>) -> Result<()>;
+}
+
+/// A location, with the backend that reaches it. Two states can differ in both.
+#[derive(Clone)]
+pub struct Place {
+    /// The state, folder or prefix.
+    pub location: Location,
+    /// Its backend.
+    pub backend: Arc<dyn Backend>,
+}
+
+impl Place {
     /// The place at a relative path under this one.
     pub fn join(&self, relative: &Path) -> Self {
-        match self {
-            Self::Stream => Self::Stream,
-            Self::Path(folder) => Self::Path(folder.join(relative)),
-            Self::S3 { bucket, key } => {
-                let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
-                let slash = if self.is_folder() { "" } else { "/" };
-                Self::S3 {
-                    bucket: bucket.clone(),
-                    key: format!("{key}{slash}{}", parts.join("/")),
-                }
-            }
+        Self {
+            location: self.location.join(relative),
+            backend: self.backend.clone(),
         }
     }
 
-    /// The same for every path that leads to one place, whether or not a file is there yet.
-    pub fn resolved(&self) -> Self {
-        match self {
-            Self::Path(path) => Self::Path(local::resolve(path)),
-            other => other.clone(),
+    /// The bytes at this place, which must exist. It takes no lock.
+    pub fn read(&self) -> Result<Vec<u8>> {
+        match self.backend.read(&self.location)? {
+            Some(bytes) => Ok(bytes),
+            None => Err(BackendError::missing(&self.location)),
         }
     }
 }
 
-/// Why a state could not be read, locked or written.
-#[derive(Debug, thiserror::Error)]
+/// A workspace that has a state.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Workspace {
+    /// Its name, such as `default`.
+    pub name: String,
+    /// Its state.
+    pub location: Location,
+}
+
+impl Workspace {
+    /// The name of the workspace that every root module has.
+    pub const DEFAULT: &str = "default";
+}
+
+/// What the search of a folder or prefix has found.
+#[derive(Debug, Default)]
 #[non_exhaustive]
-pub enum StoreError {
-    /// The system refused something.
-    #[error("cannot {0}: {1}")]
-    Io(&'static str, io::Error),
-    /// Someone else holds the lock.
-    #[error("the state is locked by {0}; wait for that run to end, or pass --lock-timeout")]
-    Held(String),
-    /// Past [`MAX_BYTES`].
-    #[error("{}", crate::ReadError::TooLarge)]
-    TooLarge,
-    /// Going on could lose something. The text says what to do.
-    #[error("{0}")]
-    Refused(String),
+pub struct Listing {
+    /// The states.
+    pub states: Vec<ListedState>,
+    /// The folders under it that may hold more.
+    pub unsearched: Vec<Unsearched>,
 }
 
-pub(crate) type Result<T> = std::result::Result<T, StoreError>;
-
-/// For `map_err`.
-fn cannot(action: &'static str) -> impl Fn(io::Error) -> StoreError {
-    move |error| StoreError::Io(action, error)
-}
-
-/// A state that [`Store::find`] has found.
-#[derive(Clone, Debug)]
-pub struct Found {
+/// A state in a [`Listing`].
+#[derive(Debug)]
+pub struct ListedState {
     /// Where it is.
     pub location: Location,
-    /// Its path under the folder that was searched; its name, if it was given itself.
+    /// Its path under the folder that was searched.
     pub relative: PathBuf,
 }
 
-/// Access to states.
-#[derive(Default)]
-pub struct Store {
-    /// How long to wait for a lock.
-    lock_timeout: Duration,
-    #[cfg_attr(
-        not(feature = "s3"),
-        expect(dead_code, reason = "only S3 has lock tables")
-    )]
-    lock_table: Option<String>,
-    #[cfg(feature = "s3")]
-    s3: std::sync::OnceLock<std::result::Result<std::sync::Arc<s3::Clients>, String>>,
-}
-
-#[cfg(not(feature = "s3"))]
-fn no_s3() -> StoreError {
-    StoreError::Refused("this build has no S3 support; install one that has with `cargo install --locked --features s3 --path .` in statemig's source folder".into())
-}
-
-impl Store {
-    /// `lock_table` is the DynamoDB table of the S3 backend, if it has one.
-    pub fn new(lock_timeout: Duration, lock_table: Option<String>) -> Self {
-        Self {
-            lock_timeout,
-            lock_table,
-            #[cfg(feature = "s3")]
-            s3: Default::default(),
-        }
-    }
-
-    /// The states at or under a place. A folder yields its `*.tfstate` files, except those under
-    /// `.terraform`; anything else is taken whatever its name.
-    pub fn find(&self, place: &Location) -> Result<Vec<Found>> {
-        let itself = |name: &str| {
-            Ok(vec![Found {
-                location: place.clone(),
-                relative: Path::new(name).file_name().unwrap_or_default().into(),
-            }])
-        };
-        let relative_paths = match place {
-            _ if !place.is_folder() => return itself(&place.to_string()),
-            Location::Path(folder) => local::list(folder)?,
-            #[cfg(feature = "s3")]
-            Location::S3 { bucket, key } => return s3::list(&*self.s3()?, bucket, key),
-            #[cfg(not(feature = "s3"))]
-            Location::S3 { .. } => return Err(no_s3()),
-            Location::Stream => Vec::new(),
-        };
-        Ok(relative_paths
-            .into_iter()
-            .map(|relative| Found {
-                location: place.join(&relative),
-                relative,
-            })
-            .collect())
-    }
-
-    /// The bytes at a place, with no lock.
-    pub fn read(&self, place: &Location) -> Result<Vec<u8>> {
-        match place {
-            Location::Stream => read_bounded(io::stdin().lock(), 0),
-            Location::Path(path) => {
-                local::read(&std::fs::File::open(path).map_err(cannot("open the file"))?)
-            }
-            #[cfg(feature = "s3")]
-            Location::S3 { bucket, key } => s3::read(&*self.s3()?, bucket, key),
-            #[cfg(not(feature = "s3"))]
-            Location::S3 { .. } => Err(no_s3()),
-        }
-    }
-
-    /// Takes the lock that Terraform takes, and reads the state, which need not exist yet.
-    pub fn lock(&self, place: &Location) -> Result<Locked> {
-        let deadline = Instant::now().checked_add(self.lock_timeout);
-        let mut pause = Duration::from_millis(20);
-        loop {
-            let attempt = match place {
-                Location::Stream => Err(StoreError::Refused(
-                    "a stream cannot be locked or replaced; give a file".into(),
-                )),
-                Location::Path(path) => local::lock(path),
-                #[cfg(feature = "s3")]
-                Location::S3 { bucket, key } => {
-                    s3::lock(self.s3()?, bucket, key, self.lock_table.as_deref())
-                }
-                #[cfg(not(feature = "s3"))]
-                Location::S3 { .. } => Err(no_s3()),
-            };
-            let left = deadline.map_or(pause, |deadline| {
-                deadline.saturating_duration_since(Instant::now())
-            });
-            match attempt {
-                Err(StoreError::Held(_)) if !left.is_zero() => std::thread::sleep(pause.min(left)),
-                attempt => return attempt,
-            }
-            pause = (pause * 2).min(Duration::from_secs(1));
-        }
-    }
-
-    #[cfg(feature = "s3")]
-    fn s3(&self) -> Result<std::sync::Arc<s3::Clients>> {
-        self.s3
-            .get_or_init(|| s3::Clients::connect().map(Into::into))
-            .clone()
-            .map_err(StoreError::Refused)
-    }
+/// A folder or prefix that could not be searched.
+#[derive(Debug)]
+pub struct Unsearched {
+    /// Where it is.
+    pub location: Location,
+    /// Why not.
+    pub error: BackendError,
 }
 
 /// Whether a path under a folder or prefix is that of a state.
 fn is_state_path(relative: &Path) -> bool {
-    relative
-        .as_os_str()
-        .as_encoded_bytes()
-        .ends_with(b".tfstate")
-        && !relative.iter().any(|part| part == ".terraform")
-}
-
-fn read_bounded(source: impl Read, expected: u64) -> Result<Vec<u8>> {
-    if expected > MAX_BYTES {
-        return Err(StoreError::TooLarge);
-    }
-    let mut bytes = Vec::with_capacity(expected as usize + 1);
-    source
-        .take(MAX_BYTES + 1)
-        .read_to_end(&mut bytes)
-        .map_err(cannot("read the file"))?;
-    if bytes.len() as u64 > MAX_BYTES {
-        Err(StoreError::TooLarge)
-    } else {
-        Ok(bytes)
-    }
+    let text = relative.as_os_str().as_encoded_bytes();
+    // `.terraform/terraform.tfstate` holds a backend's settings.
+    let is_cached = relative.iter().any(|part| part == ".terraform");
+    text.ends_with(b".tfstate") && !is_cached
 }

@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use statemig::report::ReportFormat;
 use statemig::{Forget, ProviderSource, Rename};
@@ -24,6 +25,12 @@ Examples:
   statemig upgrade states/ --check --format markdown --report comment.md
   statemig upgrade s3://bucket/prefix/ --lock-table terraform-locks
   statemig upgrade - < old.tfstate > new.tfstate";
+
+const RESTORE_EXAMPLES: &str = "\
+Examples:
+  statemig restore terraform.tfstate --dry-run
+  statemig restore terraform.tfstate
+  statemig restore terraform.tfstate --backup terraform.tfstate.statemig-7.backup";
 
 /// Upgrades Terraform 0.1 to 0.12 state for today's Terraform and OpenTofu, offline and in one step
 #[derive(Parser)]
@@ -46,15 +53,15 @@ pub enum Command {
         after_help = "Example:\n  terraform show -json plan | statemig verify-plan - --state terraform.tfstate"
     )]
     VerifyPlan(VerifyPlan),
-    /// Put back the backup that an upgrade made
-    #[command(after_help = "Example:\n  statemig restore terraform.tfstate")]
+    /// Undo the last upgrade, by putting its backup back
+    #[command(after_help = RESTORE_EXAMPLES)]
     Restore(Restore),
     /// List the versioned migrations, and what each does
     #[command(after_help = "Example:\n  statemig migrations aws_instance")]
     Migrations {
         /// Only those of this resource type, or of this provider
         #[arg(value_name = "TYPE")]
-        kind: Option<String>,
+        wanted: Option<String>,
     },
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(statemig completions bash)")]
@@ -66,7 +73,8 @@ pub struct Inputs {
     /// A file, a folder, - for standard input, s3://BUCKET/KEY or s3://BUCKET/PREFIX/
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// Use this many threads [default: one for each core]
+    /// Work on this many states at a time, with at most this many cores [default: one for each
+    /// core, and at least 16 for remote states]
     #[arg(long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
 }
@@ -78,7 +86,7 @@ pub struct Locks {
     #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = humantime::parse_duration)]
     pub lock_timeout: Duration,
     /// The DynamoDB table of the S3 backend
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     pub lock_table: Option<String>,
     /// The S3 backend has no DynamoDB table
     #[arg(long, conflicts_with = "lock_table")]
@@ -170,6 +178,12 @@ pub struct Upgrade {
     pub locks: Locks,
 }
 
+impl Upgrade {
+    pub fn writes(&self) -> bool {
+        !self.dry_run && !self.check
+    }
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub enum ValidateFormat {
     Text,
@@ -211,6 +225,12 @@ pub struct Restore {
     /// Restore even a state that has changed since the upgrade
     #[arg(long)]
     pub force: bool,
+    /// Restore this backup of the state, and not that of the last upgrade
+    #[arg(long, value_name = "NAME")]
+    pub backup: Option<PathBuf>,
+    /// Name the backup that would be restored, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
     #[command(flatten)]
     pub locks: Locks,
 }

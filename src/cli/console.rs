@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
+use statemig::printable;
 use statemig::report::{FileReport, render_errors};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,39 +23,44 @@ impl Stream {
         choice != ColorChoice::Never
     }
 
-    /// Whether a reader of standard error sees this stream too.
-    pub fn is_beside_errors(self) -> bool {
-        self == Self::Err || io::stdout().is_terminal() && io::stderr().is_terminal()
+    /// Whether both streams go to a terminal, where one reader sees them.
+    pub fn both_are_terminals() -> bool {
+        io::stdout().is_terminal() && io::stderr().is_terminal()
     }
 
     /// A reader that has gone away is no error, so the exit status stays that of the work.
     pub fn print(self, text: &str) -> Result<()> {
-        fn write(mut stream: impl Write, text: &str) -> io::Result<()> {
-            stream
-                .write_all(text.as_bytes())
-                .and_then(|()| stream.flush())
-        }
         // Older Windows consoles need colours translated. Plain text needs no pass over it.
-        let written = match (self, self.has_color()) {
-            (Self::Out, true) => write(anstream::stdout(), text),
-            (Self::Out, false) => write(io::stdout(), text),
-            (Self::Err, true) => write(anstream::stderr(), text),
-            (Self::Err, false) => write(io::stderr(), text),
+        let written = match self {
+            Self::Out if self.has_color() => write(anstream::stdout(), text),
+            Self::Out => write(io::stdout(), text),
+            Self::Err if self.has_color() => write(anstream::stderr(), text),
+            Self::Err => write(io::stderr(), text),
         };
-        written
-            .or_else(|error| {
-                if error.kind() == ErrorKind::BrokenPipe {
-                    Ok(())
-                } else {
-                    Err(error)
-                }
-            })
-            .context("cannot print the report")
+        match written {
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            written => written.context("cannot print the report"),
+        }
+    }
+
+    /// Prints text that may hold any character as one line.
+    pub fn print_line(self, text: &str) -> Result<()> {
+        self.print(&format!("{}\n", printable(text)))
     }
 }
 
+fn write(mut stream: impl Write, text: &str) -> io::Result<()> {
+    stream.write_all(text.as_bytes())?;
+    stream.flush()
+}
+
+/// Prints a line to standard error. If that fails, there is nowhere left to say so.
+pub fn tell(line: &str) {
+    let _ = Stream::Err.print_line(line);
+}
+
 pub fn error(message: &str) {
-    let _ = Stream::Err.print(&format!("error: {}\n", statemig::printable(message)));
+    tell(&format!("error: {message}"));
 }
 
 pub fn errors_of(file: &FileReport) {

@@ -1,57 +1,93 @@
 //! `statemig restore`.
 
 use anyhow::{Result, bail};
-use statemig::backend::{Location, Restored};
-use statemig::printable;
+use statemig::run::{self, RestoreOptions, RestoreReport, Restored, StateError};
 
+use super::args::Restore;
 use super::console::{self, Stream};
-use super::{Exit, args, batch};
+use super::session::Session;
+use super::{Exit, inputs};
 
-pub fn run(args: &args::Restore) -> Result<Exit> {
-    let places = batch::start(&args.inputs)?;
-    let store = super::store_for(&args.locks, places.iter())?;
-    let states = batch::find(&store, &places)?;
-    super::catch_interrupts()?;
-    let results = batch::each(&states, args.inputs.jobs, |state| {
-        store
-            .lock(&state.location)?
-            .restore(args.force, statemig::identify)
-    });
+pub fn run(args: &Restore) -> Result<Exit> {
+    let session = Session::new(&args.inputs, args.locks.lock_timeout);
+    let places = inputs::places(&mut inputs::backends(&args.locks), &args.inputs.paths)?;
+    let found = run::find(&places)?;
+    let mut options = RestoreOptions::default();
+    options.force = args.force;
+    options.backup = args.backup.as_deref().map(inputs::location);
+    options.dry_run = args.dry_run;
+    if !args.dry_run {
+        session.catch_interrupts()?;
+    }
+    let reports = session.batch.restore(&found, &options)?;
+    session.end_progress();
 
-    const NO_BACKUP: &str = "there is no NAME.statemig-SERIAL.backup beside it";
-    let has_none = |result: &Result<_, _>| matches!(result, Ok(Restored::NoBackup));
-    let is_named = |place: &Location| places.contains(place);
-    if results.iter().all(has_none) && !states.iter().any(|state| is_named(&state.location)) {
+    let mut exit = Exit::Clean;
+    for folder in &found.unsearched {
+        console::error(&format!("{}: {}", folder.location, folder.error));
+        exit = Exit::Failed;
+    }
+    for report in &reports {
+        exit = exit.max(print_errors(report));
+    }
+    let has_no_backup = |report: &RestoreReport| matches!(report.result, Ok(Restored::NoBackup));
+    if !reports.is_empty() && reports.iter().all(has_no_backup) {
         bail!("nothing to restore: no state that was found has a backup");
     }
-    let mut exit = Exit::Clean;
-    for (state, result) in states.iter().zip(results) {
-        let outcome = match result {
-            Ok(Restored::Done {
-                from,
-                kept: Some(kept),
-            }) => Ok(format!(
-                "restored from {from}. What it replaced is kept: {kept}"
-            )),
-            Ok(Restored::Done { from, kept: None }) => Ok(format!("restored from {from}")),
-            Ok(Restored::Already(backup)) => Ok(format!("already the same as {backup}")),
-            // A folder may well hold states that never needed an upgrade.
-            Ok(Restored::NoBackup) if !is_named(&state.location) => {
-                Ok(format!("left alone: {NO_BACKUP}"))
-            }
-            Ok(Restored::NoBackup) => Err(format!("nothing to restore: {NO_BACKUP}")),
-            Err(error) => Err(error.to_string()),
-        };
-        match outcome {
-            Ok(done) => Stream::Out.print(&format!(
-                "{}\n",
-                printable(&format!("{}: {done}", state.location))
-            ))?,
-            Err(why) => {
-                console::error(&format!("{}: {why}", state.location));
-                exit = Exit::Failed;
-            }
-        }
+    if let Err(error) = print_outcomes(&reports) {
+        return Ok(session.report_lost(&error));
+    }
+    let not_reached = reports.iter().filter(|report| is_cancelled(report)).count();
+    if not_reached > 0 {
+        return Ok(session.report_interruption(not_reached, reports.len()));
     }
     Ok(exit)
+}
+
+fn is_cancelled(report: &RestoreReport) -> bool {
+    matches!(report.result, Err(StateError::Cancelled))
+}
+
+fn print_errors(report: &RestoreReport) -> Exit {
+    let mut exit = Exit::Clean;
+    if let Err(error) = &report.result
+        && !is_cancelled(report)
+    {
+        console::error(&format!("{}: {error}", report.location));
+        exit = Exit::Failed;
+    }
+    if let Some(failure) = &report.unlock_failure {
+        console::error(&format!("{}: {failure}", report.location));
+        exit = Exit::Failed;
+    }
+    exit
+}
+
+fn print_outcomes(reports: &[RestoreReport]) -> Result<()> {
+    for report in reports {
+        if let Ok(restored) = &report.result {
+            Stream::Out.print_line(&format!("{}: {}", report.location, describe(restored)))?;
+        }
+    }
+    Ok(())
+}
+
+fn describe(restored: &Restored) -> String {
+    match restored {
+        Restored::Done {
+            backup,
+            replaced: Some(replaced),
+        } => format!("restored from {backup}. What it replaced is kept: {replaced}"),
+        Restored::Done {
+            backup,
+            replaced: None,
+        } => format!("restored from {backup}"),
+        Restored::Pending { backup } => {
+            format!("would be restored from {backup}. Nothing was written.")
+        }
+        Restored::Already { backup } => format!("already the same as {backup}"),
+        Restored::NoBackup => {
+            "left alone: there is no NAME.statemig-SERIAL.backup beside it".to_owned()
+        }
+    }
 }

@@ -1,377 +1,192 @@
 //! `statemig upgrade`.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
-use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
-use statemig::backend::{Found, Location, Locked, Store};
+use anyhow::{Context, Result, ensure};
+use statemig::backend::{Backends, Location, Place};
 use statemig::report::{FileReport, ReportFormat};
-use statemig::{Code, Finding, Format, Options, Report, Status, Upgrade};
+use statemig::run::{self, BatchReport, Destination, Found, Targets};
+use statemig::{Format, Options, PluginSet, Severity, Status};
 
-use super::args::{self, To};
+use super::args::{To, Upgrade};
 use super::console::{self, Stream};
-use super::{Exit, batch};
+use super::report_sink::{Readers, ReportSink};
+use super::session::Session;
+use super::{Exit, inputs};
 
-pub fn run(mut args: args::Upgrade) -> Result<Exit> {
-    let places = batch::start(&args.inputs)?;
-    let writes = !args.dry_run && !args.check;
-    let out = args.out.take().map(Location::from).or(places
-        .contains(&Location::Stream)
-        .then_some(Location::Stream));
-    let written = if out.is_some() {
-        out.as_slice()
-    } else {
-        &places
+pub fn run(args: &Upgrade) -> Result<Exit> {
+    let session = Session::new(&args.inputs, args.locks.lock_timeout);
+    let mut backends = inputs::backends(&args.locks);
+    let places = inputs::places(&mut backends, &args.inputs.paths)?;
+    let out = out(args, &places, &mut backends)?;
+    let options = options(args)?;
+    let found = run::find(&places)?;
+    // A dry run checks the targets too, since it stands for the run without its flag.
+    let targets = match &out {
+        Some(out) => Some(Targets::new(&found, out)?),
+        None => None,
     };
-    let store = super::store_for(&args.locks, written.iter().filter(|_| writes))?;
-    let mut options = options(&mut args)?;
-    let states = batch::find(&store, &places)?;
-    let is_batch = places.len() > 1 || places[0].is_folder();
-    let targets = out
-        .as_ref()
-        .map(|out| targets(&states, out, is_batch))
-        .transpose()?;
-    let report_path = args
-        .report
-        .as_deref()
-        .filter(|path| *path != Path::new("-"));
-    let report_file = report_path
-        .map(|path| {
-            open_report(path, &states, targets.as_ref())
-                .with_context(|| format!("--report {}", path.display()))
-        })
-        .transpose()?;
-    if writes && out != Some(Location::Stream) || options.plugins.is_some() {
-        super::catch_interrupts()?;
+    let mut sink = report_sink(args, &found, targets.as_ref())?;
+    let destination = match targets {
+        _ if !args.writes() => Destination::Nowhere,
+        Some(targets) => Destination::Targets(targets),
+        None => Destination::InPlace,
+    };
+
+    let prints_state = prints_state(&destination);
+    if prints_state && matches!(sink, ReportSink::Stream(Stream::Out)) {
+        sink = ReportSink::Stream(Stream::Err);
     }
-
-    if states.len() > 1 && !options.renames.is_empty() {
-        check_renames(&store, &states, &args.inputs, &options)?;
-        options.allow_unmatched_renames = true;
+    let takes_locks = args.writes() && !prints_state;
+    if takes_locks || options.plugins.is_some() {
+        session.catch_interrupts()?;
     }
+    let result = session.batch.upgrade(&found, &options, &destination);
+    session.end_progress();
+    let report = result?;
 
-    let job = Job {
-        store: &store,
-        options: &options,
-        writes,
-    };
-    let files = batch::each(&states, args.inputs.jobs, |state| {
-        job.run(
-            &state.location,
-            targets.as_ref().map(|targets| &targets[&state.location]),
-        )
-    });
-
-    let stream = if writes && out == Some(Location::Stream) {
-        Stream::Err
-    } else {
-        Stream::Out
-    };
-    // One state that was refused needs only its errors, unless the rest of the report was asked for.
-    let errors_suffice = matches!(&files[..], [only] if only.report.status == Status::Refused && (writes || only.report.format.is_none()));
-    let is_text = ReportFormat::from(args.format) == ReportFormat::Text && report_file.is_none();
-    let mut show_errors = true;
-    match report_file {
-        Some(mut file) => file
-            .write_all(
-                ReportFormat::from(args.format)
-                    .render(&files, false)
-                    .as_bytes(),
-            )
-            .context("cannot write the report")?,
-        None if is_text && errors_suffice => {}
-        None => {
-            stream.print(&ReportFormat::from(args.format).render(&files, stream.has_color()))?;
-            show_errors = stream == Stream::Out && !(is_text && stream.is_beside_errors());
-        }
+    if let Err(error) = print(args, &report, &mut sink) {
+        print_errors(&report);
+        return Ok(session.report_lost(&error));
     }
-    files
-        .iter()
-        .filter(|file| show_errors && file.report.status == Status::Refused)
-        .for_each(console::errors_of);
-
-    let exit = |file: &FileReport| match file.report.status {
-        Status::Refused => Exit::Failed,
-        Status::Pending if args.check => Exit::Found,
-        _ => Exit::Clean,
-    };
-    Ok(files.iter().map(exit).max().unwrap_or(Exit::Clean))
+    if !report.not_reached.is_empty() {
+        return Ok(session.report_interruption(report.not_reached.len(), found.states.len()));
+    }
+    let exits = report.files.iter().map(|file| exit_for(args, file));
+    Ok(exits.max().unwrap_or(Exit::Clean))
 }
 
-fn options(args: &mut args::Upgrade) -> Result<Options> {
+/// What `--out` names. For standard input, standard output is implied.
+fn out(args: &Upgrade, places: &[Place], backends: &mut Backends) -> Result<Option<Place>> {
+    if let Some(out) = &args.out {
+        let location = inputs::location(out);
+        let context = format!("--out {location}");
+        return backends.place(location).map(Some).context(context);
+    }
+    let stream = places
+        .iter()
+        .find(|place| place.location == Location::Stream);
+    Ok(stream.cloned())
+}
+
+fn prints_state(destination: &Destination) -> bool {
+    let Destination::Targets(targets) = destination else {
+        return false;
+    };
+    targets
+        .places()
+        .any(|target| target.location == Location::Stream)
+}
+
+fn options(args: &Upgrade) -> Result<Options> {
     let mut options = Options::default();
-    options.renames = std::mem::take(&mut args.rename);
-    options.forget = std::mem::take(&mut args.forget);
-    options.providers = std::mem::take(&mut args.provider);
+    options.renames = args.rename.clone();
+    options.forget = args.forget.clone();
+    options.providers = args.provider.clone();
     options.detail = ReportFormat::from(args.format).detail();
     options.show_sensitive = args.show_sensitive;
     if args.to == To::Three {
-        let is_plain = options.renames.is_empty()
-            && options.forget.is_empty()
-            && options.providers.is_empty()
-            && args.plugin_dir.is_none();
+        let has_decisions =
+            !args.rename.is_empty() || !args.forget.is_empty() || !args.provider.is_empty();
         ensure!(
-            is_plain,
-            "--to 3 only repairs counters and migrates, so it takes no --rename, --forget, --provider or --plugin-dir"
+            !has_decisions && args.plugin_dir.is_none(),
+            "--to 3 only repairs counters and migrates, so it takes no --rename, --forget, \
+             --provider or --plugin-dir"
         );
         options.to = Format::Three;
     }
     if let Some(folder) = &args.plugin_dir {
-        options.plugins =
-            Some(plugins(folder).with_context(|| format!("--plugin-dir {}", folder.display()))?);
+        let context = format!("--plugin-dir {}", inputs::location(folder));
+        options.plugins = Some(plugins(folder).context(context)?);
     }
     Ok(options)
 }
 
 #[cfg(feature = "plugins")]
-fn plugins(folder: &Path) -> Result<std::sync::Arc<dyn statemig::PluginSet>> {
+fn plugins(folder: &Path) -> Result<Arc<dyn PluginSet>> {
     use statemig::plugin::PluginDir;
-    Ok(std::sync::Arc::new(PluginDir::open(
-        folder,
-        PluginDir::TIMEOUT,
-    )?))
+    Ok(Arc::new(PluginDir::open(folder, PluginDir::TIMEOUT)?))
 }
 
 #[cfg(not(feature = "plugins"))]
-fn plugins(_: &Path) -> Result<std::sync::Arc<dyn statemig::PluginSet>> {
-    bail!(
-        "this build cannot run providers; install one that can with `cargo install --locked --features plugins --path .` in statemig's source folder"
+fn plugins(_: &Path) -> Result<Arc<dyn PluginSet>> {
+    anyhow::bail!(
+        "this build cannot run providers; install one that can with \
+         `cargo install --locked --features plugins --path .` in statemig's source folder"
     )
 }
 
-/// In a batch a rename has to match in one state, not in each. That is seen to before any is written.
-fn check_renames(
-    store: &Store,
-    states: &[Found],
-    inputs: &args::Inputs,
-    options: &Options,
-) -> Result<()> {
-    let mut offline = options.clone();
-    (offline.plugins, offline.detail) = (None, statemig::Detail::Summary);
-    let unmatched = batch::each(states, inputs.jobs, |state| {
-        let report = statemig::upgrade(&store.read(&state.location).ok()?, &offline)
-            .ok()?
-            .report;
-        report.format.map(|_| report.unmatched_renames)
-    });
-    match options.renames.iter().find(|rename| {
-        unmatched
-            .iter()
-            .flatten()
-            .all(|renames| renames.contains(rename))
-    }) {
-        Some(rename) => bail!(
-            "--rename {rename} matches nothing in any state that could be read, so nothing was written; check the spelling"
-        ),
-        None => Ok(()),
-    }
-}
-
-/// Where each state goes. A folder mirrors the tree.
-fn targets(
-    states: &[Found],
-    out: &Location,
-    is_batch: bool,
-) -> Result<BTreeMap<Location, Location>> {
-    let from_stream = states
-        .iter()
-        .any(|state| state.location == Location::Stream);
-    match out {
-        Location::Stream => ensure!(
-            states.len() == 1,
-            "standard output can take only one state; give --out a folder"
-        ),
-        _ if from_stream => ensure!(
-            !is_batch && !out.is_folder(),
-            "standard input has no name, so it must be the only input, and --out a file"
-        ),
-        Location::Path(path) if is_batch => {
-            ensure!(
-                !path.is_file(),
-                "--out {out} is a file; several states, or a folder of them, need a folder"
-            )
-        }
-        _ => {}
-    }
-    let inputs: BTreeSet<_> = states
-        .iter()
-        .map(|state| state.location.resolved())
-        .collect();
-    let (mut targets, mut sources) = (BTreeMap::new(), BTreeMap::new());
-    for state in states {
-        let target = if is_batch || out.is_folder() {
-            out.join(&state.relative)
-        } else {
-            out.clone()
-        };
-        let resolved = target.resolved();
-        ensure!(
-            target == Location::Stream || !inputs.contains(&resolved),
-            "--out would replace the input {target}; leave --out away to upgrade in place, or choose a place outside the inputs"
-        );
-        if let Some(other) = sources.insert(resolved, &state.location) {
-            bail!(
-                "{other} and {} would both go to {target}; give their common folder instead",
-                state.location
-            );
-        }
-        targets.insert(state.location.clone(), target);
-    }
-    Ok(targets)
-}
-
-/// Opens the file before any state is written, so that no upgrade goes without its report.
-fn open_report(
-    path: &Path,
-    states: &[Found],
-    targets: Option<&BTreeMap<Location, Location>>,
-) -> Result<File> {
-    let resolved = Location::Path(path.to_owned()).resolved();
-    let is_it = |place: &Location| match place {
-        Location::Path(other) if path.is_file() => {
-            same_file::is_same_file(path, other).unwrap_or(false)
-        }
-        Location::Stream if path.is_file() => same_file::Handle::stdin()
-            .is_ok_and(|input| same_file::Handle::from_path(path).is_ok_and(|file| file == input)),
-        _ => place.resolved() == resolved,
+fn report_sink(args: &Upgrade, found: &Found, targets: Option<&Targets>) -> Result<ReportSink> {
+    let Some(report) = &args.report else {
+        return Ok(ReportSink::Stream(Stream::Out));
     };
-    let mut places = states
-        .iter()
-        .map(|state| &state.location)
-        .chain(targets.into_iter().flat_map(BTreeMap::values));
-    let has_state_name = [".tfstate", ".backup"]
-        .iter()
-        .any(|ending| resolved.to_string().ends_with(ending));
-    ensure!(
-        !places.any(is_it) && !has_state_name,
-        "this is a state or a backup, or is named like one; choose another file"
-    );
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    Ok(options.write(true).create(true).truncate(true).open(path)?)
+    let mut states = Vec::new();
+    for state in &found.states {
+        states.push(&state.place.location);
+    }
+    if let Some(targets) = targets {
+        states.extend(targets.places().map(|target| &target.location));
+    }
+    let readers = if args.show_sensitive {
+        Readers::Owner
+    } else {
+        Readers::Unchanged
+    };
+    let report = inputs::location(report);
+    ReportSink::open(&report, &states, readers).with_context(|| format!("--report {report}"))
 }
 
-struct Job<'j> {
-    store: &'j Store,
-    options: &'j Options,
-    writes: bool,
+/// Prints the report, and its errors to standard error unless a reader of that sees them already.
+fn print(args: &Upgrade, report: &BatchReport, sink: &mut ReportSink) -> Result<()> {
+    let format = ReportFormat::from(args.format);
+    let is_text = format == ReportFormat::Text;
+    let is_stream = matches!(sink, ReportSink::Stream(_));
+    if is_text && is_stream && errors_suffice(args, &report.files) {
+        print_errors(report);
+        return Ok(());
+    }
+    sink.write(&format.render(&report.files, sink.has_color()))?;
+    let errors_are_seen = match sink {
+        ReportSink::Stream(Stream::Err) => true,
+        ReportSink::Stream(Stream::Out) => is_text && Stream::both_are_terminals(),
+        ReportSink::File(_) => false,
+    };
+    if !errors_are_seen {
+        print_errors(report);
+    }
+    Ok(())
 }
 
-impl Job<'_> {
-    fn run(&self, input: &Location, target: Option<&Location>) -> FileReport {
-        let mut file = FileReport {
-            path: input.to_string(),
-            report: Report::default(),
-            written_to: None,
-            backup: None,
-        };
-        let stored = match target {
-            None if self.writes => self.in_place(input, &mut file),
-            _ => self.elsewhere(input, target.filter(|_| self.writes), &mut file),
-        };
-        match stored {
-            Err(error)
-                if file.report.format.is_none()
-                    && !matches!(
-                        error.downcast_ref(),
-                        Some(statemig::backend::StoreError::Held(_))
-                    ) =>
-            {
-                file.report = Report::unreadable(format!("{error:#}"));
-            }
-            Err(error) => {
-                file.report
-                    .findings
-                    .push(Finding::new(Code::NotWritten, format!("{error:#}")));
-                file.report.status = Status::Refused;
-            }
-            Ok(()) if self.writes && file.report.status == Status::Pending => {
-                file.report.status = Status::Upgraded
-            }
-            Ok(()) => {}
-        }
-        file
-    }
+/// One state that was refused needs only its errors, unless a dry run has more to show.
+fn errors_suffice(args: &Upgrade, files: &[FileReport]) -> bool {
+    let [only] = files else {
+        return false;
+    };
+    let was_read = only.report.format.is_some();
+    only.report.status == Status::Refused && (args.writes() || !was_read)
+}
 
-    /// The lock is held from before the read until after the write.
-    fn in_place(&self, input: &Location, file: &mut FileReport) -> Result<()> {
-        let locked = self.store.lock(input)?;
-        let Upgrade { state, report, .. } = statemig::upgrade(
-            locked.bytes().context("there is no such file")?,
-            self.options,
-        )?;
-        file.report = report;
-        if let Some(state) = state {
-            file.backup = locked.replace(&state.parts(), file.report.serial)?;
+/// The states that an interruption has kept from being done are counted, and not listed.
+fn print_errors(report: &BatchReport) {
+    for file in &report.files {
+        if has_error(file) && !report.not_reached.contains(&file.path) {
+            console::errors_of(file);
         }
-        Ok(())
-    }
-
-    fn elsewhere(
-        &self,
-        input: &Location,
-        target: Option<&Location>,
-        file: &mut FileReport,
-    ) -> Result<()> {
-        let bytes = self.store.read(input)?;
-        let Upgrade { state, report, .. } = statemig::upgrade(&bytes, self.options)?;
-        file.report = report;
-        let Some(target) =
-            target.filter(|_| matches!(file.report.status, Status::Pending | Status::Current))
-        else {
-            return Ok(());
-        };
-        let parts = state
-            .as_ref()
-            .map_or_else(|| vec![&bytes[..]], |state| state.parts());
-        let pour = |mut sink: Box<dyn Write>| {
-            parts
-                .iter()
-                .try_for_each(|part| sink.write_all(part))
-                .and_then(|()| sink.flush())
-        };
-        match target {
-            Location::Stream => pour(Box::new(std::io::stdout().lock()))
-                .context("cannot write to standard output")?,
-            // A device or a pipe holds nothing to lock or keep.
-            Location::Path(path)
-                if path
-                    .metadata()
-                    .is_ok_and(|file| !file.is_file() && !file.is_dir()) =>
-            {
-                File::options()
-                    .write(true)
-                    .open(path)
-                    .and_then(|sink| pour(Box::new(sink)))
-                    .with_context(|| target.to_string())?;
-            }
-            _ => {
-                file.backup = self
-                    .store
-                    .lock(target)
-                    .map_err(Into::into)
-                    .and_then(|locked| replace(locked, &parts))
-                    .with_context(|| target.to_string())?
-            }
-        }
-        file.written_to = Some(target.to_string());
-        Ok(())
     }
 }
 
-/// Replaces what lies at `--out`, unless it is the same already.
-fn replace(locked: Locked, parts: &[&[u8]]) -> Result<Option<String>> {
-    let old = locked.bytes().unwrap_or_default();
-    if parts
-        .iter()
-        .try_fold(old, |rest, part| rest.strip_prefix(*part))
-        .is_some_and(<[u8]>::is_empty)
-    {
-        return Ok(None);
+/// A state can be upgraded and still have an error, such as a lock that was not released.
+fn has_error(file: &FileReport) -> bool {
+    file.report.status == Status::Refused || file.report.count(Severity::Error) > 0
+}
+
+fn exit_for(args: &Upgrade, file: &FileReport) -> Exit {
+    if has_error(file) {
+        Exit::Failed
+    } else if args.check && file.report.status == Status::Pending {
+        Exit::Found
+    } else {
+        Exit::Clean
     }
-    let (serial, _) = statemig::identify(old);
-    Ok(locked.replace(parts, serial)?)
 }

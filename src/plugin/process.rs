@@ -51,6 +51,7 @@ pub(super) fn start(
         let stop = Cleanup::new(move || {
             kill(&mut child);
             drop(home);
+            Ok(())
         });
         io::Result::Ok((output, stop))
     };

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use statemig::backend::{Location, Store};
+use statemig::backend::{Backends, Location};
+use statemig::run::{Batch, Locked};
 
 use crate::lab::*;
 use crate::support::*;
@@ -16,6 +17,12 @@ fn workspace(engine: &str, provisioner: &str) -> Folder {
     folder.write("main.tf", format!("resource \"terraform_data\" \"new\" {{\n provisioner \"local-exec\" {{\n command = {provisioner:?}\n }}\n}}"));
     folder.init(engine);
     folder
+}
+
+fn lock(folder: &Folder) -> Locked {
+    let state = Location::Path(folder.path("terraform.tfstate"));
+    let place = Backends::default().place(state).unwrap();
+    Batch::default().lock(&place).unwrap()
 }
 
 #[test]
@@ -39,9 +46,7 @@ fn terraform_s_lock_blocks_us() {
 fn our_lock_blocks_terraform() {
     for engine in [TERRAFORM, TOFU] {
         let folder = workspace(engine, "true");
-        let _held = Store::default()
-            .lock(&Location::Path(folder.path("terraform.tfstate")))
-            .unwrap();
+        let _held = lock(&folder);
         folder
             .engine(engine, "apply -no-color -auto-approve")
             .exits(1)
@@ -54,9 +59,7 @@ fn our_lock_blocks_terraform() {
 fn an_apply_that_waited_on_our_lock_stops_or_ends_in_the_file() {
     for engine in [TERRAFORM, TOFU] {
         let folder = workspace(engine, "touch applied");
-        let held = Store::default()
-            .lock(&Location::Path(folder.path("terraform.tfstate")))
-            .unwrap();
+        let mut held = lock(&folder);
         let apply = Running::start(
             &mut folder.command(binary(engine), "apply -auto-approve -lock-timeout=60s"),
         );
@@ -73,10 +76,12 @@ fn an_apply_that_waited_on_our_lock_stops_or_ends_in_the_file() {
                 .any(has_it_open)
         });
         std::thread::sleep(Duration::from_millis(500));
-        assert!(folder.path(INFO).exists() && !folder.path("applied").exists());
+        assert!(folder.path(INFO).exists());
+        assert!(!folder.path("applied").exists());
 
         let new = upgrade(held.bytes().unwrap(), "").bytes;
         held.replace(&[&new], 1).unwrap();
+        held.unlock().unwrap();
         apply.succeeds();
         let is_recorded = String::from_utf8(folder.state())
             .unwrap()
@@ -90,7 +95,11 @@ fn an_apply_that_waited_on_our_lock_stops_or_ends_in_the_file() {
 fn a_full_disk_or_a_read_only_folder_loses_nothing() {
     let folder = Folder::with(&testdata(WEBSTACK));
     // The state takes 60 KiB, so the first disk has no room for the backup and the second none for the new state.
-    for setting in ["size=80k", "size=140k", "ro"] {
+    for (setting, cause) in [
+        ("size=80k", "No space left"),
+        ("size=140k", "No space left"),
+        ("ro", "Read-only"),
+    ] {
         let script = format!(
             "mkdir -p disk; mount -t tmpfs none disk; cp terraform.tfstate disk/; mount -o remount,{setting} disk
              if statemig upgrade disk; then exit 1; fi
@@ -101,10 +110,18 @@ fn a_full_disk_or_a_read_only_folder_loses_nothing() {
         folder
             .shell("unshare --mount bash -eu script")
             .exits(0)
-            .says(if setting == "ro" {
-                "Read-only"
-            } else {
-                "No space left"
-            });
+            .says(cause);
     }
+}
+
+#[test]
+fn a_file_that_is_a_mount_point_is_refused_with_a_remedy_and_no_backup() {
+    let folder = Folder::with(&testdata(WEBSTACK));
+    folder.write("mounted", "");
+    folder
+        .shell("unshare --mount sh -c 'mount --bind terraform.tfstate mounted; statemig upgrade mounted'")
+        .exits(1)
+        .says("mount its folder instead");
+    assert_eq!(folder.files(), ["mounted", "terraform.tfstate"]);
+    assert!(folder.state() == testdata(WEBSTACK));
 }

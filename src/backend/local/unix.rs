@@ -1,14 +1,19 @@
-//! What Unix offers a local store.
+//! The calls that differ by system, for Unix.
 
 use std::fs::{File, Metadata};
-use std::io;
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::io::{self, IsTerminal, Seek, SeekFrom};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 use std::path::Path;
 
 use rustix::fs::FlockOperation;
 use rustix::io::Errno;
 
-/// The `fcntl` lock that Terraform takes. It does not see `flock`, which `File::lock` uses.
+use crate::backend::StandardStream;
+use crate::parallel;
+
+/// Takes Terraform's `fcntl` lock, if it is free. Terraform does not see `flock`, which
+/// `File::lock` uses.
 pub fn try_lock(file: &File) -> io::Result<bool> {
     match rustix::fs::fcntl_lock(file, FlockOperation::NonBlockingLockExclusive) {
         Ok(()) => Ok(true),
@@ -17,74 +22,96 @@ pub fn try_lock(file: &File) -> io::Result<bool> {
     }
 }
 
-/// Whether a path still leads to an open file. It must not open the path, which would end the lock.
+/// Whether a path leads to an open file. It must not open the path, which would end the lock.
 pub fn is_at(file: &File, path: &Path) -> io::Result<bool> {
-    let (open, named) = (file.metadata()?, path.metadata()?);
-    Ok((open.dev(), open.ino()) == (named.dev(), named.ino()))
+    let open = file.metadata()?;
+    let named = path.metadata()?;
+    Ok(open.dev() == named.dev() && open.ino() == named.ino())
 }
 
-/// The first `length` bytes.
-pub fn read_in_parallel(file: &File, length: usize) -> io::Result<Vec<u8>> {
+pub fn standard_stream_at(path: &Path) -> Option<StandardStream> {
+    if is_stream_at(io::stdout().as_fd(), path).unwrap_or(false) {
+        Some(StandardStream::Output)
+    } else if is_stream_at(io::stderr().as_fd(), path).unwrap_or(false) {
+        Some(StandardStream::Error)
+    } else {
+        None
+    }
+}
+
+fn is_stream_at(stream: BorrowedFd, path: &Path) -> io::Result<bool> {
+    let stream = File::from(stream.try_clone_to_owned()?);
+    // Two writers to `/dev/null` do not get in each other's way.
+    let is_sink = stream.metadata()?.file_type().is_char_device() && !stream.is_terminal();
+    Ok(!is_sink && is_at(&stream, path)?)
+}
+
+/// A buffer for a file of this length, with as much of the file as it pays to read in parallel.
+/// The file's position is at the end of that.
+pub fn read_start(mut file: &File, length: usize) -> io::Result<Vec<u8>> {
     const PIECE: usize = 1 << 20;
+    if length < 2 * PIECE {
+        return Ok(Vec::with_capacity(length));
+    }
+    // Most of the time goes to getting fresh memory, which all cores can do at once.
     let mut bytes = vec![0; length];
     let pieces = bytes.chunks_mut(PIECE).enumerate().collect();
-    let results = crate::parallel::map_tasks(pieces, |(index, piece)| {
+    let results = parallel::map_tasks(pieces, |(index, piece)| {
         file.read_exact_at(piece, (index * PIECE) as u64)
     });
     for result in results {
         result?;
     }
+    file.seek(SeekFrom::Start(length as u64))?;
     Ok(bytes)
 }
 
-/// The number of hard links.
-pub fn names(file: &Metadata) -> Option<u64> {
-    Some(file.nlink())
+pub fn has_hard_link(file: &File) -> bool {
+    file.metadata().is_ok_and(|metadata| metadata.nlink() > 1)
 }
 
 pub fn copy_owner(file: &File, from: &Metadata) -> io::Result<()> {
     let own = file.metadata()?;
-    if (own.uid(), own.gid()) == (from.uid(), from.gid()) {
-        Ok(())
-    } else {
-        std::os::unix::fs::fchown(file, Some(from.uid()), Some(from.gid()))
+    if own.uid() == from.uid() && own.gid() == from.gid() {
+        return Ok(());
     }
+    std::os::unix::fs::fchown(file, Some(from.uid()), Some(from.gid()))
 }
 
 pub fn sync_folder(folder: &Path) -> io::Result<()> {
     File::open(folder)?.sync_all()
 }
 
+pub use attributes::{attribute, set_attribute};
+
+/// Extended attributes, which not every file system has.
 #[cfg(any(target_os = "linux", target_os = "macos"))]
-mod attribute {
+mod attributes {
     use std::fs::File;
 
-    const NAME: &str = "user.statemig.successor";
+    use rustix::fs::{XattrFlags, fgetxattr, fsetxattr};
 
-    pub fn successor(file: &File) -> Option<String> {
+    const PREFIX: &str = "user.statemig.";
+
+    pub fn attribute(file: &File, name: &str) -> Option<String> {
         let mut buffer = [0; 64];
-        let length = rustix::fs::fgetxattr(file, NAME, &mut buffer[..]).ok()?;
-        String::from_utf8(buffer[..length].into()).ok()
+        let length = fgetxattr(file, format!("{PREFIX}{name}"), &mut buffer[..]).ok()?;
+        String::from_utf8(buffer[..length].to_vec()).ok()
     }
 
-    /// Not every file system has extended attributes, and a restore can do without.
-    pub fn set_successor(file: &File, successor: &str) {
-        let _ = rustix::fs::fsetxattr(
-            file,
-            NAME,
-            successor.as_bytes(),
-            rustix::fs::XattrFlags::empty(),
-        );
+    pub fn set_attribute(file: &File, name: &str, value: &str) {
+        let name = format!("{PREFIX}{name}");
+        let _ = fsetxattr(file, name, value.as_bytes(), XattrFlags::empty());
     }
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
-mod attribute {
-    pub fn successor(_: &std::fs::File) -> Option<String> {
+mod attributes {
+    use std::fs::File;
+
+    pub fn attribute(_: &File, _: &str) -> Option<String> {
         None
     }
 
-    pub fn set_successor(_: &std::fs::File, _: &str) {}
+    pub fn set_attribute(_: &File, _: &str, _: &str) {}
 }
-
-pub use attribute::{set_successor, successor};

@@ -1,233 +1,221 @@
 //! States in S3, under the locks and the digest of Terraform's `s3` backend.
 
-mod client;
+mod bucket;
+mod connection;
+mod digest;
+mod locked;
 mod locks;
+mod table;
 
 use std::path::{Component, Path};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use md5::{Digest, Md5};
+use self::bucket::Bucket;
+use self::connection::Connection;
+use self::table::LockTable;
+use super::backup::INFIX;
+use super::{
+    Backend, BackendError, Backup, BackupLabel, ListedState, Listing, Location, LockedState,
+    Result, Settings, Url, Workspace, is_state_path,
+};
 
-pub(super) use self::client::Clients;
-use self::client::{Condition, Encryption, Object};
-use super::backup::{self, Backend, Locked, Sibling};
-use super::{Found, Location, Result, StoreError, is_state_path};
-use crate::interrupt::Cleanup;
+const SCHEME: &str = "s3";
 
-pub(super) fn list(clients: &Clients, bucket: &str, prefix: &str) -> Result<Vec<Found>> {
-    let found = |key: String| {
-        let relative = Path::new(key.strip_prefix(prefix)?);
-        // A key can hold `..`, which must not lead out of the folder that `--out` names.
-        let relative = is_state_path(relative).then(|| {
-            relative
-                .components()
-                .filter(|part| matches!(part, Component::Normal(_)))
-                .collect()
-        })?;
-        Some(Found {
-            relative,
-            location: Location::S3 {
-                bucket: bucket.into(),
-                key,
-            },
-        })
-    };
-    Ok(clients
-        .list(bucket, prefix)?
-        .into_iter()
-        .filter_map(found)
-        .collect())
-}
-
-fn missing() -> StoreError {
-    StoreError::Refused("there is no such object; end the URL with / to search a prefix".into())
-}
-
-pub(super) fn read(clients: &Clients, bucket: &str, key: &str) -> Result<Vec<u8>> {
-    Ok(clients.get(bucket, key)?.ok_or_else(missing)?.bytes)
-}
+/// How many listings of backups run at a time.
+const LISTINGS_AT_A_TIME: usize = 16;
 
 struct S3 {
-    clients: Arc<Clients>,
-    bucket: String,
+    settings: Settings,
+    /// A failure to connect is kept too, so that a batch does not wait for it once for each state.
+    connection: OnceLock<std::result::Result<Arc<Connection>, String>>,
+}
+
+pub(super) fn open(settings: &Settings) -> Result<Arc<dyn Backend>> {
+    Ok(Arc::new(S3 {
+        settings: settings.clone(),
+        connection: OnceLock::new(),
+    }))
+}
+
+/// An object, or a prefix.
+#[derive(Clone)]
+struct ObjectPath {
+    bucket: Bucket,
     key: String,
-    table: Option<String>,
-    /// That of the object that was read; none if there was no object.
-    etag: Option<String>,
-    encryption: Encryption,
-    _locks: Vec<Cleanup>,
 }
 
-pub(super) fn lock(
-    clients: Arc<Clients>,
-    bucket: &str,
-    key: &str,
-    table: Option<&str>,
-) -> Result<Locked> {
-    // A bucket's policy can refuse a lock file that is not encrypted like the state.
-    let locks = locks::take(
-        &clients,
-        bucket,
-        key,
-        table,
-        &clients.encryption_of(bucket, key)?,
-    )?;
-    let (bytes, etag, encryption) = match clients.get(bucket, key)? {
-        Some(Object {
-            bytes,
-            etag,
-            encryption,
-            ..
-        }) => (Some(bytes), Some(etag), encryption),
-        None => (None, None, Encryption::default()),
-    };
-    let state = S3 {
-        clients,
-        bucket: bucket.into(),
-        key: key.into(),
-        table: table.map(Into::into),
-        etag,
-        encryption,
-        _locks: locks,
-    };
-    if let Some(bytes) = &bytes {
-        state.check_digest(bytes)?;
+impl ObjectPath {
+    /// The object whose key is this one's with a suffix.
+    fn with_suffix(&self, suffix: &str) -> Self {
+        Self {
+            bucket: self.bucket.clone(),
+            key: format!("{}{suffix}", self.key),
+        }
     }
-    Ok(Locked {
-        backend: Box::new(state),
-        bytes,
-    })
-}
 
-fn md5_hex(bytes: &[u8]) -> String {
-    crate::printable::hex(&Md5::digest(bytes))
+    /// `BUCKET/KEY`, by which Terraform names a state in its locks.
+    fn lock_path(&self) -> String {
+        format!("{}/{}", self.bucket.name(), self.key)
+    }
+
+    fn backup_labels(&self) -> Result<Vec<BackupLabel>> {
+        let mut labels = Vec::new();
+        for key in self.bucket.list(&format!("{}{INFIX}", self.key))? {
+            let suffix = key.strip_prefix(&self.key).unwrap_or_default();
+            labels.extend(BackupLabel::from_suffix(suffix));
+        }
+        Ok(labels)
+    }
+
+    fn read_backup(&self, label: BackupLabel) -> Result<Option<Backup>> {
+        let backup = self.with_suffix(&label.suffix());
+        let Some(object) = backup.bucket.get(&backup.key)? else {
+            return Ok(None);
+        };
+        Ok(Some(Backup {
+            bytes: object.bytes,
+            note: object.note,
+            modified: object.modified,
+        }))
+    }
 }
 
 impl S3 {
-    fn digest_id(&self) -> String {
-        format!("{}/{}-md5", self.bucket, self.key)
+    fn connection(&self) -> Result<Arc<Connection>> {
+        let connection = self
+            .connection
+            .get_or_init(|| Connection::new().map(Arc::new));
+        connection.clone().map_err(BackendError::Other)
     }
 
-    fn write_digest(&self, bytes: &[u8]) -> Result<()> {
-        let Some(table) = &self.table else {
-            return Ok(());
-        };
-        self.clients
-            .put_item(table, &self.digest_id(), ("Digest", &md5_hex(bytes)), false)
-            .map(drop)
-    }
-
-    /// A digest that disagrees is ours to heal only if it is that of a backup, and the state is what
-    /// replaced that backup. Anything else may be a write that went around the table.
-    fn check_digest(&self, state: &[u8]) -> Result<()> {
-        let Some(table) = &self.table else {
-            return Ok(());
-        };
-        let Some(stored) = self
-            .clients
-            .item(table, &self.digest_id(), "Digest")?
-            .filter(|stored| *stored != md5_hex(state))
-        else {
-            return Ok(());
-        };
-        for suffix in backup::kept(self)? {
-            let Sibling { bytes, successor } = self.read_sibling(&suffix)?;
-            if md5_hex(&bytes) == stored
-                && successor.is_none_or(|successor| successor == backup::fingerprint(&[state]))
-            {
-                return self.write_digest(state);
-            }
+    fn bucket(&self, name: &str) -> Result<Bucket> {
+        // A request would carry them to a host of that name, and an error would quote them.
+        if name.contains([':', '@']) {
+            return Err(BackendError::other(
+                "an S3 URL takes no credentials; give s3://BUCKET/KEY, and set AWS_ACCESS_KEY_ID \
+                 and AWS_SECRET_ACCESS_KEY or AWS_PROFILE",
+            ));
         }
-        Err(StoreError::Refused(format!(
-            "the object does not match its digest in the table {table}, so Terraform refuses it too. If the object is the right state, set the Digest of the item {} to {}",
-            self.digest_id(),
-            md5_hex(state)
-        )))
+        Ok(Bucket::new(self.connection()?, name))
+    }
+
+    fn object(&self, location: &Location) -> Result<ObjectPath> {
+        match location {
+            Location::Url(url) if url.scheme() == SCHEME => Ok(ObjectPath {
+                bucket: self.bucket(url.authority())?,
+                key: url.path().to_owned(),
+            }),
+            _ => Err(BackendError::other(
+                "the s3 backend takes only s3://BUCKET/KEY",
+            )),
+        }
+    }
+
+    fn required_setting(&self, name: &str) -> Result<&str> {
+        self.settings.get(name).ok_or_else(|| {
+            BackendError::Other(format!("the s3 backend needs the setting `{name}`"))
+        })
     }
 }
 
 impl Backend for S3 {
-    fn siblings(&self, prefix: &str) -> Result<Vec<String>> {
-        let keys = self
-            .clients
-            .list(&self.bucket, &format!("{}{prefix}", self.key))?;
-        Ok(keys
-            .iter()
-            .filter_map(|key| key.strip_prefix(&self.key))
-            .map(str::to_owned)
-            .collect())
+    fn is_remote(&self) -> bool {
+        true
     }
 
-    fn read_sibling(&self, suffix: &str) -> Result<Sibling> {
-        let Object {
-            bytes, successor, ..
-        } = self
-            .clients
-            .get(&self.bucket, &format!("{}{suffix}", self.key))?
-            .ok_or_else(missing)?;
-        Ok(Sibling { bytes, successor })
+    fn workspaces(&self) -> Result<Vec<Workspace>> {
+        let bucket = self.bucket(self.required_setting("bucket")?)?;
+        let key = self.required_setting("key")?;
+        let prefix = self.settings.get("workspace_key_prefix").unwrap_or("env:");
+        let prefix = format!("{prefix}/");
+
+        let mut workspaces = Vec::new();
+        if bucket.head(key)?.is_some() {
+            workspaces.push(Workspace {
+                name: Workspace::DEFAULT.to_owned(),
+                location: bucket.location(key),
+            });
+        }
+        for listed in bucket.list(&prefix)? {
+            let under_prefix = listed.strip_prefix(&prefix).unwrap_or_default();
+            if let Some((name, rest)) = under_prefix.split_once('/')
+                && rest == key
+            {
+                workspaces.push(Workspace {
+                    name: name.to_owned(),
+                    location: bucket.location(&listed),
+                });
+            }
+        }
+        Ok(workspaces)
     }
 
-    fn keep_sibling(
-        &self,
-        suffix: &str,
-        bytes: &[u8],
-        successor: &str,
-        exists: bool,
-    ) -> Result<()> {
-        if exists && self.read_sibling(suffix)?.successor.as_deref() == Some(successor) {
+    fn search(&self, folder: &Location) -> Result<Listing> {
+        let prefix = self.object(folder)?;
+        let mut listing = Listing::default();
+        for key in prefix.bucket.list(&prefix.key)? {
+            let relative = Path::new(key.strip_prefix(&prefix.key).unwrap_or_default());
+            if !is_state_path(relative) {
+                continue;
+            }
+            // A key can hold `..`, which must not lead out of the folder that `--out` names.
+            let names = relative
+                .components()
+                .filter(|part| matches!(part, Component::Normal(_)));
+            listing.states.push(ListedState {
+                location: prefix.bucket.location(&key),
+                relative: names.collect(),
+            });
+        }
+        Ok(listing)
+    }
+
+    fn read(&self, state: &Location) -> Result<Option<Vec<u8>>> {
+        let state = self.object(state)?;
+        let object = state.bucket.get(&state.key)?;
+        Ok(object.map(|object| object.bytes))
+    }
+
+    fn check_settings_for_writing(&self) -> Result<()> {
+        if self.settings.is_known("dynamodb_table") {
             return Ok(());
         }
-        // Metadata can be changed only by putting the same bytes again.
-        let condition = if exists {
-            Condition::None
-        } else {
-            Condition::Absent
+        Err(BackendError::other(
+            "a write to S3 needs --lock-table NAME, with the backend's dynamodb_table, or \
+             --no-lock-table if it has none",
+        ))
+    }
+
+    fn try_lock(&self, state: &Location) -> Result<Box<dyn LockedState>> {
+        self.check_settings_for_writing()?;
+        let state = self.object(state)?;
+        let table = match self.settings.get("dynamodb_table") {
+            Some(name) => Some(LockTable::new(self.connection()?, name)),
+            None => None,
         };
-        let written = self.clients.put(
-            &self.bucket,
-            &format!("{}{suffix}", self.key),
-            bytes.into(),
-            &self.encryption,
-            condition,
-            Some(successor),
-        )?;
-        written.then_some(()).ok_or_else(|| {
-            StoreError::Refused(
-                "another run has just written a backup of that name; run again".into(),
-            )
+        Ok(Box::new(locked::try_lock(state, table)?))
+    }
+
+    fn list_backups(&self, states: &[&Location]) -> Vec<Result<Vec<BackupLabel>>> {
+        crate::parallel::map_outside_pool(states, LISTINGS_AT_A_TIME, |state| {
+            self.object(state)?.backup_labels()
         })
     }
 
-    fn name(&self, suffix: &str) -> String {
-        format!("s3://{}/{}{suffix}", self.bucket, self.key)
-    }
-
-    fn check_replaceable(&self) -> Result<()> {
-        Ok(())
-    }
-
-    fn replace(&mut self, parts: &[&[u8]]) -> Result<()> {
-        let (bytes, condition) = (
-            parts.concat(),
-            self.etag
-                .as_deref()
-                .map_or(Condition::Absent, Condition::Unchanged),
-        );
-        if !self.clients.put(
-            &self.bucket,
-            &self.key,
-            bytes.clone(),
-            &self.encryption,
-            condition,
-            None,
-        )? {
-            return Err(StoreError::Refused(
-                "something that takes no lock has written the object meanwhile, and its write stands; run again".into(),
-            ));
+    fn read_backup(&self, state: &Location, label: BackupLabel) -> Result<Option<Backup>> {
+        let state = self.object(state)?;
+        // Under a policy that limits listing to a prefix, to get a missing key is "access denied".
+        if !state.backup_labels()?.contains(&label) {
+            return Ok(None);
         }
-        self.write_digest(&bytes).map_err(|error| {
-            StoreError::Refused(format!("the new state is stored but its digest is not, so Terraform refuses it until you run this command again: {error}"))
-        })
+        state.read_backup(label)
+    }
+
+    fn backup_location(&self, state: &Location, label: BackupLabel) -> Location {
+        let Location::Url(url) = state else {
+            return state.clone();
+        };
+        let key = format!("{}{}", url.path(), label.suffix());
+        Location::Url(Url::new(SCHEME, url.authority(), &key))
     }
 }

@@ -1,11 +1,10 @@
 //! S3 and DynamoDB, against moto. Python's boto3, which comes with moto, sets up and looks.
 
-use std::io::{Read, Write};
-use std::net::{TcpListener, TcpStream};
-use std::sync::mpsc;
+mod proxy;
 
 use rustix::process::{Pid, Signal, kill_process};
 
+use self::proxy::Proxy;
 use crate::lab::*;
 use crate::support::*;
 
@@ -72,49 +71,25 @@ put(KEY, OLD, ServerSideEncryption="aws:kms", SSEKMSKeyId="the-key"); old_digest
         self.statemig(&format!("upgrade {STATE} --lock-table locks"))
     }
 
-    /// Starts an upgrade whose first request that holds these words is kept waiting. Returns once it is.
-    fn upgrade_until(&self, words: &'static str) -> (Running, mpsc::Sender<()>) {
-        let (listener, upstream) = (
-            TcpListener::bind("127.0.0.1:0").unwrap(),
-            self.moto.url.replace("http://", ""),
-        );
-        let url = format!("http://{}", listener.local_addr().unwrap());
-        let ((arrived, has_arrived), (release, released)) =
-            (mpsc::channel(), mpsc::channel::<()>());
-        let gate = std::sync::Arc::new(std::sync::Mutex::new(Some((arrived, released))));
-        std::thread::spawn(move || {
-            for mut client in listener.incoming().flatten() {
-                let (mut server, gate) = (TcpStream::connect(&upstream).unwrap(), gate.clone());
-                let (mut answers, mut back) =
-                    (server.try_clone().unwrap(), client.try_clone().unwrap());
-                std::thread::spawn(move || {
-                    std::io::copy(&mut answers, &mut back)
-                        .and(back.shutdown(std::net::Shutdown::Both))
-                });
-                std::thread::spawn(move || {
-                    let mut buffer = [0; 65536];
-                    while let Ok(length @ 1..) = client.read(&mut buffer) {
-                        let is_it = String::from_utf8_lossy(&buffer[..length]).contains(words);
-                        let waits = gate.lock().unwrap().take_if(|_| is_it);
-                        let goes_on = waits.is_none_or(|(arrived, released)| {
-                            arrived.send(()).is_ok() && released.recv().is_ok()
-                        });
-                        if !goes_on || server.write_all(&buffer[..length]).is_err() {
-                            break;
-                        }
-                    }
-                });
-            }
-        });
-        let run = Running::start(
-            self.folder
-                .command(BINARY, &format!("upgrade {STATE} --lock-table locks"))
-                .env("AWS_ENDPOINT_URL", url),
-        );
-        has_arrived
-            .recv_timeout(std::time::Duration::from_secs(60))
-            .unwrap();
-        (run, release)
+    fn upgrade_through(&self, proxy: &Proxy) -> std::process::Command {
+        let arguments = format!("upgrade {STATE} --lock-table locks --format json");
+        let mut command = self.folder.command(BINARY, &arguments);
+        command.env("AWS_ENDPOINT_URL", &proxy.url);
+        command
+    }
+
+    /// Starts an upgrade, and returns once its first request with these words is kept waiting.
+    fn upgrade_until(&self, words: &'static str) -> (Running, Proxy) {
+        let proxy = Proxy::holding(&self.moto.url, words);
+        let run = Running::start(&mut self.upgrade_through(&proxy));
+        proxy.wait_for_request();
+        (run, proxy)
+    }
+
+    /// Runs an upgrade in which each request with these words is denied.
+    fn upgrade_denied(&self, words: &'static str) -> Run {
+        let proxy = Proxy::denying(&self.moto.url, words);
+        Run::of(&mut self.upgrade_through(&proxy), b"")
     }
 
     fn terraform_reads_the_upgraded_state(&self) {
@@ -162,14 +137,20 @@ fn terraform_reads_what_we_wrote_and_restore_undoes_it() {
         .says("Backup: s3://states/app/terraform.tfstate.statemig-7.backup");
     backend.upgrade().exits(0).says("Nothing to change");
     backend.python(
-        r#"assert keys() == [KEY, KEY + ".statemig-7.backup"] and unlocked() and get(keys()[1])["Body"].read() == OLD
+        r#"assert keys() == [KEY, KEY + ".statemig-7.backup"]
+assert unlocked()
+assert get(keys()[1])["Body"].read() == OLD
 assert all(get(key)["SSEKMSKeyId"] == "the-key" for key in keys())"#,
     );
     backend.terraform_reads_the_upgraded_state();
     backend
         .statemig(&format!("restore {STATE} --lock-table locks"))
         .exits(0);
-    backend.python(r#"assert get(KEY)["Body"].read() == OLD and unlocked() and items()[f"states/{KEY}-md5"]["Digest"]["S"] == hashlib.md5(OLD).hexdigest()"#);
+    backend.python(
+        r#"assert get(KEY)["Body"].read() == OLD
+assert unlocked()
+assert items()[f"states/{KEY}-md5"]["Digest"]["S"] == hashlib.md5(OLD).hexdigest()"#,
+    );
 }
 
 #[test]
@@ -195,24 +176,34 @@ fn either_held_lock_stops_us_and_stays() {
     let backend = Backend::new();
     backend.python(r#"item(f"states/{KEY}", Info=json.dumps({"ID": "1", "Who": "ann@table"}))"#);
     backend.upgrade().exits(1).says("locked by ann@table");
-    backend.python(r#"assert keys() == [KEY] and f"states/{KEY}" in items(); put(KEY + ".tflock", json.dumps({"ID": "2", "Who": "bob@file"}))"#);
+    backend.python(
+        r#"assert keys() == [KEY]
+assert f"states/{KEY}" in items()
+put(KEY + ".tflock", json.dumps({"ID": "2", "Who": "bob@file"}))"#,
+    );
     backend
         .statemig(&format!(
             "upgrade {STATE} --no-lock-table --lock-timeout 100ms"
         ))
         .exits(1)
         .says("locked by bob@file");
-    backend.python(r#"assert keys() == [KEY, KEY + ".tflock"] and get(KEY)["Body"].read() == OLD"#);
+    backend.python(
+        r#"assert keys() == [KEY, KEY + ".tflock"]
+assert get(KEY)["Body"].read() == OLD"#,
+    );
 }
 
 #[test]
 fn a_concurrent_write_stands() {
     let backend = Backend::new();
-    let (run, release) = backend.upgrade_until(".backup");
+    let (run, proxy) = backend.upgrade_until(".backup");
     backend.python("put(KEY, b'theirs')");
-    release.send(()).unwrap();
+    proxy.release();
     assert!(!run.succeeds());
-    backend.python(r#"assert get(KEY)["Body"].read() == b"theirs" and unlocked()"#);
+    backend.python(
+        r#"assert get(KEY)["Body"].read() == b"theirs"
+assert unlocked()"#,
+    );
     // Its digest is wrong now, and that is not ours to heal.
     backend.upgrade().exits(1).says("does not match its digest");
 }
@@ -220,20 +211,101 @@ fn a_concurrent_write_stands() {
 #[test]
 fn ctrl_c_releases_the_locks() {
     let backend = Backend::new();
-    let (run, _never) = backend.upgrade_until("GET /states/app/terraform.tfstate?");
+    let (run, _proxy) = backend.upgrade_until("GET /states/app/terraform.tfstate?");
     backend.python("assert not unlocked()");
     kill_process(Pid::from_child(&run.0), Signal::INT).unwrap();
     assert!(!run.succeeds());
-    backend.python(r#"assert unlocked() and get(KEY)["Body"].read() == OLD"#);
+    backend.python(
+        r#"assert unlocked()
+assert get(KEY)["Body"].read() == OLD"#,
+    );
 }
 
 #[test]
 fn a_run_that_died_between_the_put_and_the_digest_is_healed_by_the_next() {
     let backend = Backend::new();
-    let (run, never) = backend.upgrade_until("\"Digest\"");
-    drop((run, never));
-    backend.python(r#"assert get(KEY)["Body"].read() != OLD and not unlocked() and items()[f"states/{KEY}-md5"]["Digest"]["S"] == hashlib.md5(OLD).hexdigest()"#);
+    let (run, proxy) = backend.upgrade_until("\"Digest\"");
+    drop(run);
+    drop(proxy);
+    backend.python(
+        r#"assert get(KEY)["Body"].read() != OLD
+assert not unlocked()
+assert items()[f"states/{KEY}-md5"]["Digest"]["S"] == hashlib.md5(OLD).hexdigest()"#,
+    );
     backend.upgrade().exits(0);
     backend.python("assert unlocked()");
     backend.terraform_reads_the_upgraded_state();
+}
+
+#[test]
+fn a_lock_that_is_not_released_is_an_error_with_its_cure() {
+    for (denied, cure) in [
+        (
+            "DELETE /states/",
+            "terraform.tfstate.tflock was not removed",
+        ),
+        (".DeleteItem", "terraform force-unlock"),
+    ] {
+        let backend = Backend::new();
+        let run = backend.upgrade_denied(denied).exits(1);
+        assert!(run.err.contains(cure), "{}", run.err);
+        assert_eq!(run.json()["files"][0]["status"], "upgraded");
+        // The other lock is released all the same.
+        backend.python(r#"assert (KEY + ".tflock" in keys()) != (f"states/{KEY}" in items())"#);
+    }
+}
+
+#[test]
+fn a_state_whose_digest_is_not_stored_is_not_reported_as_refused() {
+    let backend = Backend::new();
+    let run = backend
+        .upgrade_denied("\"Digest\"")
+        .exits(1)
+        .says("its digest is not");
+    assert_eq!(run.json()["files"][0]["status"], "upgraded");
+    backend.upgrade().exits(0);
+    backend.terraform_reads_the_upgraded_state();
+}
+
+#[test]
+fn restore_checks_a_backup_against_its_metadata() {
+    let backend = Backend::new();
+    backend.upgrade().exits(0);
+    backend
+        .statemig(&format!("restore {STATE} --dry-run"))
+        .exits(0)
+        .says(&format!("would be restored from {STATE}.statemig-7.backup"));
+    backend.python(
+        r#"backup = KEY + ".statemig-7.backup"
+put(backup, OLD.replace(b"sdf", b"sdg"), Metadata=get(backup)["Metadata"])"#,
+    );
+    backend
+        .statemig(&format!(
+            "restore {STATE} --lock-table locks --backup terraform.tfstate.statemig-7.backup"
+        ))
+        .exits(1)
+        .says("damaged");
+    backend.python("assert unlocked()");
+}
+
+#[test]
+fn a_backup_of_release_0_1_0_restores() {
+    const BACKUP: &str = "terraform.tfstate.statemig-7.backup";
+    let backend = Backend::new();
+    for name in ["terraform.tfstate", BACKUP, "successor.txt"] {
+        let bytes = testdata(&format!("written-by-0.1.0/{name}"));
+        backend.folder.write(&format!("app/{name}"), bytes);
+    }
+    backend.python(
+        r#"backup, note = KEY + ".statemig-7.backup", open("app/successor.txt").read()
+put(backup, open(backup, "rb").read(), Metadata={"statemig-successor": note})
+put(KEY, open(KEY, "rb").read().replace(b"10.0.0.0", b"10.1.0.0"))"#,
+    );
+    let restore = format!("restore {STATE} --no-lock-table");
+    backend.statemig(&restore).exits(1).says("--force");
+    backend.python(r#"put(KEY, open(KEY, "rb").read())"#);
+    backend.statemig(&restore).exits(0);
+    backend.python(
+        r#"assert get(KEY)["Body"].read() == open(KEY + ".statemig-7.backup", "rb").read()"#,
+    );
 }

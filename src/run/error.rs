@@ -1,0 +1,86 @@
+//! What can go wrong with a whole batch, and with one of its states.
+
+use super::RestoreError;
+use crate::backend::{BackendError, Location};
+use crate::{ReadError, Rename};
+
+/// Why a batch was not run. Nothing has been written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BatchError {
+    /// The folders hold no state.
+    #[error(
+        "no state found in {}: folders are searched for *.tfstate, except under .terraform",
+        list(.0)
+    )]
+    NoState(Vec<Location>),
+    /// A backend cannot be used as it is set up.
+    #[error("{location}: {error}")]
+    Backend {
+        /// A state in it.
+        location: Location,
+        /// Why not.
+        error: BackendError,
+    },
+    /// No state has what a rename names.
+    #[error(
+        "--rename {0} matches nothing in any state that could be read, so nothing was written; \
+         check the spelling"
+    )]
+    UnmatchedRename(Box<Rename>),
+    /// Several states were to go to a stream.
+    #[error("standard output, a pipe or a device can take only one state; give --out a folder")]
+    SeveralStatesToStream,
+    /// Standard input was to go into a folder.
+    #[error("standard input has no name, so it must be the only input, and --out a file")]
+    StreamToFolder,
+    /// Several states were to go to one file.
+    #[error("--out {0} is a file; several states, or a folder of them, need a folder")]
+    SeveralStatesToFile(Location),
+    /// A state was to go where errors go.
+    #[error(
+        "--out {0} is standard error, where messages would mix with the state; give a file, or - \
+         for standard output"
+    )]
+    StateToStandardError(Location),
+    /// A result would take the place of an input.
+    #[error(
+        "--out would replace the input {0}; leave --out away to upgrade in place, or choose a \
+         place outside the inputs"
+    )]
+    TargetIsInput(Location),
+    /// Two states have one name under their folders.
+    #[error("{} and {} would both go to {target}; give their common folder instead", states[0], states[1])]
+    SameTarget {
+        /// The inputs.
+        states: Box<[Location; 2]>,
+        /// Where they would go.
+        target: Location,
+    },
+    /// A backup was named for more than one state.
+    #[error("--backup names the backup of one state; give that state as the only PATH")]
+    NamedBackupOfSeveralStates,
+}
+
+fn list(locations: &[Location]) -> String {
+    let names: Vec<_> = locations.iter().map(Location::to_string).collect();
+    names.join(", ")
+}
+
+/// Why one state was left as it is.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StateError {
+    /// It could not be read, locked or written.
+    #[error(transparent)]
+    Backend(#[from] BackendError),
+    /// Its bytes are no state that can be upgraded.
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    /// It has backups, but none that can be put back.
+    #[error(transparent)]
+    Restore(#[from] RestoreError),
+    /// The batch was cancelled first.
+    #[error("the run was interrupted, so this state is as it was; run the command again for it")]
+    Cancelled,
+}

@@ -1,0 +1,179 @@
+//! Upgrades one stored state, and reports what became of it.
+
+use super::renames::Rehearsal;
+use super::{Destination, Upgrader};
+use crate::backend::{BackendError, Location, Place, write_to_stream};
+use crate::report::FileReport;
+use crate::run::batch_report::{StateOutcome, file_report, not_begun, not_written};
+use crate::run::{Batch, FoundState, Locked, StateError};
+use crate::{Report, Status, identify};
+
+pub(super) struct Job<'a> {
+    batch: &'a Batch,
+    upgrader: &'a Upgrader<'a>,
+    state: &'a FoundState,
+    rehearsal: Option<Result<Rehearsal, StateError>>,
+
+    /// The report of the upgrade, once it is computed.
+    report: Option<Report>,
+    /// Where the result goes, once its write has begun.
+    target: Option<Location>,
+    backup: Option<Location>,
+    unlock_failure: Option<BackendError>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        batch: &'a Batch,
+        upgrader: &'a Upgrader,
+        state: &'a FoundState,
+        rehearsal: Option<Result<Rehearsal, StateError>>,
+    ) -> Self {
+        Self {
+            batch,
+            upgrader,
+            state,
+            rehearsal,
+            report: None,
+            target: None,
+            backup: None,
+            unlock_failure: None,
+        }
+    }
+
+    pub fn run(mut self, destination: &Destination) -> StateOutcome {
+        if self.batch.cancel.is_cancelled() {
+            return StateOutcome::Cancelled;
+        }
+        let result = match destination {
+            Destination::Nowhere => self.dry_run(),
+            Destination::InPlace => self.in_place(),
+            Destination::Targets(targets) => self.copy_to(targets.of(self.state)),
+        };
+        if matches!(result, Err(StateError::Cancelled)) && self.unlock_failure.is_none() {
+            return StateOutcome::Cancelled;
+        }
+        StateOutcome::Reached(Box::new(self.into_file_report(result)))
+    }
+
+    fn dry_run(&mut self) -> Result<(), StateError> {
+        let rehearsal = Rehearsal::of(self.upgrader, self.state)?;
+        self.report = Some(rehearsal.upgrade.report);
+        Ok(())
+    }
+
+    /// The lock is held from before the read until after the write.
+    fn in_place(&mut self) -> Result<(), StateError> {
+        let mut locked = self.batch.lock(&self.state.place)?;
+        let result = self.upgrade_locked(&mut locked);
+        self.unlock_failure = locked.unlock().err();
+        result
+    }
+
+    fn upgrade_locked(&mut self, locked: &mut Locked) -> Result<(), StateError> {
+        let Some(bytes) = locked.bytes() else {
+            return Err(BackendError::missing(&self.state.place.location).into());
+        };
+        let upgrade = match self.rehearsal.take() {
+            Some(Ok(rehearsal)) if rehearsal.input == bytes => rehearsal.upgrade,
+            _ => self.upgrader.upgrade(self.state, bytes)?,
+        };
+        let report = self.report.insert(upgrade.report);
+        if let Some(new_state) = upgrade.state {
+            self.backup = locked.replace(&new_state.parts(), report.serial)?;
+            report.status = Status::Upgraded;
+        }
+        Ok(())
+    }
+
+    fn copy_to(&mut self, target: Option<&Place>) -> Result<(), StateError> {
+        let Some(target) = target else {
+            return Err(BackendError::other("no target was chosen for this state").into());
+        };
+        let Rehearsal { input, upgrade } = match self.rehearsal.take() {
+            Some(rehearsal) => rehearsal?,
+            None => Rehearsal::of(self.upgrader, self.state)?,
+        };
+        let status = upgrade.report.status;
+        self.report = Some(upgrade.report);
+        let parts = match &upgrade.state {
+            Some(new_state) => new_state.parts(),
+            None if status == Status::Current => vec![input.as_slice()],
+            None => return Ok(()),
+        };
+        self.target = Some(target.location.clone());
+        self.write_target(target, &parts)?;
+        if let Some(report) = &mut self.report
+            && status == Status::Pending
+        {
+            report.status = Status::Upgraded;
+        }
+        Ok(())
+    }
+
+    fn write_target(&mut self, target: &Place, parts: &[&[u8]]) -> Result<(), StateError> {
+        if target.location.is_stream() {
+            self.batch.cancel.check()?;
+            return Ok(write_to_stream(&target.location, parts)?);
+        }
+        let mut locked = self.batch.lock(target)?;
+        let result = replace_if_different(&mut locked, parts);
+        self.unlock_failure = locked.unlock().err();
+        self.backup = result?;
+        Ok(())
+    }
+
+    fn into_file_report(self, result: Result<(), StateError>) -> FileReport {
+        let location = &self.state.place.location;
+        let mut file = file_report(location, Report::default());
+        match (self.report, result) {
+            (report, Ok(())) => {
+                file.report = report.unwrap_or_default();
+                file.written_to = self.target.as_ref().map(Location::to_string);
+                file.backup = self.backup.as_ref().map(Location::to_string);
+            }
+            (Some(report), Err(error)) => {
+                let message = match &self.target {
+                    Some(Location::Stream) => format!("standard output: {error}"),
+                    Some(target) => format!("{target}: {error}"),
+                    None => error.to_string(),
+                };
+                file.report = report;
+                file.report.status = Status::Refused;
+                file.report.findings.push(not_written(message));
+            }
+            (None, Err(error @ StateError::Backend(BackendError::Locked { .. }))) => {
+                file.report = not_begun(&error);
+            }
+            (None, Err(error)) => file.report = Report::unreadable(error),
+        }
+        // The status still says what became of the state itself.
+        if let Some(failure) = self.unlock_failure {
+            file.report.findings.push(not_written(failure));
+        }
+        file
+    }
+}
+
+fn replace_if_different(
+    locked: &mut Locked,
+    parts: &[&[u8]],
+) -> Result<Option<Location>, StateError> {
+    let old = locked.bytes().unwrap_or_default();
+    if consists_of(old, parts) {
+        return Ok(None);
+    }
+    let (serial, _) = identify(old);
+    locked.replace(parts, serial)
+}
+
+fn consists_of(bytes: &[u8], parts: &[&[u8]]) -> bool {
+    let mut rest = bytes;
+    for part in parts {
+        match rest.strip_prefix(*part) {
+            Some(after) => rest = after,
+            None => return false,
+        }
+    }
+    rest.is_empty()
+}
