@@ -137,3 +137,31 @@ fn kills_at_any_moment_lose_nothing() {
     }
     assert!(kills_inside_a_write > 0, "no kill landed inside a write");
 }
+
+#[test]
+#[cfg(all(target_os = "linux", feature = "plugins"))]
+fn a_provider_and_its_home_do_not_outlive_a_killed_run() {
+    let folder = Folder::with(&super::small());
+    let provider = format!(
+        "mirror/registry.terraform.io/hashicorp/null/3.3.0/{}/terraform-provider-null",
+        platform()
+    );
+    // It leaves a child of its own, as a wrapper script would.
+    let script = format!(
+        "cd {:?}; sleep 120 & echo $HOME /proc/$$ /proc/$! >new; mv new paths; wait",
+        folder.path("")
+    );
+    folder.script(&provider, &script);
+    let mut command = folder.command(BINARY, &format!("{UPGRADE} --dry-run --plugin-dir mirror"));
+    let mut run = command.spawn().unwrap();
+    eventually(|| folder.path("paths").exists());
+    run.kill().unwrap();
+    run.wait().unwrap();
+
+    let paths = String::from_utf8(folder.read("paths")).unwrap();
+    for path in paths.split_whitespace().map(std::path::Path::new) {
+        // An orphan that has been killed stays in the process table until something reaps it.
+        let status = || std::fs::read_to_string(path.join("stat")).unwrap_or_default();
+        eventually(|| !path.exists() || status().contains(") Z "));
+    }
+}
