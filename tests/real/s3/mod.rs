@@ -309,3 +309,38 @@ put(KEY, open(KEY, "rb").read().replace(b"10.0.0.0", b"10.1.0.0"))"#,
         r#"assert get(KEY)["Body"].read() == open(KEY + ".statemig-7.backup", "rb").read()"#,
     );
 }
+
+/// The library reads its endpoint from the environment, so the test runs itself again with one.
+#[test]
+fn the_settings_of_a_root_module_give_its_workspaces() {
+    if std::env::var_os("AWS_ENDPOINT_URL").is_none() {
+        let backend = Backend::new();
+        backend.python(
+            r#"for key in ["env:/prod/" + KEY, "env:/prod/" + KEY + ".statemig-7.backup", "env:/test/other.tfstate"]:
+    put(key, OLD)"#,
+        );
+        let this_test = "s3::the_settings_of_a_root_module_give_its_workspaces";
+        let mut command = backend
+            .folder
+            .command(std::env::current_exe().unwrap(), this_test);
+        Run::of(command.env("AWS_ENDPOINT_URL", &backend.moto.url), b"")
+            .exits(0)
+            .says("1 passed");
+        return;
+    }
+    let mut settings = statemig::backend::Settings::of_root_module(".");
+    settings.set("bucket", "states");
+    settings.set("key", "app/terraform.tfstate");
+    let backend = statemig::backend::open("s3", &settings).unwrap();
+    let mut workspaces = Vec::new();
+    for workspace in backend.workspaces().unwrap() {
+        workspaces.push(format!("{} {}", workspace.name, workspace.location));
+    }
+    assert_eq!(
+        workspaces,
+        [
+            "default s3://states/app/terraform.tfstate",
+            "prod s3://states/env:/prod/app/terraform.tfstate"
+        ]
+    );
+}
