@@ -120,8 +120,9 @@ fn not_written(cause: io::Error) -> Failure {
 
 fn owner_not_kept(cause: io::Error) -> Failure {
     Failure::Untouched(BackendError::Other(format!(
-        "the file belongs to another user or group, and you may not give the new state to them: \
-         {cause}; run as the file's owner or as root, or use --out to write the new state elsewhere"
+        "the file belongs to another user, or is shared with a group that you are not in, and the \
+         new state cannot be given to them: {cause}; run as a user who could (its owner, in that \
+         group, or root), or use --out to write the new state elsewhere"
     )))
 }
 

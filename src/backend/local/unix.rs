@@ -70,12 +70,23 @@ pub fn has_hard_link(file: &File) -> bool {
     file.metadata().is_ok_and(|metadata| metadata.nlink() > 1)
 }
 
+/// Gives a file the owner and group of another. A group that gives no access may stay as it is.
 pub fn copy_owner(file: &File, from: &Metadata) -> io::Result<()> {
     let own = file.metadata()?;
     if own.uid() == from.uid() && own.gid() == from.gid() {
         return Ok(());
     }
-    std::os::unix::fs::fchown(file, Some(from.uid()), Some(from.gid()))
+    match std::os::unix::fs::fchown(file, Some(from.uid()), Some(from.gid())) {
+        // `chown USER` leaves a file in a group that its new owner need not be in.
+        Err(_) if own.uid() == from.uid() && !group_matters(from) => Ok(()),
+        result => result,
+    }
+}
+
+fn group_matters(file: &Metadata) -> bool {
+    let group_may = (file.mode() >> 3) & 0o7;
+    let others_may = file.mode() & 0o7;
+    group_may != others_may
 }
 
 pub fn sync_folder(folder: &Path) -> io::Result<()> {

@@ -71,9 +71,27 @@ fn a_state_of_another_owner_is_refused_with_a_remedy_and_no_backup() {
     set_mode(&folder, "terraform.tfstate", 0o664);
     as_ordinary_user(&folder, UPGRADE)
         .exits(1)
-        .says("run as the file's owner or as root, or use --out");
+        .says("or root), or use --out");
     assert_eq!(folder.files(), ["program", "terraform.tfstate"]);
     assert_eq!(folder.state(), small());
+}
+
+#[test]
+fn a_group_that_the_owner_is_not_in_stops_a_write_only_if_it_gives_access() {
+    if !is_root() {
+        eprintln!("skipped: only root can give a file to any group");
+        return;
+    }
+    let folder = Folder::with(&small());
+    give_to_ordinary_user(&folder);
+    chown(folder.path("terraform.tfstate"), None, Some(5678)).unwrap();
+    set_mode(&folder, "terraform.tfstate", 0o640);
+    as_ordinary_user(&folder, UPGRADE)
+        .exits(1)
+        .says("a group that you are not in");
+    set_mode(&folder, "terraform.tfstate", 0o644);
+    as_ordinary_user(&folder, UPGRADE).exits(0);
+    assert_eq!(folder.state(), upgrade(&small(), "").bytes);
 }
 
 #[test]
