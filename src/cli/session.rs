@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressDrawTarget};
 use statemig::backend::Location;
 use statemig::run::{Batch, Cancel, Observer, limit_threads};
@@ -42,10 +42,13 @@ impl Session {
     pub fn catch_interrupts(&self) -> Result<()> {
         let cancel = self.batch.cancel.clone();
         let progress = self.progress.clone();
-        ctrlc::set_handler(move || stop(&cancel, &progress)).context(
-            "cannot start the thread that handles Ctrl-C, so nothing was written; raise the limit \
-             on processes",
-        )
+        if ctrlc::set_handler(move || stop(&cancel, &progress)).is_err() {
+            bail!(
+                "cannot start the thread that handles Ctrl-C, so nothing was written; raise the \
+                 limit on processes"
+            );
+        }
+        Ok(())
     }
 
     /// Takes the progress bar away, before anything is printed.
