@@ -1,6 +1,6 @@
 //! Edits that the steps of several providers make.
 
-use crate::flatmap::{Draft, is_index};
+use crate::flatmap::{Draft, UNKNOWN, is_index};
 use crate::hash::{Element, Era, SdkType, crc};
 use crate::provider::{StateIndex, Stop};
 use crate::schema::{parse_bool, plain_number};
@@ -27,7 +27,10 @@ pub(super) fn id_parts<const N: usize>(
     object: &Draft,
     names: [&'static str; N],
 ) -> Result<[String; N], Stop> {
-    match names.iter().find(|name| object.is_blank(name)) {
+    match names
+        .iter()
+        .find(|name| object.is_blank(name) || object.text(name).contains(UNKNOWN))
+    {
         Some(missing) => Err(Stop::IdPartMissing(missing)),
         None => Ok(names.map(|name| object.text(name))),
     }
@@ -79,13 +82,30 @@ pub(super) fn list_to_set(
     path: &str,
     hashed: impl Fn(&str) -> String,
 ) -> StepResult {
-    let target = |member: String| {
-        let value = string_member(object, &member)?;
-        let to = format!("{path}.{}", crc(&hashed(value)));
-        Ok((member, to))
-    };
-    let moves: Result<Vec<_>, _> = object.members(path).into_iter().map(target).collect();
-    moves.map(|moves| object.rename_all(moves))
+    let mut keys = SetKeys::default();
+    let mut moves = Vec::new();
+    for member in object.members(path) {
+        let key = keys.of(&hashed(string_member(object, &member)?));
+        moves.push((member, format!("{path}.{key}")));
+    }
+    object.rename_all(moves);
+    Ok(())
+}
+
+/// Gives out the keys of one set.
+#[derive(Default)]
+pub(super) struct SetKeys(foldhash::HashMap<u32, String>);
+
+impl SetKeys {
+    /// The checksum of a member's text. If another text has that checksum, the next free key:
+    /// members that differ must not merge.
+    pub fn of(&mut self, text: &str) -> u32 {
+        let mut key = crc(text);
+        while self.0.entry(key).or_insert_with(|| text.to_owned()) != text {
+            key = key.wrapping_add(1);
+        }
+        key
+    }
 }
 
 /// Moves these members to the indexes 0, 1, 2 of a list.
@@ -127,7 +147,7 @@ pub(super) fn rehash(
     fields: &'static [(&'static str, SdkType)],
 ) -> StepResult {
     let mut moves = Vec::new();
-    let mut texts = foldhash::HashMap::default();
+    let mut keys = SetKeys::default();
     for member in object.members(path) {
         refill(object, &member, fields)?;
         let (copy, mut text) = (object.extract(&member), String::new());
@@ -136,11 +156,7 @@ pub(super) fn rehash(
         written.map_err(|field| {
             Stop::damaged(format!("{member}.{}", field.0), "is not of its type")
         })?;
-        // Members that differ must not merge, even if their checksums are the same.
-        let sum = crc(&text);
-        if *texts.entry(sum).or_insert_with(|| text.clone()) == text {
-            moves.push((member, format!("{path}.{sum}")));
-        }
+        moves.push((member, format!("{path}.{}", keys.of(&text))));
     }
     object.rename_all(moves);
     object.set_default(&format!("{path}.#"), "0");

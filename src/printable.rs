@@ -5,7 +5,7 @@ use std::borrow::Cow;
 /// Whether a character moves the cursor, starts an escape sequence, reorders text or is invisible.
 pub(crate) fn is_hidden(char: char) -> bool {
     char.is_control()
-        || matches!(char, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+        || matches!(char, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
 }
 
 /// The text on one line, with control and invisible characters spelled out.
@@ -13,14 +13,18 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) || !text.contains(is_hidden) {
         return Cow::Borrowed(text);
     }
-    let spell = |char: char| {
-        if is_hidden(char) {
-            format!("\\u{:04x}", u32::from(char))
-        } else {
-            char.into()
+    let mut spelled = String::with_capacity(text.len());
+    for char in text.chars() {
+        if !is_hidden(char) {
+            spelled.push(char);
+            continue;
         }
-    };
-    Cow::Owned(text.chars().map(spell).collect())
+        // JSON's escapes, so that a JSON report still reads back the same.
+        for unit in char.encode_utf16(&mut [0; 2]) {
+            spelled.push_str(&format!("\\u{unit:04x}"));
+        }
+    }
+    Cow::Owned(spelled)
 }
 
 /// The text as one word of a POSIX shell command.

@@ -4,15 +4,14 @@ use std::collections::BTreeSet;
 
 use crate::flatmap::Draft;
 use crate::hash::crc;
-use crate::migrations::shared::{StepResult, id_parts, move_if_set, set, set_id};
+use crate::migrations::shared::{SetKeys, StepResult, id_parts, move_if_set, set, set_id};
 use crate::provider::{StateIndex, Stop, is_sha1};
 
 pub(super) fn virtual_node(node: &mut Draft, _: &StateIndex) -> StepResult {
+    let mut keys = SetKeys::default();
     for backend in node.members("spec.0.backends") {
-        let service = format!(
-            "spec.0.backend.{}.virtual_service",
-            crc(&format!("{}-", node.text(&backend)))
-        );
+        let key = keys.of(&format!("{}-", node.text(&backend)));
+        let service = format!("spec.0.backend.{key}.virtual_service");
         node.rename(&backend, &format!("{service}.0.virtual_service_name"));
     }
     node.remove("spec.0.backends");

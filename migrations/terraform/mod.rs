@@ -87,16 +87,6 @@ fn remote_state<'f>(flat: &'f FlatMap, record: &mut Record) -> Value<'f> {
             },
         );
     }
-    for name in ["environment", "id"]
-        .into_iter()
-        .filter(|name| own.has(name))
-    {
-        record.edit(
-            cause,
-            Edit::typed(name.into(), own.get(name), &Value::Null, Exposure::Private),
-        );
-    }
-
     // 0.11 stored `config` as a set of one block.
     let settings = |name| match own.get(name) {
         Value::List(blocks) if blocks.len() == 1 => dynamic(blocks[0].clone()),
@@ -112,6 +102,16 @@ fn remote_state<'f>(flat: &'f FlatMap, record: &mut Record) -> Value<'f> {
         .into_iter()
         .find(named)
         .unwrap_or("workspace");
+    for name in ["environment", "id", "workspace"] {
+        let is_dropped =
+            name != "workspace" || workspace != name && own.get(name).as_str().is_none();
+        if is_dropped && own.has(name) {
+            record.edit(
+                cause,
+                Edit::typed(name.into(), own.get(name), &Value::Null, Exposure::Private),
+            );
+        }
+    }
     Value::object([
         ("backend", own.get("backend").clone()),
         ("config", settings("config")),

@@ -240,7 +240,12 @@ impl<'d> Draft<'d> {
             }
             let (sign, count) = if branch.counter("%").is_some() {
                 maps.insert(path);
-                ("%", branch.pairs().count())
+                // An edit makes the counter wrong, so the map as it was tells whether `#` is a key.
+                let keeps_hash = self.base.root().branch(path).hash_is_key();
+                let keys = branch
+                    .leaves()
+                    .filter(|(key, _)| *key != "%" && (keeps_hash || *key != "#"));
+                ("%", keys.count())
             } else if branch.counter("#").is_some()
                 || branch
                     .children()

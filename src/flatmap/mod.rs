@@ -14,6 +14,14 @@ use crate::json::read::{Members, Str, sort_members};
 use crate::json::{Text, compare};
 use crate::limits::MAX_KEY_DEPTH;
 
+/// What old releases wrote, by mistake, for a value that was not known yet.
+pub(crate) const UNKNOWN: &str = "74D93920-ED26-11E3-AC10-0800200C9A66";
+
+/// Whether a flat value says something: it is neither empty nor [`UNKNOWN`].
+pub(crate) fn is_set(text: &str) -> bool {
+    !matches!(text, "" | UNKNOWN)
+}
+
 type Entry<'a> = (ThinCow<'a>, ThinCow<'a>);
 
 /// Keys and values, sorted bytewise by key, so that all keys under one path are adjacent.
@@ -97,6 +105,11 @@ impl<'a> Deserialize<'a> for FlatMap<'a> {
 /// Whether a key counts the members of a collection.
 pub(crate) fn is_counter(key: &str) -> bool {
     key.ends_with(".#") || key.ends_with(".%")
+}
+
+/// Whether a value is one that a counter can hold.
+pub(crate) fn is_count(value: &str) -> bool {
+    value == UNKNOWN || value.parse::<u32>().is_ok()
 }
 
 /// Whether a part of a key is a list index or a set hash: `3`, `-17`, `~2214680975`.

@@ -1,6 +1,6 @@
 //! A flat map seen as a tree, with no copying.
 
-use super::{Entry, is_index};
+use super::{Entry, is_count, is_index};
 
 /// What lies at one path. A damaged map can have both a leaf and a branch there.
 #[derive(Clone, Copy, Debug)]
@@ -56,11 +56,17 @@ impl<'f> Branch<'f> {
 
     /// As [`Self::leaves`], less this branch's own counters: the entries of a map.
     pub fn pairs(&self) -> impl Iterator<Item = (&'f str, &'f str)> + use<'f> {
-        // A map can have a real key `#`. Its counter then counts that too.
-        let counts_hash = |count: &str| count.parse() == Ok(self.entries.len() - 1);
-        let hash_is_key = self.counter("#").is_some() && self.counter("%").is_some_and(counts_hash);
+        let hash_is_key = self.hash_is_key();
         self.leaves()
             .filter(move |(key, _)| *key != "%" && (hash_is_key || *key != "#"))
+    }
+
+    /// Whether `#` is a key of this map, and no counter. The `%` counter then counts it too.
+    pub fn hash_is_key(&self) -> bool {
+        let (Some(value), Some(count)) = (self.counter("#"), self.counter("%")) else {
+            return false;
+        };
+        count.parse() == Ok(self.entries.len() - 1) || !is_count(value)
     }
 
     pub fn get(&self, key: &str) -> Option<&'f str> {
@@ -154,6 +160,7 @@ impl<'f> Branch<'f> {
             }
         };
         let sequence = match self.counter("%") {
+            Some(_) if self.counter("#").is_some_and(|value| !is_count(value)) => false,
             // Terraform's upgrade to format 3 took sets with a `~` key for maps.
             Some(_) if self.counter("#").is_none() => {
                 self.children().any(|(name, _)| name.starts_with('~'))

@@ -8,7 +8,7 @@ use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
 use serde_json::error::Category;
 use serde_json::value::RawValue;
 
-use super::{Text, Value, compare};
+use super::{Fields, Text, Value, compare};
 use crate::limits::MAX_DEPTH;
 
 /// A string that stays borrowed inside maps and lists, where a bare `Cow` would allocate.
@@ -156,7 +156,30 @@ impl<'a> Deserialize<'a> for Value<'a> {
     }
 }
 
-/// Declares a struct that is read from a JSON object. Null and absent members take their default,
+/// The one of `names` that Go's JSON decoder, and so Terraform, takes this key for. It ignores case.
+pub fn field_named(key: &str, names: &[&'static str]) -> Option<&'static str> {
+    // Unicode folds the Kelvin sign to `k`, and the long s to `s`.
+    let fold = |char: char| match char {
+        '\u{212a}' => 'k',
+        '\u{17f}' => 's',
+        _ => char.to_ascii_lowercase(),
+    };
+    let mut names = names.iter().copied();
+    let exact = names.clone().find(|name| *name == key);
+    exact.or_else(|| names.find(|name| key.chars().map(fold).eq(name.chars())))
+}
+
+/// Gives the members that have one of these names, in any case, that spelling.
+pub fn respell_fields(fields: &mut Fields, names: &[&'static str]) -> Result<(), String> {
+    for (key, _) in fields.iter_mut() {
+        if let Some(name) = field_named(key, names) {
+            *key = name.into();
+        }
+    }
+    sort_members(fields)
+}
+
+/// Declares a struct that is read from a JSON object, whose names count in any case. Null and absent members take their default,
 /// and members that it does not name are kept in `rest`. (`#[serde(flatten)]` would buffer the
 /// whole object and round its numbers.)
 macro_rules! record {
@@ -165,6 +188,7 @@ macro_rules! record {
         #[derive(Default)]
         $vis struct $name<$a> {
             $(pub $field: $type,)*
+            #[allow(dead_code, reason = "not every reader needs them")]
             pub rest: $crate::json::Fields<$a>,
         }
 
@@ -182,7 +206,7 @@ macro_rules! record {
                         $(let mut $field = None::<Option<$type>>;)*
                         let mut rest = Vec::new();
                         while let Some($crate::json::read::Str(key)) = map.next_key()? {
-                            match &*key {
+                            match $crate::json::read::field_named(&key, &[$($key),*]).unwrap_or_default() {
                                 $($key if $field.is_some() => return Err(A::Error::duplicate_field($key)),
                                 $key => $field = Some(map.next_value()?),)*
                                 _ => rest.push((key, map.next_value()?)),

@@ -161,7 +161,7 @@ impl<'a> Plan<'a> {
 
 /// The address as we would spell it, so that it compares with a state's.
 fn label(address: &str, deposed: Option<&str>) -> String {
-    match address.replace("$${", "${").replace("%%{", "%{").parse() {
+    match address.parse() {
         Ok(Target::Resource(address) | Target::Instance(address)) => address.label(deposed),
         _ => address.to_owned(),
     }

@@ -1,29 +1,62 @@
 //! Values that no schema describes, in the shape that their keys show. Every scalar stays a string.
 
-use crate::flatmap::{Branch, Node, Shape};
+use crate::flatmap::{Branch, Node, Shape, is_count};
 use crate::json::{Fields, Text, Value};
 
+/// The value at a node. It holds every stored value, and every key that is more than a position.
 pub(crate) fn infer(node: Node<'_>) -> Value<'_> {
     match node {
         Node::Leaf(text) => Value::string(text),
-        Node::Branch(branch) if branch.shape() == Shape::Map => {
-            Value::Object(infer_entries(branch))
+        Node::Branch(branch) if is_map(branch) => Value::Object(infer_entries(branch)),
+        Node::Branch(branch) => {
+            let members = branch.members().into_iter();
+            Value::List(members.map(|(_, member)| infer(member)).collect())
         }
-        Node::Branch(branch) => Value::List(
-            branch
-                .members()
-                .into_iter()
-                .map(|(_, member)| infer(member))
-                .collect(),
-        ),
     }
 }
 
-/// The members of a map or block. A dot is part of a member's name unless a counter marks a
-/// collection there.
-pub(crate) fn infer_entries(branch: Branch<'_>) -> Fields<'_> {
+fn is_map(branch: Branch) -> bool {
+    branch.shape() == Shape::Map
+        || has_numbers_as_keys(branch)
+        || counter_keys(branch).next().is_some()
+}
+
+/// The entries of a map whose keys are `#` or `%`.
+fn counter_keys(map: Branch<'_>) -> impl Iterator<Item = (&'static str, &str)> {
+    let entries = ["#", "%"]
+        .into_iter()
+        .filter_map(move |sign| Some((sign, map.counter(sign)?)));
+    // The top level has no counters, so its children include these keys.
+    let is_nested = !map.key("").is_empty();
+    entries.filter(move |(sign, text)| {
+        is_nested && (!is_count(text) || *sign == "#" && map.hash_is_key())
+    })
+}
+
+/// Format 1 spells a map such as `{80 = "http"}` just as a list or a set. Keys that are neither
+/// positions nor the checksums of their values may be the user's own, so they are kept.
+fn has_numbers_as_keys(branch: Branch) -> bool {
+    let count = branch.children().count();
+    let is_position = |key: &str| {
+        key.parse()
+            .is_ok_and(|at: usize| at < count && at.to_string() == key)
+    };
+    let is_checksum = |key: &str, text: &str| {
+        let sums =
+            [text.to_owned(), format!("{text};")].map(|hashed| crc32fast::hash(hashed.as_bytes()));
+        key.starts_with('~') || sums.iter().any(|sum| sum.to_string() == key)
+    };
+    branch.children().any(|(key, node)| match node {
+        Node::Leaf(text) => !is_position(key) && !is_checksum(key, text),
+        Node::Branch(_) => false,
+    })
+}
+
+/// The members of a map or block.
+pub(crate) fn infer_entries(map: Branch<'_>) -> Fields<'_> {
     let mut fields = Fields::new();
-    collect(branch, "", branch, &mut fields);
+    fields.extend(counter_keys(map).map(|(key, text)| (key.into(), Value::string(text))));
+    collect(map, "", map, &mut fields);
     fields.sort_by(|a, b| a.0.cmp(&b.0));
     fields
 }
@@ -36,10 +69,24 @@ fn collect<'f>(map: Branch<'f>, prefix: &str, branch: Branch<'f>, fields: &mut F
             [prefix, name].concat().into()
         };
         match node {
-            Node::Branch(inner) if !inner.has_counter() || map.get(&name).is_some() => {
+            Node::Branch(inner) if !is_collection(inner) || map.get(&name).is_some() => {
+                for sign in ["#", "%"] {
+                    if let Some(text) = inner.counter(sign) {
+                        fields.push((format!("{name}.{sign}").into(), Value::string(text)));
+                    }
+                }
                 collect(map, &format!("{name}."), inner, fields);
             }
             _ => fields.push((name, infer(node))),
         }
     }
+}
+
+/// Inside a map, a dot is part of a key unless a counter marks a collection there.
+fn is_collection(branch: Branch) -> bool {
+    let mut counters = ["#", "%"]
+        .into_iter()
+        .filter_map(|sign| branch.counter(sign));
+    let is_plausible = |count: &str| is_count(count) && (count == "0" || !branch.is_empty());
+    branch.has_counter() && counters.all(is_plausible)
 }

@@ -1,7 +1,7 @@
 //! Turns a flat map into a typed value. It goes by the elements that are there, not by counters.
 
 use super::{Field, Type, infer, parse_bool, plain_number, set_order};
-use crate::flatmap::{Branch, FlatMap, Node, Shape};
+use crate::flatmap::{Branch, FlatMap, Node, Shape, is_count};
 use crate::json::{Fields, Value, compare};
 use crate::state::literal_type;
 
@@ -131,11 +131,10 @@ fn object<'f>(branch: Branch<'f>, fields: &'f [Field]) -> Typed<'f> {
         for (name, node) in unnamed {
             match node {
                 Node::Branch(inner) if branch.get(name).is_some() => {
-                    members.extend(
-                        inner.pairs().map(|(key, text)| {
-                            (format!("{name}.{key}").into(), Value::string(text))
-                        }),
-                    );
+                    let entry = |(key, text)| (format!("{name}.{key}").into(), Value::string(text));
+                    let is_value =
+                        |(key, text): &(&str, &str)| !matches!(*key, "#" | "%") || !is_count(text);
+                    members.extend(inner.leaves().filter(is_value).map(entry));
                 }
                 _ => members.push((name.into(), infer(node))),
             }

@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use super::Quoted;
 use crate::json::{Text, Value};
 
 /// Whether a resource is managed or only read.
@@ -285,25 +286,5 @@ impl Display for Name<'_> {
         } else {
             Quoted(self.0).fmt(out)
         }
-    }
-}
-
-/// A string as an address quotes it, with nothing that a terminal would act on.
-pub(super) struct Quoted<'a>(pub &'a str);
-
-impl Display for Quoted<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("\"")?;
-        for char in self.0.chars() {
-            match char {
-                '"' | '\\' => write!(out, "\\{char}"),
-                '\n' => out.write_str("\\n"),
-                '\r' => out.write_str("\\r"),
-                '\t' => out.write_str("\\t"),
-                _ if crate::printable::is_hidden(char) => write!(out, "\\u{:04x}", u32::from(char)),
-                _ => write!(out, "{char}"),
-            }?;
-        }
-        out.write_str("\"")
     }
 }

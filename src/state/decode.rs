@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::{ReadError, State, format0, format4, legacy};
@@ -59,7 +58,7 @@ record! {
     pub(super) struct Document<'a> {
         "version" => version: Value<'a>,
         "terraform_version" => terraform_version: Str<'a>,
-        "serial" => serial: u64,
+        "serial" => serial: Option<u64>,
         "lineage" => lineage: Str<'a>,
         "modules" => modules: Vec<legacy::ReadModule<'a>>,
         "outputs" => outputs: Members<'a, format4::StoredOutput<'a>>,
@@ -67,19 +66,38 @@ record! {
     }
 }
 
-/// The top level of any JSON object, read without its bulk.
-#[derive(Deserialize)]
-#[serde(bound(deserialize = "'de: 'a, 'a: 'de"))]
-struct Header<'a> {
-    #[serde(default)]
-    version: Value<'a>,
-    #[serde(default)]
-    serial: u64,
-    #[serde(default)]
-    lineage: Option<String>,
-    format_version: Option<IgnoredAny>,
-    planned_values: Option<IgnoredAny>,
-    encrypted_data: Option<IgnoredAny>,
+record! {
+    /// The top level of any JSON object, read without the bulk of a state or plan.
+    struct Header<'a> {
+        "version" => version: Value<'a>,
+        "serial" => serial: u64,
+        "lineage" => lineage: Str<'a>,
+        "modules" => _modules: IgnoredAny,
+        "outputs" => _outputs: IgnoredAny,
+        "resources" => _resources: IgnoredAny,
+        "format_version" => format_version: Option<IgnoredAny>,
+        "planned_values" => planned_values: Option<IgnoredAny>,
+        "encrypted_data" => encrypted_data: Option<IgnoredAny>,
+    }
+}
+
+/// The members of a state that are only passed on.
+const OTHER_SECTIONS: [&str; 3] = ["backend", "check_results", "remote"];
+
+impl Document<'_> {
+    /// Whether more than its `version` shows this to be a state. Many other files have that field.
+    fn is_state(&self) -> bool {
+        let has_content = !self.resources.is_empty()
+            || !self.outputs.0.is_empty()
+            || self.modules.iter().any(legacy::ReadModule::is_recognized);
+        let has_only_known_sections = self.modules.is_empty()
+            && self
+                .rest
+                .iter()
+                .all(|(name, _)| OTHER_SECTIONS.contains(&&**name));
+        let has_lineage = !self.lineage.0.is_empty();
+        has_content || self.serial.is_some() && (has_lineage || has_only_known_sections)
+    }
 }
 
 fn format_of(version: &Value) -> Result<u8, ReadError> {
@@ -133,7 +151,7 @@ fn in_pieces<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Option<Documen
 }
 
 fn decode_json<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Result<State<'a>, ReadError> {
-    let document = in_pieces(text, outline)
+    let mut document = in_pieces(text, outline)
         .map_or_else(|| read::document(text), Ok)
         .map_err(|error| match error {
             JsonError::Shape { .. } => classify_non_state(text).unwrap_or(ReadError::Json(error)),
@@ -141,7 +159,11 @@ fn decode_json<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Result<State
         })?;
     let format =
         format_of(&document.version).map_err(|error| classify_non_state(text).unwrap_or(error))?;
-    if document.serial == u64::MAX {
+    read::respell_fields(&mut document.rest, &OTHER_SECTIONS)
+        .map_err(|cause| ReadError::damaged("the top level", cause))?;
+    let is_state = document.is_state();
+    let serial = document.serial.unwrap_or_default();
+    if serial == u64::MAX {
         return Err(ReadError::damaged(
             "serial",
             "the number cannot go any higher",
@@ -150,7 +172,7 @@ fn decode_json<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Result<State
     let mut state = State {
         format,
         terraform_version: document.terraform_version.0,
-        serial: document.serial,
+        serial,
         lineage: document.lineage.0,
         rest: document.rest,
         ..State::default()
@@ -176,14 +198,18 @@ fn decode_json<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Result<State
     if has_backend && state.objects.is_empty() && state.outputs.is_empty() {
         return Err(ReadError::BackendStub);
     }
+    if !is_state {
+        return Err(ReadError::NotAState);
+    }
+    if format < 4 && state.objects.is_empty() && state.is_stamped_after_0_11() {
+        return Err(ReadError::EmptiedByPull);
+    }
     Ok(state)
 }
 
 /// The serial and lineage of a state; 0 and `""` where the bytes have none.
 pub fn identify(bytes: &[u8]) -> (u64, String) {
     let text = text_of(bytes).unwrap_or_default();
-    serde_json::from_str::<Header>(&text).map_or_else(
-        |_| Default::default(),
-        |h| (h.serial, h.lineage.unwrap_or_default()),
-    )
+    let header: Header = serde_json::from_str(&text).unwrap_or_default();
+    (header.serial, header.lineage.0.into_owned())
 }

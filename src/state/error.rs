@@ -39,9 +39,15 @@ pub enum ReadError {
     Encrypted,
     /// JSON, but no state.
     #[error(
-        "this is not a Terraform state: it has no format number in `version`; give the .tfstate file"
+        "this is not a Terraform state, which has a format number in `version`, and `modules` or `resources`; give the .tfstate file"
     )]
     NotAState,
+    /// What `terraform state pull` of 0.11 prints for a format 4 state.
+    #[error(
+        "this format 3 state has no resources, but Terraform 0.12 or later wrote it. That is what `terraform state pull` of 0.11 \
+         prints for a state that is already upgraded, and pushing it would erase every resource; pull it with today's Terraform instead"
+    )]
+    EmptiedByPull,
     /// A format after 4.
     #[error(
         "state format {0} is newer than this statemig knows; such a state needs no upgrade from it"

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::flatmap::FlatMap;
 use crate::json::Value;
-use crate::json::read::{Members, Str, record, sort_members};
+use crate::json::read::{Members, Str, field_named, record, respell_fields, sort_members};
 use crate::json::write::Writer;
 
 record! {
@@ -46,6 +46,14 @@ record! {
         "dependencies" => dependencies: Vec<Str<'a>>,
     }
 }
+
+/// The members of an instance that Terraform writes between its attributes and its dependencies.
+const BEFORE_DEPENDENCIES: [&str; 4] = [
+    "sensitive_attributes",
+    "identity_schema_version",
+    "identity",
+    "private",
+];
 
 pub(super) fn read<'a>(
     state: &mut State<'a>,
@@ -105,7 +113,9 @@ pub(super) fn read<'a>(
             })
         };
         // Only 0.12 wrote `each`, which repeats what the instance keys say.
-        resource.rest.retain(|(name, _)| name != "each");
+        resource
+            .rest
+            .retain(|(name, _)| field_named(name, &["each"]).is_none());
         let shared_rest = (!resource.rest.is_empty()).then(|| Arc::new(resource.rest));
         if resource.instances.is_empty() {
             state.objects.push(Object::new(
@@ -135,7 +145,7 @@ pub(super) fn read<'a>(
 
 fn read_instance<'a>(
     mut object: Object<'a>,
-    instance: Instance<'a>,
+    mut instance: Instance<'a>,
 ) -> Result<Object<'a>, ReadError> {
     let damaged = |object: &Object, cause| Err(ReadError::damaged(&object.address, cause));
     match Key::from_value(&instance.key) {
@@ -158,7 +168,18 @@ fn read_instance<'a>(
     }
     object.attributes = match (instance.attributes, instance.flat) {
         (Value::Null, flat) => Attributes::Flat(flat.unwrap_or_default()),
-        (typed @ Value::Object(_), _) => Attributes::Typed(typed),
+        (typed @ Value::Object(_), flat) => {
+            // Terraform goes by `attributes`. The other is passed on as it is.
+            if let Some(flat) = flat {
+                let members = flat
+                    .iter()
+                    .map(|(key, text)| (key.to_owned(), Value::string(text.to_owned())));
+                instance
+                    .rest
+                    .push(("attributes_flat".into(), Value::object(members)));
+            }
+            Attributes::Typed(typed)
+        }
         _ => return damaged(&object, "`attributes` is not an object"),
     };
     object.exists = match &object.attributes {
@@ -174,6 +195,8 @@ fn read_instance<'a>(
         .iter()
         .map(|entry| Arc::from(&*entry.0))
         .collect();
+    respell_fields(&mut instance.rest, &BEFORE_DEPENDENCIES)
+        .map_err(|cause| ReadError::damaged(&object.address, cause))?;
     if !instance.rest.is_empty() {
         object.extras_mut().instance_rest = instance.rest;
     }
@@ -301,12 +324,6 @@ fn open_resource(out: &mut Writer, object: &Object) {
 }
 
 fn write_instance(out: &mut Writer, object: &Object, body: &Body) {
-    const BEFORE_DEPENDENCIES: [&str; 4] = [
-        "sensitive_attributes",
-        "identity_schema_version",
-        "identity",
-        "private",
-    ];
     let rest = object.instance_rest();
     out.open('{');
     if object.address.key != Key::None {

@@ -11,7 +11,7 @@ use super::{
     ReadError, State, is_set,
 };
 use crate::flatmap::FlatMap;
-use crate::json::read::{Members, Str, record, sort_members};
+use crate::json::read::{Members, Str, record, respell_fields, sort_members};
 use crate::json::{Fields, Text, Value};
 use crate::limits::MAX_KEY_DEPTH;
 
@@ -76,6 +76,7 @@ impl<'a> Deserialize<'a> for Instance<'a> {
 /// A module whose resources are objects already. Those take less room than the entries they come from.
 pub(super) struct Module<'a> {
     path: ModulePath,
+    has_path: bool,
     outputs: Fields<'a>,
     depends_on: Vec<Text<'a>>,
     objects: Vec<Object<'a>>,
@@ -92,6 +93,7 @@ impl<'a> TryFrom<StoredModule<'a>> for Module<'a> {
         );
         let mut module = Self {
             path: path.clone(),
+            has_path: !stored.path.is_empty(),
             outputs: stored.outputs.0,
             depends_on: texts(stored.depends_on),
             objects,
@@ -125,6 +127,15 @@ impl<'a> TryFrom<StoredModule<'a>> for Module<'a> {
 /// The error is kept for later, since the file may turn out not to be a state of these formats at all.
 pub(super) struct ReadModule<'a>(pub Result<Module<'a>, ReadError>);
 
+impl ReadModule<'_> {
+    /// Whether this is a module of a state, and not whatever another file calls a module.
+    pub fn is_recognized(&self) -> bool {
+        self.0.as_ref().is_ok_and(|module| {
+            module.has_path || !module.objects.is_empty() || !module.outputs.is_empty()
+        })
+    }
+}
+
 impl<'a> Deserialize<'a> for ReadModule<'a> {
     fn deserialize<D: Deserializer<'a>>(input: D) -> Result<Self, D::Error> {
         StoredModule::deserialize(input).map(|stored| Self(stored.try_into()))
@@ -150,6 +161,7 @@ pub(super) fn read<'a>(
             depends_on,
             objects,
             unknown_fields,
+            ..
         } = module.0?;
         if path.is_root() {
             root_outputs.append(&mut own_outputs);
@@ -201,18 +213,25 @@ fn outputs<'a>(
     sort_members(&mut stored)
         .map_err(|cause| ReadError::damaged(module.qualify("outputs"), cause))?;
     let output = |(name, mut value): (Text<'a>, Value<'a>)| {
+        if let Value::Object(fields) = &mut value
+            && format > 1
+        {
+            respell_fields(fields, &["sensitive", "type", "value"]).map_err(|cause| {
+                ReadError::damaged(module.qualify(&format!("output.{name}")), cause)
+            })?;
+        }
         let sensitive = *value.get("sensitive") == Value::Bool(true);
         if format > 1 && (value.has("value") || value.has("type")) {
             value = value.insert("value", Value::Null);
         }
-        Output {
+        Ok(Output {
             name,
             value,
             sensitive,
             ..Output::default()
-        }
+        })
     };
-    Ok(stored.into_iter().map(output).collect())
+    stored.into_iter().map(output).collect()
 }
 
 /// A slice of a text, still borrowed if the text is.
@@ -272,7 +291,12 @@ fn read_resource<'a>(
         && let Some(mut first) = failed.next()
     {
         first.stored.tainted = true;
-        current = Some(first);
+        // A primary with no id stands for no object, but what it holds must not go without a word.
+        if let Some(primary) = current.replace(first)
+            && primary.stored.attributes.iter().any(|(key, _)| key != "id")
+        {
+            read_instance(module, template.clone(), primary)?;
+        }
     }
     let before = module.objects.len();
     for (number, instance) in resource

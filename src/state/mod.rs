@@ -8,6 +8,7 @@ pub(crate) mod format3;
 pub(crate) mod format4;
 mod legacy;
 mod provider_config;
+mod quoted;
 mod target;
 
 use std::sync::Arc;
@@ -21,17 +22,11 @@ pub use target::{AddressError, Target};
 pub(crate) use address::{is_identifier, is_type_name};
 pub(crate) use decode::{Input, text_of};
 pub(crate) use provider_config::{ProviderConfig, ProviderId};
+pub(crate) use quoted::Quoted;
 
 use crate::flatmap::FlatMap;
+pub(crate) use crate::flatmap::{UNKNOWN, is_set};
 use crate::json::{Fields, Text, Value};
-
-/// What old releases wrote, by mistake, for a value that was not known yet.
-pub(crate) const UNKNOWN: &str = "74D93920-ED26-11E3-AC10-0800200C9A66";
-
-/// Whether a flat value says something: it is neither empty nor [`UNKNOWN`].
-pub(crate) fn is_set(text: &str) -> bool {
-    !matches!(text, "" | UNKNOWN)
-}
 
 /// A state of any format.
 #[derive(Debug, Default)]
@@ -49,6 +44,17 @@ pub(crate) struct State<'a> {
     pub rest: Fields<'a>,
     /// Members of formats 0 to 3 that Terraform itself never read back: their place and name.
     pub unknown_fields: Vec<(String, String)>,
+}
+
+impl State<'_> {
+    /// Whether `terraform_version` names a release that writes format 4.
+    pub fn is_stamped_after_0_11(&self) -> bool {
+        let version = self
+            .terraform_version
+            .trim_start_matches('v')
+            .parse::<semver::Version>();
+        version.is_ok_and(|version| (version.major, version.minor) > (0, 11))
+    }
 }
 
 #[derive(Debug)]

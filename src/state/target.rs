@@ -3,7 +3,8 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use super::address::{Address, Key, Mode, ModulePath, ModuleStep, Quoted};
+use super::address::{Address, Key, Mode, ModulePath, ModuleStep};
+use super::quoted::{Quoted, unquote};
 use crate::limits::MAX_KEY_DEPTH;
 
 /// Something in a state that an address can name.
@@ -47,9 +48,8 @@ impl Cursor<'_> {
     }
 
     pub fn quoted(&mut self) -> Option<String> {
-        let mut stream = serde_json::Deserializer::from_str(self.0).into_iter::<String>();
-        let text = stream.next()?.ok()?;
-        self.0 = &self.0[stream.byte_offset()..];
+        let (text, rest) = unquote(self.0)?;
+        self.0 = rest;
         Some(text)
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::catalog::ResourceTypeInfo;
 use super::plugin_upgrade::Finish;
-use super::repair::{renumber_lists, repair};
+use super::repair::{Scope, renumber_lists, repair};
 use super::{Detail, Format, Options, PluginError, migrate, sensitive_paths, settle};
 use crate::finding::{Code, Finding};
 use crate::flatmap::FlatMap;
@@ -75,6 +75,15 @@ pub(super) fn carry(
 }
 
 impl<'s> Journey<'s> {
+    fn repair_scope(&self) -> Scope {
+        let has_step = self.object.exists && self.info.migration(self.version).is_some();
+        match self.context.options.to {
+            Format::Four => Scope::Everything,
+            Format::Three if has_step => Scope::Placeholders,
+            Format::Three => Scope::Counters,
+        }
+    }
+
     fn wants_values(&self) -> bool {
         self.context.options.detail == Detail::Values
     }
@@ -83,7 +92,14 @@ impl<'s> Journey<'s> {
         let (object, info, to) = (self.object, self.info, self.context.options.to);
         let body = info.body(self.version);
         let mut flat = Cow::Borrowed(stored);
-        repair(&mut flat, body, self.context.format, to, &mut self.record);
+        let scope = self.repair_scope();
+        repair(
+            &mut flat,
+            body,
+            self.context.format,
+            scope,
+            &mut self.record,
+        );
         self.before = self.wants_values().then(|| typed_loosely(&flat, body));
 
         let progress = migrate::migrate(
@@ -137,7 +153,8 @@ impl<'s> Journey<'s> {
                 to == Format::Four && renumber_lists(&mut flat, body, &mut self.record)
             });
             if matches!(flat, Cow::Borrowed(_))
-                || !(repair(&mut flat, body, 4, to, &mut self.record) || renumbered)
+                || !(repair(&mut flat, body, 4, self.repair_scope(), &mut self.record)
+                    || renumbered)
             {
                 break;
             }

@@ -194,6 +194,7 @@ fn to_format4(state: &mut State, options: &Options, report: &mut Report) -> Opti
 fn to_format3(state: &mut State, options: &Options, report: &mut Report) -> Option<Vec<String>> {
     report.to_format = 3;
     sort(&mut state.objects);
+    address::drop_displaced(&mut state.objects, report);
     let catalog = Catalog::new(&state.objects, options);
     let mask = Mask::new(state, &catalog, &[], options);
     report
@@ -237,12 +238,9 @@ fn to_format3(state: &mut State, options: &Options, report: &mut Report) -> Opti
         }
     }
     // Generators stamp format 3 files with later versions, which 0.11 refuses.
-    if state
-        .terraform_version
-        .parse()
-        .is_ok_and(|version: semver::Version| (version.major, version.minor) > (0, 11))
-    {
-        (state.terraform_version, changed) = ("0.11.14".into(), true);
+    if state.is_stamped_after_0_11() {
+        state.terraform_version = "0.11.14".into();
+        changed = true;
     }
     for output in state.outputs.iter_mut().chain(
         state

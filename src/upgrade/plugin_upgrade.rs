@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::catalog::Plugin;
-use super::repair::{renumber_lists, repair};
-use super::{Format, PluginError, RawState};
+use super::repair::{Scope, renumber_lists, repair};
+use super::{PluginError, RawState};
 use crate::flatmap::{FlatMap, names};
 use crate::json::Value;
 use crate::record::{Cause, Edit, Exposure, Record, Stage};
@@ -37,7 +37,7 @@ impl Finish<'_> {
         let mut flat = Cow::Borrowed(flat);
         // These copies are only for the provider's eyes. The comparison shows what comes of them.
         let mut unrecorded = Record::default();
-        repair(&mut flat, Some(body), 4, Format::Four, &mut unrecorded);
+        repair(&mut flat, Some(body), 4, Scope::Everything, &mut unrecorded);
         renumber_lists(&mut flat, body, &mut unrecorded);
         let before = typed_loosely(&flat, Some(body));
         if self.object.address.mode == Mode::Data {

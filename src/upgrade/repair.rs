@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::Format;
 use crate::finding::{Code, Finding};
-use crate::flatmap::{Branch, Draft, FlatMap, Node, Shape, names};
+use crate::flatmap::{Branch, Draft, FlatMap, Node, Shape, is_count, names};
 use crate::json::joined;
 use crate::record::{Cause, Record, Stage};
 use crate::schema::Type;
@@ -25,6 +24,8 @@ pub(crate) enum Fault {
     Unknown { key: String },
     /// `""` for a number or boolean.
     Blank,
+    /// A value under the key that a block's counter would have.
+    Misplaced,
 }
 
 #[derive(Debug, PartialEq)]
@@ -54,6 +55,12 @@ pub(crate) fn faults(flat: &FlatMap, body: Option<&Type>, format: u8) -> Vec<(St
 
 impl Survey {
     fn fields(&mut self, block: Branch, ty: Option<&Type>) {
+        for sign in ["#", "%"] {
+            let is_odd = |value: &str| !is_count(value) && !block.key("").is_empty();
+            if block.counter(sign).is_some_and(is_odd) {
+                self.faults.push((block.key(sign), Fault::Misplaced));
+            }
+        }
         for (name, node) in block.children() {
             // Most values are sound strings, and need no look at the schema.
             if !matches!(node, Node::Leaf(text) if is_set(text)) {
@@ -169,6 +176,14 @@ impl Survey {
             None if sign == "%" && !self.maps_have_counters => Stored::Agrees,
             None => Stored::Missing,
         };
+        // A second counter that says something else is dropped too, which must not go unsaid.
+        let stored = match stray.map(str::parse::<u64>) {
+            Some(Ok(other)) if stored == Stored::Agrees && other != count as u64 => {
+                Stored::Count(other)
+            }
+            Some(Err(_)) if stored == Stored::Agrees => Stored::NotANumber,
+            _ => stored,
+        };
         if stored != Stored::Agrees || own.is_none() || stray.is_some() {
             self.faults.push((
                 branch.path().to_owned(),
@@ -203,6 +218,10 @@ impl Fault {
                 )
             }
             Self::Unknown { .. } => unknown_value(),
+            Self::Misplaced => Finding::new(
+                Code::CounterMismatch,
+                "this key is a counter, but its value is not a count; it is left out",
+            ),
             Self::Blank => Finding::new(
                 Code::BlankValue,
                 "\"\" stands for a number or boolean; the upgrade makes it null",
@@ -219,16 +238,36 @@ pub(super) fn unknown_value() -> Finding {
     )
 }
 
-/// Returns whether there was anything to repair. Format 3 gets only its counters repaired.
+/// What is repaired beside counters.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scope {
+    /// Nothing: Terraform 0.11 reads the rest as it is.
+    Counters,
+    /// Placeholders too, which a step would take for values.
+    Placeholders,
+    Everything,
+}
+
+impl Scope {
+    fn covers(self, fault: &Fault) -> bool {
+        match fault {
+            Fault::Counter { .. } => true,
+            Fault::Unknown { .. } => self != Self::Counters,
+            Fault::Blank | Fault::Misplaced => self == Self::Everything,
+        }
+    }
+}
+
+/// Returns whether there was anything to repair.
 pub(super) fn repair(
     flat: &mut Cow<FlatMap>,
     body: Option<&Type>,
     format: u8,
-    to: Format,
+    scope: Scope,
     record: &mut Record,
 ) -> bool {
     let mut faults = faults(flat, body, format);
-    faults.retain(|(_, fault)| to == Format::Four || matches!(fault, Fault::Counter { .. }));
+    faults.retain(|(_, fault)| scope.covers(fault));
     if faults.is_empty() {
         return false;
     }
@@ -252,7 +291,7 @@ pub(super) fn repair(
                 reported.extend((*stored != Stored::Agrees).then_some(&**path));
             }
             Fault::Unknown { key } => removals.push(key),
-            Fault::Blank => removals.push(path),
+            Fault::Blank | Fault::Misplaced => removals.push(path),
         }
         if !matches!(fault, Fault::Counter { .. }) {
             record

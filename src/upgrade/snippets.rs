@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::json::Value;
 use crate::state::{Address, Source};
 
-/// An address or value, with nothing that the configuration language would interpolate.
+/// A value, with nothing that the configuration language would interpolate.
 fn literal(text: impl ToString) -> String {
     text.to_string().replace("${", "$${").replace("%{", "%%{")
 }
@@ -17,8 +17,7 @@ pub(super) fn import(address: &Address, successor: Option<&'static str>) -> Stri
         ..address.clone()
     };
     format!(
-        "import {{\n  to = {}\n  id = \"ID\" # in the form that the provider's manual gives\n}}",
-        literal(to)
+        "import {{\n  to = {to}\n  id = \"ID\" # in the form that the provider's manual gives\n}}"
     )
 }
 

@@ -148,7 +148,7 @@ fn input_past_a_limit_is_refused() {
     };
     let nested = |depth| {
         format!(
-            r#"{{"version": 4, "later": {}{}}}"#,
+            r#"{{"version": 4, "serial": 1, "lineage": "l", "later": {}{}}}"#,
             "[".repeat(depth),
             "]".repeat(depth)
         )

@@ -10,6 +10,7 @@ mod faults;
 mod formats;
 mod fuzzed;
 mod inputs;
+mod losses;
 #[cfg(all(unix, feature = "plugins"))]
 mod plugins;
 mod properties;

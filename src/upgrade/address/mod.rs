@@ -52,19 +52,7 @@ pub(super) fn place<'a>(
 /// Drops what stands for no object, sorts the rest, and links their dependencies.
 pub(super) fn tidy(state: &mut State, placed: &mut Placed, report: &mut Report) {
     for object in state.objects.extract_if(.., |object| !object.exists) {
-        let has_values = matches!(&object.attributes, Attributes::Flat(flat) if flat.iter().any(|(key, _)| key != "id"));
-        let finding = Finding::new(
-            Code::NoId,
-            "the entry has no id, so it stands for no object; it is left out",
-        );
-        let severity = if has_values {
-            Severity::Warning
-        } else {
-            Severity::Note
-        };
-        report
-            .findings
-            .push(finding.severity(severity).at(object.label()));
+        report.findings.push(no_id(&object));
         placed.dropped += 1;
     }
     sort(&mut state.objects);
@@ -73,6 +61,34 @@ pub(super) fn tidy(state: &mut State, placed: &mut Placed, report: &mut Report) 
     providers::unify(&mut state.objects);
     placed.changed |=
         dependencies::link(&mut state.objects, &placed.forgotten, report) || placed.dropped > 0;
+}
+
+fn no_id(object: &Object) -> Finding {
+    let has_values = matches!(&object.attributes, Attributes::Flat(flat) if flat.iter().any(|(key, _)| key != "id"));
+    let finding = Finding::new(
+        Code::NoId,
+        "the entry has no id, so it stands for no object; it is left out",
+    );
+    let severity = if has_values {
+        Severity::Warning
+    } else {
+        Severity::Note
+    };
+    finding.severity(severity).at(object.label())
+}
+
+/// Format 3 keeps an entry with no id, unless a tainted object of format 1 needs its place.
+/// The objects must be in order.
+pub(super) fn drop_displaced(objects: &mut Vec<Object>, report: &mut Report) {
+    objects.dedup_by(|second, first| {
+        let is_displaced = !first.exists && second.tainted && first.order(second).is_eq();
+        if is_displaced {
+            std::mem::swap(first, second);
+            report.findings.push(no_id(second));
+            report.tally.left_out += 1;
+        }
+        is_displaced
+    });
 }
 
 /// Lists every decision that only the user can take, and what the configuration needs.
