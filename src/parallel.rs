@@ -90,7 +90,6 @@ pub(crate) fn both<A: Send, B: Send>(
 }
 
 /// A stable sort.
-#[allow(dead_code, reason = "the sort of objects does not call it yet")]
 pub(crate) fn sort_by<T: Send>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering + Sync) {
     const WORTH_SHARING: usize = 4096;
     if items.len() > WORTH_SHARING

@@ -1,12 +1,10 @@
 //! The flat attribute map of old states: `tags.%`, `tags.Name`, `ingress.#`, `ingress.<hash>.port`.
 
-mod draft;
 mod thin_cow;
 mod tree;
 
 use serde::de::{Deserialize, Deserializer, Error};
 
-pub use draft::Draft;
 pub(crate) use tree::{Branch, Node, Shape};
 
 use self::thin_cow::ThinCow;
@@ -91,6 +89,26 @@ impl<'a> FlatMap<'a> {
         )
     }
 
+    /// A copy with these keys set, or with `None` removed. The edits must be in key order.
+    pub fn edited<'e>(
+        &self,
+        edits: impl ExactSizeIterator<Item = (&'e str, Option<&'e str>)>,
+    ) -> Self {
+        let mut entries = Vec::with_capacity(self.len() + edits.len());
+        let mut old = self.0.iter().peekable();
+        for (key, value) in edits {
+            while let Some(earlier) = old.next_if(|entry| *entry.0 < *key) {
+                entries.push(earlier.clone());
+            }
+            old.next_if(|entry| *entry.0 == *key);
+            if let Some(value) = value {
+                entries.push((key.to_owned().into(), value.to_owned().into()));
+            }
+        }
+        entries.extend(old.cloned());
+        Self(entries)
+    }
+
     pub fn root(&self) -> Branch<'_> {
         Branch::root(&self.0)
     }
@@ -110,16 +128,4 @@ pub(crate) fn is_counter(key: &str) -> bool {
 /// Whether a value is one that a counter can hold.
 pub(crate) fn is_count(value: &str) -> bool {
     value == UNKNOWN || value.parse::<u32>().is_ok()
-}
-
-/// Whether a part of a key is a list index or a set hash: `3`, `-17`, `~2214680975`.
-pub(crate) fn is_index(part: &str) -> bool {
-    let part = part.strip_prefix('~').unwrap_or(part);
-    let digits = part.strip_prefix('-').unwrap_or(part);
-    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// The attribute names along a dotted path, without its indexes.
-pub(crate) fn names(path: &str) -> impl Iterator<Item = &str> {
-    path.split('.').filter(|part| !is_index(part))
 }

@@ -1,6 +1,7 @@
 //! A flat map seen as a tree, with no copying.
 
-use super::{Entry, is_count, is_index};
+use super::{Entry, is_count};
+use crate::path::is_index;
 
 /// What lies at one path. A damaged map can have both a leaf and a branch there.
 #[derive(Clone, Copy, Debug)]

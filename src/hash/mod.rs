@@ -24,16 +24,16 @@ pub(crate) fn spellings(sum: u32) -> [i64; 4] {
     ]
 }
 
-/// A release of Terraform with built-in providers, or of the aws provider that followed.
+/// A release of Terraform with built-in providers, or of the separate provider that followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Era {
     Tf(u8, u8, u8),
-    Aws(u8, u8, u8),
+    Provider(u8, u8, u8),
 }
 
 impl Era {
-    /// Where a provider other than aws left Terraform. Its own releases are not told apart.
-    pub const SEPARATE: Self = Self::Aws(0, 1, 0);
+    /// Where the providers left Terraform.
+    pub const SEPARATE: Self = Self::Provider(0, 1, 0);
 }
 
 /// One part of the hashed text. Unless it says otherwise, a dash follows it.

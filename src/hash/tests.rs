@@ -3,8 +3,9 @@
 use serde_json::Value as Json;
 
 use super::{Element, Era, HashRule, Piece, SdkType, SetHash, Subject, Sum, lower, spellings};
-use crate::flatmap::{Draft, FlatMap, Node};
-use crate::provider::{Provider, StateIndex};
+use crate::flatmap::{FlatMap, Node};
+use crate::provider::Draft;
+use crate::provider::{Counters, StateIndex};
 
 fn flat(strings: &Json, prefix: &str) -> FlatMap<'static> {
     let entry = |(key, value): (&String, &Json)| {
@@ -25,7 +26,7 @@ fn release(name: &str) -> Era {
     (if project.is_empty() {
         Era::Tf
     } else {
-        Era::Aws
+        Era::Provider
     })(parts[0], parts[1], parts[2])
 }
 
@@ -88,7 +89,7 @@ fn rule(vector: &Json) -> &'static HashRule {
         (Subject::Id(_), set) => set.is_none(),
         _ => false,
     };
-    let rules = Provider::named(name.split('_').next().unwrap())
+    let rules = crate::registry::named(name.split('_').next().unwrap())
         .hashes
         .iter();
     rules
@@ -99,14 +100,14 @@ fn rule(vector: &Json) -> &'static HashRule {
 
 fn assert_block_device(vector: &Json) {
     let before = flat(&vector["element"], "block_device.0.");
-    let step = Provider::named("aws")
+    let step = crate::registry::named("aws")
         .migrations
         .iter()
         .find(|step| step.types == ["aws_instance"])
         .unwrap();
     let mut draft = Draft::new(&before);
     (step.run)(&mut draft, &StateIndex::new(&[])).unwrap();
-    let (after, _) = draft.finish(&before, true);
+    let (after, _) = draft.finish(&before, Counters::Recount);
     let written: Vec<_> = after
         .iter()
         .filter(|(key, _)| key.starts_with(vector["attribute"].as_str().unwrap()))

@@ -7,4 +7,4 @@ pub(crate) mod write;
 
 pub use value::{Fields, Text, Value};
 
-pub(crate) use value::{compare, joined};
+pub(crate) use value::compare;

@@ -4,7 +4,6 @@
 //! counts only if the parse of all that comes before ends exactly there, so the result is always that
 //! of a plain parse. Anything unexpected gives `None`, and the plain parse then says what is wrong.
 
-use rayon::prelude::*;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -32,10 +31,9 @@ pub fn list<'a, T: Deserialize<'a> + Send>(text: &'a str, name: &str) -> Option<
     let bounds: Vec<_> = std::iter::successors(Some(first), next)
         .chain([text.len()])
         .collect();
-    let pieces: Vec<_> = bounds
-        .par_windows(2)
-        .map(|piece| elements::<T>(text.get(piece[0]..piece[1])?))
-        .collect();
+    let pieces = crate::parallel::map_tasks(bounds.windows(2).collect(), |piece| {
+        elements::<T>(text.get(piece[0]..piece[1])?)
+    });
 
     let mut all = Vec::new();
     for (piece, end) in pieces.into_iter().zip(&bounds[1..]) {

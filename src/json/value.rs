@@ -65,6 +65,17 @@ impl<'a> Value<'a> {
             .map_or(&Value::Null, |at| &self.fields()[at].1)
     }
 
+    /// The element of a list at this index, or the member of an object of this name, or null.
+    pub(crate) fn member(&self, step: &str) -> &Self {
+        match self {
+            Self::List(items) => {
+                let item = step.parse().ok().and_then(|index: usize| items.get(index));
+                item.unwrap_or(&Value::Null)
+            }
+            _ => self.get(step),
+        }
+    }
+
     /// Whether this object has a member of that name, even a null one.
     pub fn has(&self, name: &str) -> bool {
         self.position(name).is_ok()
@@ -127,16 +138,25 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// Visits each string, number and boolean with its dotted path.
-    pub fn each_scalar<'v>(&'v self, path: &str, visit: &mut dyn FnMut(&str, &'v str)) {
-        for (index, item) in self.items().iter().enumerate() {
-            item.each_scalar(&joined(path, &index.to_string()), visit);
+    /// Whether it is blank, `false` or 0, which providers on the old SDK cannot tell from unset.
+    pub(crate) fn is_zero(&self) -> bool {
+        match self {
+            Self::Bool(truth) => !truth,
+            Self::Number(digits) => digits == "0",
+            _ => self.is_blank(),
         }
-        for (name, value) in self.fields().iter().filter(|(_, value)| !value.is_null()) {
-            value.each_scalar(&joined(path, name), visit);
+    }
+
+    /// Visits each string, number and boolean.
+    pub fn each_scalar<'v>(&'v self, visit: &mut dyn FnMut(&'v str)) {
+        for item in self.items() {
+            item.each_scalar(visit);
+        }
+        for (_, member) in self.fields() {
+            member.each_scalar(visit);
         }
         if let Some(text) = self.scalar() {
-            visit(path, text);
+            visit(text);
         }
     }
 
@@ -174,15 +194,6 @@ pub(crate) fn compare(a: &str, b: &str) -> std::cmp::Ordering {
         .first()
         .cmp(&b.as_bytes().first())
         .then_with(|| a.cmp(b))
-}
-
-/// `parent.name`, or `name` at the top.
-pub(crate) fn joined(parent: &str, name: &str) -> String {
-    if parent.is_empty() {
-        name.to_owned()
-    } else {
-        [parent, ".", name].concat()
-    }
 }
 
 impl Serialize for Value<'_> {

@@ -4,7 +4,7 @@ use super::{Type, parse_bool, plain_number};
 use crate::json::{Text, Value};
 
 /// Whether a provider reads this value as this type. It coerces scalars, and passes over unknown fields.
-pub fn fits(value: &Value, ty: &Type) -> bool {
+pub(crate) fn fits(value: &Value, ty: &Type) -> bool {
     match (value, ty) {
         (Value::Null, _) => true,
         (_, Type::Dynamic) => value.has("type"),

@@ -1,6 +1,9 @@
 //! Resource schemas, and typing a flat map by one.
 
 pub(crate) mod convert;
+mod equality;
+pub(crate) mod faults;
+pub(crate) mod flatten;
 mod infer;
 mod scalar;
 mod set_order;
@@ -8,12 +11,12 @@ pub(crate) mod table;
 mod text;
 pub(crate) mod typing;
 
-pub use convert::fits;
-
+pub(crate) use equality::{is_same, meaning};
 pub(crate) use infer::{infer, infer_entries};
 pub(crate) use scalar::{parse_bool, plain_number};
 
 use crate::json::{Text, Value, compare};
+use crate::path::AttributePath;
 
 /// The schema of one resource type or data source.
 #[derive(Clone, Debug, PartialEq)]
@@ -165,42 +168,61 @@ impl Type {
     }
 
     /// The field at a dotted path. Indexes in the path are passed over.
-    pub fn field_at(&self, path: &str) -> Option<&Field> {
-        let mut names = crate::flatmap::names(path);
+    pub(crate) fn field_at(&self, path: &AttributePath) -> Option<&Field> {
+        let mut names = path.names();
         let first = self.field(names.next()?)?;
         names.try_fold(first, |field, name| field.ty.field(name))
     }
 
-    /// Every field at every depth, with its dotted path, parents first.
-    pub fn paths(&self) -> Vec<(String, &Field)> {
+    /// Every field at every depth, with its path, parents first.
+    #[cfg(feature = "tables")]
+    pub(crate) fn paths(&self) -> Vec<(AttributePath<'static>, &Field)> {
         let mut paths = Vec::new();
-        for field in self.fields() {
-            paths.push((field.name.to_string(), field));
-            paths.extend(
-                field
-                    .ty
-                    .paths()
-                    .into_iter()
-                    .map(|(path, inner)| (format!("{}.{path}", field.name), inner)),
-            );
-        }
+        self.collect_paths(&AttributePath::ROOT, &mut paths);
         paths
     }
 
+    #[cfg(feature = "tables")]
+    fn collect_paths<'t>(
+        &'t self,
+        parent: &AttributePath,
+        paths: &mut Vec<(AttributePath<'static>, &'t Field)>,
+    ) {
+        for field in self.fields() {
+            let path = parent.child(&field.name);
+            paths.push((path.clone(), field));
+            field.ty.collect_paths(&path, paths);
+        }
+    }
+
+    /// The sets of blocks that hold any of these paths.
+    pub(crate) fn sets_around(&self, paths: &[AttributePath]) -> Vec<AttributePath<'static>> {
+        let mut sets = Vec::new();
+        for path in paths {
+            let mut block = AttributePath::ROOT;
+            for name in path.parent().names() {
+                block = block.child(name);
+                let is_set = self
+                    .field_at(&block)
+                    .is_some_and(|field| matches!(field.ty, Type::Set(_)));
+                if is_set && !sets.contains(&block) {
+                    sets.push(block.clone());
+                }
+            }
+        }
+        sets
+    }
+
     /// The paths of the sensitive fields.
-    pub fn sensitive_paths(&self) -> Vec<String> {
+    pub(crate) fn sensitive_paths(&self) -> Vec<AttributePath<'static>> {
         let mut paths = Vec::new();
         for field in self.fields() {
+            let path = AttributePath::from(&*field.name);
             if field.sensitive {
-                paths.push(field.name.to_string());
+                paths.push(path.owned());
             } else {
-                paths.extend(
-                    field
-                        .ty
-                        .sensitive_paths()
-                        .iter()
-                        .map(|inner| format!("{}.{inner}", field.name)),
-                );
+                let inner = field.ty.sensitive_paths();
+                paths.extend(inner.iter().map(|inner| path.child(inner.as_str())));
             }
         }
         paths

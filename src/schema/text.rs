@@ -28,29 +28,34 @@ fn parse_fields(lines: &mut &[&'static str], depth: usize) -> Option<Vec<Field>>
         .first()
         .filter(|line| line.len() - line.trim_start().len() == depth)
     {
-        let mut words = line[depth..].split(' ');
         *lines = &lines[1..];
-        let mut field = Field::new(
-            words.next()?,
-            parse_type(&mut words, parse_fields(lines, depth + 1)?)?,
-        );
+        let mut words = line[depth..].split(' ');
+        let name = words.next()?;
+        let inner_fields = parse_fields(lines, depth + 1)?;
+        let mut field = Field::new(name, Type::from_words(&mut words, inner_fields)?);
         for flag in words {
-            *match flag {
-                "block" => &mut field.block,
-                "sensitive" => &mut field.sensitive,
+            match flag {
+                "block" => field.block = true,
+                "sensitive" => field.sensitive = true,
                 _ => return None,
-            } = true;
+            }
         }
         fields.push(field);
     }
     Some(fields)
 }
 
-fn parse_type<'w>(words: &mut impl Iterator<Item = &'w str>, fields: Vec<Field>) -> Option<Type> {
-    match words.next()? {
-        "object" => Some(Type::Object(fields)),
-        name @ ("list" | "set" | "map") => Type::named(name, parse_type(words, fields)),
-        name => Type::named(name, None),
+impl Type {
+    /// Reads a type such as `list object`, and no more words than it has. An object gets these fields.
+    pub(crate) fn from_words<'w>(
+        words: &mut impl Iterator<Item = &'w str>,
+        fields: Vec<Field>,
+    ) -> Option<Self> {
+        match words.next()? {
+            "object" => Some(Self::Object(fields)),
+            name @ ("list" | "set" | "map") => Self::named(name, Self::from_words(words, fields)),
+            name => Self::named(name, None),
+        }
     }
 }
 
@@ -67,18 +72,5 @@ impl Display for Type {
             Self::Map(element) => write!(out, "map {element}"),
             Self::Object(_) => out.write_str("object"),
         }
-    }
-}
-
-/// The bundled form, from the version on.
-impl Display for Schema {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(out, "{}", self.version)?;
-        self.body.paths().into_iter().try_for_each(|(path, field)| {
-            let indent = " ".repeat(path.split('.').count());
-            let block = if field.block { " block" } else { "" };
-            let sensitive = if field.sensitive { " sensitive" } else { "" };
-            writeln!(out, "{indent}{} {}{block}{sensitive}", field.name, field.ty)
-        })
     }
 }

@@ -9,7 +9,7 @@ use crate::state::literal_type;
 #[derive(Debug, PartialEq)]
 pub(crate) struct Misfit {
     pub path: String,
-    pub expected: String,
+    pub expected: Type,
 }
 
 type Typed<'f> = Result<Value<'f>, Box<Misfit>>;
@@ -68,7 +68,7 @@ pub(crate) fn is_one_empty_block(branch: Branch, sequence: &Type) -> bool {
 fn misfit<'f>(path: String, ty: &Type) -> Typed<'f> {
     Err(Misfit {
         path,
-        expected: ty.to_string().replace(' ', " of "),
+        expected: ty.clone(),
     }
     .into())
 }

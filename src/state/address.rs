@@ -126,7 +126,11 @@ impl ModulePath {
 
     /// `rest`, inside this module.
     pub(crate) fn qualify(&self, rest: &str) -> String {
-        crate::json::joined(self.as_str(), rest)
+        if self.is_root() {
+            rest.to_owned()
+        } else {
+            [self.as_str(), ".", rest].concat()
+        }
     }
 }
 

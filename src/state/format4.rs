@@ -8,7 +8,7 @@ use super::legacy::texts;
 use super::{
     Address, Attributes, Key, Mode, ModulePath, Object, Output, ProviderConfig, ReadError, State,
 };
-use crate::flatmap::FlatMap;
+use crate::flatmap::{FlatMap, is_set};
 use crate::json::Value;
 use crate::json::read::{Members, Str, field_named, record, respell_fields, sort_members};
 use crate::json::write::Writer;
@@ -183,9 +183,7 @@ fn read_instance<'a>(
         _ => return damaged(&object, "`attributes` is not an object"),
     };
     object.exists = match &object.attributes {
-        Attributes::Flat(flat) => flat
-            .iter()
-            .any(|(key, value)| key != "id" || super::is_set(value)),
+        Attributes::Flat(flat) => flat.iter().any(|(key, value)| key != "id" || is_set(value)),
         _ => true,
     };
     object.schema_version = instance.schema_version;

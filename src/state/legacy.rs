@@ -8,9 +8,9 @@ use serde::{Deserialize, Deserializer};
 use super::provider_config::implied;
 use super::{
     Address, Attributes, Key, Mode, ModulePath, ModuleStep, Object, Output, ProviderConfig,
-    ReadError, State, is_set,
+    ReadError, State,
 };
-use crate::flatmap::FlatMap;
+use crate::flatmap::{FlatMap, is_set};
 use crate::json::read::{Members, Str, record, respell_fields, sort_members};
 use crate::json::{Fields, Text, Value};
 use crate::limits::MAX_KEY_DEPTH;

@@ -21,12 +21,13 @@ pub use target::{AddressError, Target};
 
 pub(crate) use address::{is_identifier, is_type_name};
 pub(crate) use decode::{Input, text_of};
-pub(crate) use provider_config::{ProviderConfig, ProviderId};
+pub(crate) use provider_config::{ProviderConfig, ProviderId, implied};
 pub(crate) use quoted::Quoted;
 
-use crate::flatmap::FlatMap;
-pub(crate) use crate::flatmap::{UNKNOWN, is_set};
+use crate::flatmap::{FlatMap, is_count, is_counter};
 use crate::json::{Fields, Text, Value};
+use crate::parallel;
+use crate::path::{AttributePath, each_scalar};
 
 /// A state of any format.
 #[derive(Debug, Default)]
@@ -47,6 +48,29 @@ pub(crate) struct State<'a> {
 }
 
 impl State<'_> {
+    /// Whether it needs no upgrade: format 4, with no flat object and no legacy provider address.
+    pub fn is_current(&self) -> bool {
+        let is_old = |object: &Object| object.is_flat() || object.provider.was_legacy();
+        self.format == 4 && !self.objects.iter().any(is_old)
+    }
+
+    /// Puts the objects in the order in which Terraform writes them.
+    pub fn sort(&mut self) {
+        let objects = &mut self.objects;
+        // Objects are large, so their positions are sorted, and then each is moved once.
+        let mut order: Vec<usize> = (0..objects.len()).collect();
+        parallel::sort_by(&mut order, |a, b| objects[*a].order(&objects[*b]));
+        for start in 0..order.len() {
+            let mut at = start;
+            while order[at] != start {
+                let next = std::mem::replace(&mut order[at], at);
+                objects.swap(at, next);
+                at = next;
+            }
+            order[at] = at;
+        }
+    }
+
     /// Whether `terraform_version` names a release that writes format 4.
     pub fn is_stamped_after_0_11(&self) -> bool {
         let version = self
@@ -157,6 +181,11 @@ impl<'a> Object<'a> {
             .filter(|origin| **origin != self.address)
     }
 
+    /// The address in the input.
+    pub fn stored_address(&self) -> &Address<'a> {
+        self.origin().unwrap_or(&self.address)
+    }
+
     pub fn move_to(&mut self, address: Address<'a>) {
         let old = std::mem::replace(&mut self.address, address);
         self.extras_mut().origin.get_or_insert(old);
@@ -190,7 +219,23 @@ impl<'a> Object<'a> {
     }
 }
 
-impl Attributes<'_> {
+impl<'a> Attributes<'a> {
+    pub fn as_flat(&self) -> Option<&FlatMap<'a>> {
+        match self {
+            Self::Flat(flat) => Some(flat),
+            _ => None,
+        }
+    }
+
+    /// A copy that borrows its strings from these attributes.
+    pub fn borrowed(&self) -> Attributes<'_> {
+        match self {
+            Self::Flat(flat) => Attributes::Flat(flat.borrowed()),
+            Self::Typed(value) => Attributes::Typed(value.borrowed()),
+            Self::None => Attributes::None,
+        }
+    }
+
     /// A top-level scalar, or `""`.
     pub fn top(&self, name: &str) -> &str {
         match self {
@@ -201,17 +246,34 @@ impl Attributes<'_> {
         .unwrap_or_default()
     }
 
-    /// Visits each scalar with its dotted path. Counters are not values.
-    pub fn each_scalar<'v>(&'v self, visit: &mut dyn FnMut(&str, &'v str)) {
+    /// Visits each stored value. Counters are not values.
+    pub fn each_value<'v>(&'v self, visit: &mut dyn FnMut(&'v str)) {
+        match self {
+            Self::Typed(value) => value.each_scalar(visit),
+            _ => self.each_path(&mut |_, text| visit(text)),
+        }
+    }
+
+    /// As [`Self::each_value`], with the path of each.
+    pub fn each_path<'v>(&'v self, visit: &mut dyn FnMut(&AttributePath, &'v str)) {
         match self {
             Self::Flat(flat) => {
-                flat.iter()
-                    .filter(|(key, _)| !crate::flatmap::is_counter(key))
-                    .for_each(|(k, v)| visit(k, v));
+                for (key, text) in flat.iter() {
+                    if !is_counter(key) || !is_count(text) {
+                        visit(&key.into(), text);
+                    }
+                }
             }
-            Self::Typed(value) => value.each_scalar("", visit),
+            Self::Typed(value) => each_scalar(value, &AttributePath::ROOT, visit),
             Self::None => {}
         }
+    }
+
+    /// A copy of each stored value.
+    pub fn values(&self) -> Vec<String> {
+        let mut values = Vec::new();
+        self.each_value(&mut |text| values.push(text.to_owned()));
+        values
     }
 }
 

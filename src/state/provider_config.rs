@@ -22,6 +22,16 @@ impl Source {
         &self.name
     }
 
+    /// The publisher, such as `hashicorp`.
+    pub fn namespace(&self) -> &str {
+        &self.namespace
+    }
+
+    /// Whether it comes from Terraform's or OpenTofu's public registry.
+    pub(crate) fn is_public(&self) -> bool {
+        self.on_default_host().host == DEFAULT_HOST
+    }
+
     /// Whether the provider is part of Terraform itself.
     pub fn is_builtin(&self) -> bool {
         self.host == "terraform.io" && self.namespace == "builtin"
@@ -37,7 +47,6 @@ impl Source {
     }
 
     /// The same provider under Terraform's host, if this is OpenTofu's, which reads one as the other.
-    #[cfg(feature = "plugins")]
     pub(crate) fn on_default_host(&self) -> Self {
         let host = if self.host == "registry.opentofu.org" {
             DEFAULT_HOST
@@ -224,7 +233,7 @@ impl ProviderConfig {
 }
 
 /// The provider of a resource that names none.
-pub(super) fn implied(resource_type: &str) -> &str {
+pub(crate) fn implied(resource_type: &str) -> &str {
     resource_type
         .split_once('_')
         .map_or(resource_type, |(name, _)| name)

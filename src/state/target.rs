@@ -8,7 +8,7 @@ use super::quoted::{Quoted, unquote};
 use crate::limits::MAX_KEY_DEPTH;
 
 /// Something in a state that an address can name.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
     /// `module.m`, with all beneath it.
     Module(ModulePath),
