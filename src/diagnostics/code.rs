@@ -1,8 +1,6 @@
-//! Things that a person should know or decide.
+//! The kinds of findings, and how much each matters.
 
 use serde::Serialize;
-
-use crate::printable::shell_word;
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -45,7 +43,7 @@ macro_rules! codes {
                 match self { $(Self::$name => $text,)* }
             }
 
-            fn usual_severity(self) -> Severity {
+            pub(crate) fn usual_severity(self) -> Severity {
                 match self { $(Self::$name => Severity::$severity,)* }
             }
         }
@@ -72,6 +70,9 @@ codes! {
     IdKept "id-kept" Warning,
     TypeGone "type-gone" Warning,
     DefaultChanged "default-changed" Warning,
+    ValueMissing "value-missing" Warning,
+    ArgumentChanged "argument-changed" Warning,
+    LeavesManagement "leaves-management" Warning,
     NeedsPlugin "needs-plugin" Warning,
     PluginFailed "plugin-failed" Warning,
     TooManyDependencies "too-many-dependencies" Warning,
@@ -91,79 +92,4 @@ codes! {
     RequiredProviders "required-providers" Note,
     UnknownSetKey "unknown-set-key" Note,
     UnknownIdHash "unknown-id-hash" Note,
-}
-
-/// One thing to know or decide. It holds no value that the masking rules hide.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Finding {
-    /// Its kind.
-    pub code: Code,
-    /// How much it matters.
-    pub severity: Severity,
-    /// The object, module or output concerned; empty for the whole state.
-    pub address: String,
-    /// The attribute concerned, or empty.
-    pub attribute: String,
-    /// What was found, and what to do.
-    pub message: String,
-    /// Flags that settle it, each with its value, unquoted.
-    pub flags: Vec<(&'static str, String)>,
-    /// Lines for the Terraform configuration, or empty.
-    pub configuration: String,
-}
-
-impl Finding {
-    /// A finding about the whole state.
-    pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self {
-            code,
-            severity: code.usual_severity(),
-            address: String::new(),
-            attribute: String::new(),
-            message: message.into(),
-            flags: Vec::new(),
-            configuration: String::new(),
-        }
-    }
-
-    pub(crate) fn at(self, address: impl ToString) -> Self {
-        Self {
-            address: address.to_string(),
-            ..self
-        }
-    }
-
-    pub(crate) fn on(self, attribute: impl Into<String>) -> Self {
-        Self {
-            attribute: attribute.into(),
-            ..self
-        }
-    }
-
-    pub(crate) fn severity(self, severity: Severity) -> Self {
-        Self { severity, ..self }
-    }
-
-    pub(crate) fn flag(mut self, name: &'static str, value: impl ToString) -> Self {
-        self.flags.push((name, value.to_string()));
-        self
-    }
-
-    pub(crate) fn configure(self, configuration: String) -> Self {
-        Self {
-            configuration,
-            ..self
-        }
-    }
-
-    /// The flags, ready to paste into a POSIX shell.
-    pub fn command_line(&self) -> String {
-        let flags: Vec<_> = self
-            .flags
-            .iter()
-            .map(|(name, value)| format!("{name} {}", shell_word(value)))
-            .collect();
-        flags.join(" ")
-    }
 }
