@@ -1,26 +1,35 @@
 //! What an upgrade did and found, and the forms in which it is shown.
 //!
-//! A [`Report`] is masked when it is made, so no form has a secret to leak.
+//! Values are hidden before they get into a [`Report`], so no form has a secret to leak.
 
-mod diff;
-mod grouping;
-mod json;
-pub(crate) mod markdown;
-pub(crate) mod mask;
-mod plan;
-pub(crate) mod text;
+mod finding;
+pub(crate) mod render;
+mod spelling;
 mod view;
 
 use serde::Serialize;
 
+pub use finding::Finding;
+pub use render::{ReportFormat, render_errors, render_validation};
 pub use view::{Part, View};
 
-pub(crate) use json::to_json;
-
-use crate::finding::{Code, Finding, Severity};
+use crate::decisions::Rename;
+use crate::diagnostics::{Cause, Code, Severity};
 use crate::json::Value;
-use crate::record::Cause;
+use crate::printable::counted;
 use crate::state::{Address, Object, State};
+
+/// How much a report holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// Routine fill-ins are counted, and objects with no other change are not listed.
+    #[default]
+    Summary,
+    /// Every object and every change.
+    Changes,
+    /// Also each object's values before and after, as far as they may be shown.
+    Values,
+}
 
 /// What became of a state, or would.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -93,7 +102,7 @@ pub struct Tally {
 
 impl Tally {
     pub(crate) fn add(&mut self, outcome: Outcome) {
-        *match outcome {
+        let count = match outcome {
             Outcome::Migrated => &mut self.migrated,
             Outcome::Typed => &mut self.typed,
             Outcome::Settled => &mut self.settled,
@@ -101,7 +110,8 @@ impl Tally {
             Outcome::Flat => &mut self.flat,
             Outcome::Unchanged => &mut self.unchanged,
             Outcome::Forgotten => &mut self.forgotten,
-        } += 1;
+        };
+        *count += 1;
     }
 }
 
@@ -157,8 +167,8 @@ pub struct Report {
     /// The renames that were made, old and new.
     pub renames: Vec<(String, String)>,
     /// The renames that matched nothing, and whose result does not hold either.
-    pub unmatched_renames: Vec<crate::Rename>,
-    /// The objects, as far as [`Detail`](crate::Detail) asks for them.
+    pub unmatched_renames: Vec<Rename>,
+    /// The objects, as far as [`Detail`] asks for them.
     pub objects: Vec<ObjectReport>,
     /// The root outputs, unless the detail is a summary.
     pub outputs: Vec<OutputReport>,
@@ -200,14 +210,6 @@ impl Report {
         }
     }
 
-    pub(crate) fn conclude(&mut self, changed: bool) {
-        self.status = match changed {
-            _ if self.count(Severity::Error) > 0 => Status::Refused,
-            true => Status::Pending,
-            false => Status::Current,
-        };
-    }
-
     /// The number of findings of a severity.
     pub fn count(&self, severity: Severity) -> usize {
         self.findings
@@ -235,7 +237,7 @@ pub struct ObjectReport {
     pub versions: (u64, u64),
     /// The changes, in the order in which they were made.
     pub steps: Vec<(Cause, Vec<Change>)>,
-    /// Its values, with [`Detail::Values`](crate::Detail::Values).
+    /// Its values, with [`Detail::Values`].
     pub view: View,
 }
 
@@ -312,57 +314,4 @@ pub struct FileReport {
     pub written_to: Option<String>,
     /// Where the bytes that were replaced are kept.
     pub backup: Option<String>,
-}
-
-/// The forms of a report.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum ReportFormat {
-    /// Changes by address and step, for a terminal
-    #[default]
-    Text,
-    /// A unified diff, one line for each value
-    Diff,
-    /// For a pull request comment or a job summary
-    Markdown,
-    /// Every change and finding, for programs
-    Json,
-    /// The shape of `terraform show -json PLAN`, for policy tools
-    Plan,
-}
-
-impl ReportFormat {
-    /// The detail that a report needs for this form.
-    pub fn detail(self) -> crate::Detail {
-        match self {
-            Self::Text | Self::Markdown => crate::Detail::Summary,
-            Self::Json => crate::Detail::Changes,
-            Self::Diff | Self::Plan => crate::Detail::Values,
-        }
-    }
-
-    /// The reports of an upgrade in this form. `color` adds ANSI colours to the text and diff forms.
-    pub fn render(self, files: &[FileReport], color: bool) -> String {
-        match self {
-            Self::Text => text::upgrade(files, color),
-            Self::Diff => diff::render(files, color),
-            Self::Markdown => markdown::render(files),
-            Self::Json => json::render(files),
-            Self::Plan => plan::render(files),
-        }
-    }
-}
-
-/// The reports of [`validate`](crate::validate) as text.
-pub fn render_validation(files: &[FileReport], color: bool) -> String {
-    text::validation(files, color)
-}
-
-/// Only the errors of one report, as text.
-pub fn render_errors(file: &FileReport, color: bool) -> String {
-    text::errors(file, color)
-}
-
-/// `1 instance`, `2 instances`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

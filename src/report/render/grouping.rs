@@ -2,11 +2,11 @@
 
 use std::hash::Hash;
 
-use super::{Change, ObjectReport, Outcome, Report, Shown};
-use crate::finding::Finding;
+use crate::diagnostics::{Cause, Stage};
 use crate::flatmap::is_counter;
 use crate::json::Value;
-use crate::record::{Cause, Stage};
+use crate::report::Finding;
+use crate::report::{Change, ObjectReport, Outcome, Report, Shown};
 
 /// Groups items by key, in the order in which each key first comes.
 pub(crate) fn grouped<K: Hash + Eq, T>(
@@ -52,12 +52,10 @@ pub(super) fn forgotten(report: &Report) -> impl Iterator<Item = &ObjectReport> 
 
 /// Findings that differ only in their place, the gravest last.
 pub(super) fn findings(report: &Report) -> Vec<Vec<&Finding>> {
-    let keyed = report.findings.iter().map(|f| {
-        (
-            (f.severity, f.code, &f.message, &f.flags, &f.configuration),
-            f,
-        )
-    });
+    let keyed = report
+        .findings
+        .iter()
+        .map(|f| ((f.severity, f.code, &f.message, &f.fixes), f));
     let mut groups = grouped(keyed);
     groups.sort_by_key(|((severity, code, ..), _)| (*severity, *code));
     groups.into_iter().map(|(_, findings)| findings).collect()

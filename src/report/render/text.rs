@@ -3,10 +3,12 @@
 use anstyle::{AnsiColor, Style};
 
 use super::grouping::{self, Variant};
-use super::{FileReport, Report, Status, counted};
-use crate::finding::{Code, Finding, Severity};
+use crate::diagnostics::Cause;
+use crate::diagnostics::{Code, Severity};
+use crate::printable::counted;
 use crate::printable::{printable, shell_word};
-use crate::record::Cause;
+use crate::report::Finding;
+use crate::report::{FileReport, Report, Status};
 
 pub(crate) const PLAIN: Style = Style::new();
 pub(crate) const BOLD: Style = Style::new().bold();
@@ -122,11 +124,11 @@ impl Page {
         );
         self.places(&group[1..]);
         self.wrapped(6, PLAIN, first.message.split(' '));
-        if !first.flags.is_empty() {
+        if !first.flags().is_empty() {
             self.line(8, &[(CYAN, &first.command_line())]);
         }
         first
-            .configuration
+            .configuration()
             .lines()
             .for_each(|line| self.line(8, &[(CYAN, line)]));
     }

@@ -7,9 +7,10 @@ use std::collections::BTreeMap;
 
 use super::grouping;
 use super::text::{self, Page};
-use super::{FileReport, counted};
-use crate::finding::Severity;
+use crate::diagnostics::Severity;
+use crate::printable::counted;
 use crate::printable::printable;
+use crate::report::FileReport;
 
 /// GitHub refuses a comment of more than 65,536 characters. The rest is for the note on cuts.
 const BUDGET: usize = 62_000;

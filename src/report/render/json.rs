@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-use super::{Change, FileReport, ObjectReport, Outcome, Shown, Status, Tally};
-use crate::finding::{Code, Finding, Severity};
+use crate::diagnostics::{Cause, Stage};
+use crate::diagnostics::{Code, Severity};
 use crate::json::Value;
 use crate::printable::{is_hidden, printable};
-use crate::record::{Cause, Stage};
+use crate::report::Finding;
+use crate::report::{Change, FileReport, ObjectReport, Outcome, Shown, Status, Tally};
 
 /// JSON that is also safe to print. serde_json leaves some characters raw that a terminal acts on.
 pub(crate) fn to_json(document: &impl Serialize, pretty: bool) -> String {
@@ -99,8 +100,8 @@ struct Noted<'r> {
     address: &'r str,
     attribute: &'r str,
     message: String,
-    flags: Vec<&'r str>,
-    configuration: &'r str,
+    flags: Vec<String>,
+    configuration: String,
 }
 
 fn changed(change: &Change) -> Changed<'_> {
@@ -158,7 +159,7 @@ fn object(object: &ObjectReport) -> Object<'_> {
 
 fn noted(finding: &Finding) -> Noted<'_> {
     // The message is whole for a program that shows nothing else.
-    let remedies = [finding.command_line(), finding.configuration.clone()];
+    let remedies = [finding.command_line(), finding.configuration()];
     Noted {
         code: finding.code,
         severity: finding.severity,
@@ -171,11 +172,11 @@ fn noted(finding: &Finding) -> Noted<'_> {
                 format!("{all}\n{text}")
             }),
         flags: finding
-            .flags
-            .iter()
-            .flat_map(|(name, value)| [*name, value])
+            .flags()
+            .into_iter()
+            .flat_map(|(name, value)| [name.to_owned(), value])
             .collect(),
-        configuration: &finding.configuration,
+        configuration: finding.configuration(),
     }
 }
 

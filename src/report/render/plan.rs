@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
-use super::{FileReport, ObjectReport, Outcome, OutputReport, Part, Status, View, to_json};
+use super::json::to_json;
 use crate::json::Value;
+use crate::report::{FileReport, ObjectReport, Outcome, OutputReport, Part, Status, View};
 use crate::state::{Mode, ModulePath};
 
 /// A part as its value, or as the mirror that marks what is sensitive in it.

@@ -3,8 +3,9 @@
 use similar::{Algorithm, ChangeTag};
 
 use super::text::{BOLD, CYAN, GREEN, PLAIN, Page, RED};
-use super::{FileReport, Outcome, Part, View, grouping, text};
+use super::{grouping, text};
 use crate::json::Value;
+use crate::report::{FileReport, Outcome, Part, View};
 use crate::state::is_identifier;
 
 const CONTEXT: usize = 3;
