@@ -1,18 +1,25 @@
-//! The generated settling table of one type: how today's provider differs from the handover release.
+//! `settle.txt`: what later releases expect of a stored object of one type.
 //!
-//! A line is a word, a dotted path, and what the word needs. `docs/providers.md` lists the words.
+//! A line is a word, a path, and what the word needs. `CONTRIBUTING.md` has the grammar.
 
 use crate::json::Value;
+use crate::path::AttributePath;
 use crate::schema::table::Section;
 
 #[derive(Debug, Default)]
 pub(crate) struct Rules {
-    /// Today's provider does not have the type.
-    pub gone: bool,
-    /// Today's provider stores the region in each object.
-    pub regional: bool,
-    /// The paths that today's provider marks as sensitive.
-    pub sensitive: Vec<&'static str>,
+    /// The first major release that does not have the type.
+    pub gone_since: Option<u64>,
+    /// An id as today's release spells its fixed parts, with `*` for the others.
+    pub id_pattern: Option<&'static str>,
+    /// The attributes that today's release takes from the provider's settings if they are not set.
+    pub steering: Vec<&'static str>,
+    /// The paths that today's release marks as sensitive.
+    pub sensitive: Vec<AttributePath<'static>>,
+    /// The blocks on those paths that are sets.
+    pub sets: Vec<AttributePath<'static>>,
+    /// The new places of moved values that are safe to fill only from a major release on.
+    pub waits: Vec<(AttributePath<'static>, u64)>,
     pub block: BlockRules,
 }
 
@@ -25,19 +32,75 @@ pub(crate) struct BlockRules {
 
 #[derive(Debug)]
 pub(crate) enum SettleRule {
-    /// A null takes this value.
-    Default(Value<'static>),
-    /// As `Default`, but releases before this major version do not share the default.
-    DefaultSince(u64, Value<'static>),
+    /// `""` or 0 was stored where nothing was set, and counts as null.
+    Unset,
+    /// A null takes this value, which is safe from a major release on.
+    Default {
+        value: Value<'static>,
+        safe_since: u64,
+    },
     /// A null takes the value of this sibling, which the provider derives it from.
     Copy(&'static str),
-    /// A null takes the value of this sibling, which was its name. Releases before the major
-    /// version have both names, and replace an object that has a value under each.
-    Renamed(&'static str, u64),
-    /// This was the default, or null if there was none, and today's provider changes an object that still has it.
-    Changed { old: Value<'static>, replaces: bool },
-    /// Today's provider wants this type, in words, and has no step that converts the old one.
+    /// Today's release plans another value than an earlier one did where the argument is not set.
+    Changed(ChangedDefault),
+    /// Today's release wants this type, in words, and has no step that converts the old one.
     Retyped(&'static str),
+    Spelling(Spelling),
+    /// Today's release requires it.
+    Required,
+}
+
+#[derive(Debug)]
+pub(crate) struct ChangedDefault {
+    pub concerns: Concerned,
+    pub replaces: bool,
+}
+
+/// The stored values that a changed default can bite.
+#[derive(Debug)]
+pub(crate) enum Concerned {
+    /// A former default, or with null, an attribute that was never stored.
+    Value(Value<'static>),
+    /// The provider used to compute it, so any value but today's default.
+    AllBut(Value<'static>),
+}
+
+/// The values of an enumerated attribute, which today's release takes in this letter case only.
+#[derive(Debug)]
+pub(crate) struct Spelling {
+    /// Earlier releases would replace the object over the new spelling.
+    pub safe_since: u64,
+    /// The first major release that refuses other spellings.
+    pub strict_since: u64,
+    /// With `|` between them.
+    values: &'static str,
+}
+
+impl Spelling {
+    /// The value that a text is a spelling of.
+    pub fn of(&self, text: &str) -> Option<&'static str> {
+        let mut values = self.values.split('|');
+        let exact = values.clone().find(|value| *value == text);
+        exact.or_else(|| values.find(|value| value.eq_ignore_ascii_case(text)))
+    }
+
+    /// A string or a list of strings in the right letter case, if it has another.
+    pub fn respell(&self, value: &Value) -> Option<Value<'static>> {
+        let corrected = |value: &Value| {
+            let text = value.as_str().filter(|text| !text.is_empty())?;
+            self.of(text)
+                .filter(|right| *right != text)
+                .map(Value::string)
+        };
+        let Value::List(items) = value else {
+            return corrected(value);
+        };
+        let is_wrong = items.iter().any(|item| corrected(item).is_some());
+        let items = items
+            .iter()
+            .map(|item| corrected(item).unwrap_or_else(|| item.owned()));
+        is_wrong.then(|| Value::List(items.collect()))
+    }
 }
 
 impl Section for Rules {
@@ -45,46 +108,61 @@ impl Section for Rules {
         let mut rules = Self::default();
         for line in lines {
             let mut words = line.trim_start().splitn(3, ' ');
-            let (word, path, rest) = (
-                words.next()?,
-                words.next().unwrap_or_default(),
-                words.next().unwrap_or_default(),
-            );
-            let json = |text| Value::parse(text).ok();
-            let rule = match word {
-                "gone" | "regional" => {
-                    *if word == "gone" {
-                        &mut rules.gone
-                    } else {
-                        &mut rules.regional
-                    } = true;
-                    continue;
-                }
-                "sensitive" => {
-                    rules.sensitive.push(path);
-                    continue;
-                }
-                "default" => SettleRule::Default(json(rest)?),
-                "since" => {
-                    let (major, value) = rest.split_once(' ')?;
-                    SettleRule::DefaultSince(major.parse().ok()?, json(value)?)
-                }
-                "copy" => SettleRule::Copy(rest),
-                "renamed" => {
-                    let (old, major) = rest.split_once(' ')?;
-                    SettleRule::Renamed(old, major.parse().ok()?)
-                }
-                "updates" | "replaces" => SettleRule::Changed {
-                    old: json(rest)?,
-                    replaces: word == "replaces",
-                },
-                "retyped" => SettleRule::Retyped(rest),
-                _ => return None,
-            };
-            rules.block.add(path, rule);
+            let word = words.next()?;
+            let subject = words.next()?;
+            let rest = words.next().unwrap_or_default();
+            match word {
+                "gone" => rules.gone_since = Some(subject.parse().ok()?),
+                "id" => rules.id_pattern = Some(subject),
+                "steering" => rules.steering.push(subject),
+                "sensitive" => rules.sensitive.push(subject.into()),
+                "set" => rules.sets.push(subject.into()),
+                "waits" => rules.waits.push((subject.into(), rest.parse().ok()?)),
+                _ => rules.block.add(subject, read_rule(word, rest)?),
+            }
         }
         Some(rules)
     }
+}
+
+fn read_rule(word: &str, rest: &'static str) -> Option<SettleRule> {
+    let json = |text| Value::parse(text).ok();
+    Some(match word {
+        "unset" => SettleRule::Unset,
+        "default" => SettleRule::Default {
+            value: json(rest)?,
+            safe_since: 0,
+        },
+        "since" => {
+            let (major, value) = rest.split_once(' ')?;
+            SettleRule::Default {
+                value: json(value)?,
+                safe_since: major.parse().ok()?,
+            }
+        }
+        "copy" => SettleRule::Copy(rest),
+        "updates" | "replaces" => {
+            let concerns = match rest.strip_prefix("all-but ") {
+                Some(default) => Concerned::AllBut(json(default)?),
+                None => Concerned::Value(json(rest)?),
+            };
+            SettleRule::Changed(ChangedDefault {
+                concerns,
+                replaces: word == "replaces",
+            })
+        }
+        "retyped" => SettleRule::Retyped(rest),
+        "spelling" => {
+            let mut words = rest.splitn(3, ' ');
+            SettleRule::Spelling(Spelling {
+                safe_since: words.next()?.parse().ok()?,
+                strict_since: words.next()?.parse().ok()?,
+                values: words.next()?,
+            })
+        }
+        "required" => SettleRule::Required,
+        _ => return None,
+    })
 }
 
 impl BlockRules {
@@ -92,14 +170,42 @@ impl BlockRules {
         let Some((name, rest)) = path.split_once('.') else {
             return self.attributes.push((path, rule));
         };
-        let at = self
-            .nested
-            .iter()
-            .position(|(nested, _)| *nested == name)
-            .unwrap_or_else(|| {
-                self.nested.push((name, Self::default()));
-                self.nested.len() - 1
-            });
+        let known = self.nested.iter().position(|(nested, _)| *nested == name);
+        let at = known.unwrap_or_else(|| {
+            self.nested.push((name, Self::default()));
+            self.nested.len() - 1
+        });
         self.nested[at].1.add(rest, rule);
+    }
+
+    /// The rules of a nested block.
+    pub fn block(&self, name: &str) -> Option<&Self> {
+        self.nested
+            .iter()
+            .find(|(nested, _)| *nested == name)
+            .map(|(_, rules)| rules)
+    }
+
+    /// The rules of the attribute at a path.
+    pub fn at<'r>(&'r self, path: &'r AttributePath) -> impl Iterator<Item = &'r SettleRule> {
+        let block = path.parent().names().try_fold(self, Self::block);
+        let rules = block.into_iter().flat_map(|block| &block.attributes);
+        rules
+            .filter(|(name, _)| *name == path.last())
+            .map(|(_, rule)| rule)
+    }
+
+    /// Whether a null at this path is given a value.
+    pub fn fills(&self, path: &AttributePath) -> bool {
+        self.at(path)
+            .any(|rule| matches!(rule, SettleRule::Default { .. } | SettleRule::Copy(_)))
+    }
+
+    /// The values of the attribute at a path, if it is enumerated.
+    pub fn spelling<'r>(&'r self, path: &'r AttributePath) -> Option<&'r Spelling> {
+        self.at(path).find_map(|rule| match rule {
+            SettleRule::Spelling(spelling) => Some(spelling),
+            _ => None,
+        })
     }
 }

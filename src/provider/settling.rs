@@ -1,9 +1,12 @@
 //! The editing API of reviewed rewrites, which work on typed values.
 
-use super::StateIndex;
-use crate::finding::Finding;
+use super::rules::Rules;
+use super::{Readiness, ReleaseInUse, StateIndex};
+use crate::diagnostics::{
+    Cause, Code, Diagnostic, Edit, Exposure, InstanceLog, Origin, Stage, message,
+};
 use crate::json::Value;
-use crate::record::{Cause, Edit, Exposure, Record, Stage};
+use crate::path::AttributePath;
 use crate::schema::Type;
 use crate::state::Object;
 
@@ -30,11 +33,39 @@ impl Rewrite {
     }
 }
 
-/// The provider release that the state is being upgraded for, where `--plugin-dir` has shown it.
+/// What the configuration says of one object.
+pub(crate) trait Configured {
+    /// Whether the object's block sets an argument, if there is such a block.
+    fn sets(&self, name: &str) -> Option<bool>;
+
+    /// A setting in the block of the object's provider, if it is known.
+    fn provider_setting(&self, name: &str) -> Option<String>;
+
+    /// The value of an argument, or the text of a file of the module, that `is_it` picks.
+    fn find_text(&self, name: &str, is_it: &dyn Fn(&str) -> bool) -> Option<String>;
+}
+
+/// Which nulls may be filled.
 #[derive(Clone, Copy)]
-pub(crate) struct Destination<'s> {
-    pub major: u64,
-    pub body: &'s Type,
+pub(crate) struct Openings<'s> {
+    /// The type that the provider's own binary gives the object, if that is to upgrade it.
+    pub plugin_body: Option<&'s Type>,
+    /// The paths, in order and without indexes, that held a placeholder in place of a value.
+    pub unknown: &'s [AttributePath<'static>],
+}
+
+impl Openings<'_> {
+    /// A plugin takes only its own attributes. Otherwise, what was never known stays null.
+    pub fn include(&self, path: impl FnOnce() -> AttributePath<'static>) -> bool {
+        match self.plugin_body {
+            Some(body) => body.field_at(&path()).is_some(),
+            None if self.unknown.is_empty() => true,
+            None => self
+                .unknown
+                .binary_search(&path().without_indexes())
+                .is_err(),
+        }
+    }
 }
 
 /// One object while it is settled.
@@ -44,25 +75,30 @@ pub(crate) struct Settling<'s, 'v> {
     pub version: &'s mut u64,
     pub object: &'s Object<'s>,
     pub index: &'s StateIndex<'s>,
-    pub destination: Option<Destination<'s>>,
-    /// Whether today's provider stores a region in this type.
-    pub regional: bool,
-    pub record: &'s mut Record,
+    pub configured: Option<&'s dyn Configured>,
+    pub release: ReleaseInUse,
+    pub rules: Option<&'s Rules>,
+    pub openings: Openings<'s>,
+    pub log: &'s mut InstanceLog,
     /// That of the rewrite that is running.
     pub summary: &'static str,
+}
+
+/// The diagnostic for a change that today's release needs, and that would harm an earlier one.
+pub(crate) fn waits_for_release(major: u64) -> Diagnostic {
+    let message = message!(
+        "releases from {}.0 on need this attribute changed in the state, but earlier ones would then refuse or replace \
+         the object. statemig changes it once it knows the release: from .terraform.lock.hcl or a version constraint \
+         beside the old state, from --patch, or at any time from --plugin-dir",
+        major
+    );
+    Diagnostic::new(Code::NeedsPlugin, message)
 }
 
 impl<'v> Settling<'_, 'v> {
     /// The value at a path of names and indexes, or null.
     pub fn get(&self, path: &str) -> &Value<'v> {
-        path.split('.').fold(self.value, |value, part| match value {
-            Value::List(items) => part
-                .parse()
-                .ok()
-                .and_then(|at: usize| items.get(at))
-                .unwrap_or(&Value::Null),
-            _ => value.get(part),
-        })
+        AttributePath::from(path).find(self.value)
     }
 
     /// The string at a path, or `""`.
@@ -70,64 +106,94 @@ impl<'v> Settling<'_, 'v> {
         self.get(path).as_str().unwrap_or_default()
     }
 
-    /// Whether `--plugin-dir` shows this major release or a later one.
-    pub fn reaches(&self, major: u64) -> bool {
-        self.destination
-            .is_some_and(|destination| destination.major >= major)
+    /// Whether an attribute may get a change that is safe only from a major release on. Where
+    /// nobody knows yet, the report says so.
+    pub fn is_ready(&mut self, path: &str, safe_since: u64) -> bool {
+        let readiness = self.release.readiness(safe_since);
+        if readiness == Readiness::Waiting {
+            self.report(waits_for_release(safe_since).on(path));
+        }
+        readiness == Readiness::Ready
     }
 
     /// Whether a null at this path may be filled.
     pub fn is_open(&self, path: &str) -> bool {
-        is_open(path, self.destination, self.record)
+        self.openings.include(|| path.to_owned().into())
     }
 
-    /// Fills a null at the top level, as a matter of routine.
-    pub fn fill(&mut self, name: &'static str, value: Value<'v>, exposure: Exposure) {
-        if !value.is_null() && self.value.get(name).is_null() && self.is_open(name) {
-            self.record.fill(|| name.to_owned(), &value, exposure);
+    /// Whether today's release takes this attribute from the provider's settings, and it has no value.
+    pub fn lacks_steering(&self, name: &str) -> bool {
+        self.rules
+            .is_some_and(|rules| rules.steering.contains(&name))
+            && self.get(name).is_blank()
+            && self.is_open(name)
+    }
+
+    /// Whether the configuration is known, and does not set this argument.
+    pub fn is_omitted(&self, name: &str) -> bool {
+        self.configured.and_then(|configured| configured.sets(name)) == Some(false)
+    }
+
+    /// Fills a blank at the top level, as a matter of routine.
+    pub fn fill(
+        &mut self,
+        name: &'static str,
+        value: Value<'v>,
+        exposure: Exposure,
+        origin: Origin,
+    ) {
+        if !value.is_null() && self.value.get(name).is_blank() && self.is_open(name) {
+            self.log.fill(|| {
+                Edit::typed(name.into(), self.value.get(name), &value, exposure).from(origin)
+            });
             self.value.insert(name, value);
         }
     }
 
     /// Sets a value, and has the report list the change.
     pub fn replace(&mut self, path: &str, value: Value<'v>, exposure: Exposure) {
+        self.edit(path, value, exposure, None);
+    }
+
+    /// Sets a value that is made from another attribute.
+    pub fn replace_from(&mut self, path: &str, value: Value<'v>, origin: Origin) {
+        self.edit(path, value, Exposure::Private, Some(origin));
+    }
+
+    /// As [`Self::replace_from`], but only where there is no value yet.
+    pub fn derive(&mut self, path: &str, value: Value<'v>, from: &'static str) {
+        if !value.is_blank() && self.get(path).is_blank() && self.is_open(path) {
+            self.replace_from(path, value, Origin::MadeFrom(from.into()));
+        }
+    }
+
+    fn edit(&mut self, path: &str, value: Value<'v>, exposure: Exposure, origin: Option<Origin>) {
         if *self.get(path) == value {
             return;
         }
-        let edit = Edit::typed(path.to_owned(), self.get(path), &value, exposure);
-        let mut parts = path.split('.');
-        let name = parts.next_back().unwrap_or_default();
-        let parent = parts.try_fold(&mut *self.value, |value, part| match value {
-            Value::List(items) => items.get_mut(part.parse::<usize>().ok()?),
-            _ => value.get_mut(part),
-        });
-        if let Some(parent @ Value::Object(_)) = parent {
-            parent.insert(name.to_owned(), value);
-            self.record
-                .edit(Cause::new(Stage::Rewrite, self.summary), edit);
+        let path = AttributePath::from(path);
+        let edit = Edit {
+            origin,
+            ..Edit::typed(path.owned(), path.find(self.value), &value, exposure)
+        };
+        match path.parent().find_mut(self.value) {
+            Some(block @ Value::Object(_)) => drop(block.insert(path.last().to_owned(), value)),
+            Some(Value::List(items)) => match path
+                .last()
+                .parse()
+                .ok()
+                .and_then(|index: usize| items.get_mut(index))
+            {
+                Some(item) => *item = value,
+                None => return,
+            },
+            _ => return,
         }
+        self.log
+            .edit(Cause::new(Stage::Rewrite, self.summary), edit);
     }
 
-    /// Gives a null a value made from stored ones, and has the report list the change.
-    pub fn derive(&mut self, path: &str, value: Value<'v>) {
-        if !value.is_blank() && self.get(path).is_null() && self.is_open(path) {
-            self.replace(path, value, Exposure::Private);
-        }
-    }
-
-    pub fn report(&mut self, finding: Finding) {
-        self.record.findings.push(finding);
-    }
-}
-
-/// A known release takes only its own attributes. Otherwise, what was never known stays null.
-pub(crate) fn is_open(path: &str, destination: Option<Destination>, record: &Record) -> bool {
-    match destination {
-        Some(destination) => destination.body.field_at(path).is_some(),
-        None if record.unknown.is_empty() => true,
-        None => record
-            .unknown
-            .binary_search(&crate::flatmap::names(path).collect::<Vec<_>>().join("."))
-            .is_err(),
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.log.report(diagnostic);
     }
 }

@@ -5,11 +5,10 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use sha1::{Digest, Sha1};
 
+use crate::flatmap::is_set;
+use crate::parallel;
 use crate::printable::hex;
-use crate::state::{Object, is_set};
-
-/// A key maps to `None` where objects disagree about it.
-type Index = foldhash::HashMap<String, Option<String>>;
+use crate::state::Object;
 
 /// The other objects of a state, as they were stored.
 ///
@@ -17,18 +16,53 @@ type Index = foldhash::HashMap<String, Option<String>>;
 /// when it is first asked.
 pub struct StateIndex<'s> {
     objects: &'s [Object<'s>],
-    indexes: RwLock<BTreeMap<[&'static str; 3], Arc<OnceLock<Index>>>>,
+    questions: RwLock<BTreeMap<Question, Arc<OnceLock<Answers>>>>,
+}
+
+/// What tells one index from another.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Question {
+    Attribute {
+        resource_type: &'static str,
+        by: &'static str,
+        wanted: &'static str,
+    },
+    /// One that a function of that name asks.
+    Named(&'static str),
+}
+
+/// What the objects say about each key. A key maps to `None` where they disagree.
+#[derive(Default)]
+pub(crate) struct Answers(foldhash::HashMap<String, Option<String>>);
+
+impl Answers {
+    /// Notes what one object says about a key.
+    pub fn emit(&mut self, key: &str, answer: &str) {
+        if !key.is_empty() && is_set(answer) {
+            self.enter(key, Some(answer));
+        }
+    }
+
+    fn enter(&mut self, key: &str, answer: Option<&str>) {
+        match self.0.get_mut(key) {
+            Some(earlier) if earlier.as_deref() != answer => *earlier = None,
+            Some(_) => {}
+            None => {
+                self.0.insert(key.to_owned(), answer.map(str::to_owned));
+            }
+        }
+    }
 }
 
 impl<'s> StateIndex<'s> {
     pub(crate) fn new(objects: &'s [Object<'s>]) -> Self {
         Self {
             objects,
-            indexes: RwLock::default(),
+            questions: RwLock::default(),
         }
     }
 
-    /// The attribute `wanted` of the objects of type `kind` whose attribute `by` is `value`, in any case.
+    /// The attribute `wanted` of the objects of a type whose attribute `by` is `value`, in any case.
     pub fn find(
         &self,
         resource_type: &'static str,
@@ -36,99 +70,93 @@ impl<'s> StateIndex<'s> {
         value: &str,
         wanted: &'static str,
     ) -> Option<String> {
-        self.unanimous(
-            [resource_type, by, wanted],
-            &value.to_lowercase(),
-            |object, emit| {
-                if object.address.resource_type == resource_type {
-                    emit(
-                        &object.attributes.top(by).to_lowercase(),
-                        object.attributes.top(wanted),
-                    );
-                }
-            },
-        )
+        let question = Question::Attribute {
+            resource_type,
+            by,
+            wanted,
+        };
+        self.unanimous(question, &value.to_lowercase(), |object, answers| {
+            if object.address.resource_type == resource_type {
+                answers.emit(
+                    &object.attributes.top(by).to_lowercase(),
+                    object.attributes.top(wanted),
+                );
+            }
+        })
     }
 
     /// The stored PEM or JSON text that has this SHA-1, as it is or without white space around it.
     pub(crate) fn with_digest(&self, digest: &str) -> Option<String> {
-        self.unanimous(["", "", "digest"], digest, |object, emit| {
-            object.attributes.each_scalar(&mut |_, text| {
+        self.unanimous(Question::Named("with_digest"), digest, |object, answers| {
+            object.attributes.each_value(&mut |text| {
                 if text.trim_start().starts_with(['-', '[']) {
-                    emit(&hex(&Sha1::digest(text)), text);
-                    emit(&hex(&Sha1::digest(text.trim())), text);
+                    answers.emit(&sha1(text), text);
+                    answers.emit(&sha1(text.trim()), text);
                 }
             });
         })
     }
 
-    /// What all objects tell about `key`. `question` names the index that `ask` builds.
+    /// What all objects say about `key`. `ask` is called for each when the question is first asked.
     pub(crate) fn unanimous(
         &self,
-        question: [&'static str; 3],
+        question: Question,
         key: &str,
-        ask: impl Fn(&Object, &mut dyn FnMut(&str, &str)) + Sync,
+        ask: impl Fn(&Object, &mut Answers) + Sync,
     ) -> Option<String> {
-        let known = self
-            .indexes
+        let cell = self.cell(question);
+        let answers = cell.get_or_init(|| self.ask_all(ask));
+        answers.0.get(key)?.clone()
+    }
+
+    fn cell(&self, question: Question) -> Arc<OnceLock<Answers>> {
+        let questions = self
+            .questions
             .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(&question)
-            .cloned();
-        let cell = known.unwrap_or_else(|| {
-            self.indexes
-                .write()
-                .unwrap_or_else(PoisonError::into_inner)
-                .entry(question)
-                .or_default()
-                .clone()
+            .unwrap_or_else(PoisonError::into_inner);
+        if let Some(cell) = questions.get(&question) {
+            return cell.clone();
+        }
+        drop(questions);
+        let mut questions = self
+            .questions
+            .write()
+            .unwrap_or_else(PoisonError::into_inner);
+        questions.entry(question).or_default().clone()
+    }
+
+    /// The other workers wait for these answers, so their cores are free. The pool itself cannot
+    /// help: a worker that waited in it could take up a job that asks the same question.
+    fn ask_all(&self, ask: impl Fn(&Object, &mut Answers) + Sync) -> Answers {
+        const WORTH_A_THREAD: usize = 8 * parallel::RUN;
+        let threads = if self.objects.len() > WORTH_A_THREAD {
+            parallel::threads()
+        } else {
+            1
+        };
+        let shares: Vec<_> = self
+            .objects
+            .chunks(self.objects.len().div_ceil(threads).max(1))
+            .collect();
+        let of_shares = parallel::map_outside_pool(&shares, threads, |objects| {
+            let mut answers = Answers::default();
+            for object in *objects {
+                ask(object, &mut answers);
+            }
+            answers
         });
-        let gather = |objects: &[Object]| {
-            let mut index = Index::default();
-            let mut emit = |key: &str, answer: &str| {
-                if !key.is_empty() && is_set(answer) {
-                    enter(&mut index, key, Some(answer));
-                }
-            };
-            objects.iter().for_each(|object| ask(object, &mut emit));
-            index
-        };
-        // The other workers wait for this index, so their cores are free. The pool itself cannot
-        // help: a worker that waited in it could take up a job that asks the same question.
-        let build = || {
-            let share = self.objects.len().div_ceil(if self.objects.len() > 2048 {
-                rayon::current_num_threads()
-            } else {
-                1
-            });
-            let mut shares = self.objects.chunks(share.max(1));
-            let first = shares.next().unwrap_or_default();
-            std::thread::scope(|scope| {
-                let others: Vec<_> = shares
-                    .map(|objects| scope.spawn(|| gather(objects)))
-                    .collect();
-                let mut index = gather(first);
-                for other in others.into_iter().map(|other| {
-                    other
-                        .join()
-                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                }) {
-                    other
-                        .iter()
-                        .for_each(|(key, answer)| enter(&mut index, key, answer.as_deref()));
-                }
-                index
-            })
-        };
-        cell.get_or_init(build).get(key).cloned().flatten()
+        let mut of_shares = of_shares.into_iter();
+        let mut all = of_shares.next().unwrap_or_default();
+        for (key, answer) in of_shares.flat_map(|answers| answers.0) {
+            all.enter(&key, answer.as_deref());
+        }
+        all
     }
 }
 
-fn enter(index: &mut Index, key: &str, answer: Option<&str>) {
-    match index.get_mut(key) {
-        Some(earlier) => drop(earlier.take_if(|earlier| Some(&**earlier) != answer)),
-        None => drop(index.insert(key.to_owned(), answer.map(str::to_owned))),
-    }
+/// The SHA-1 of a text, in hexadecimal.
+pub(crate) fn sha1(text: impl AsRef<[u8]>) -> String {
+    hex(&Sha1::digest(text))
 }
 
 /// Whether a text looks like the digest that old providers stored in place of long values.

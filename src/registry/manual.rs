@@ -62,14 +62,15 @@ fn the_tables_are_current() {
         rewrites.map(|rewrite| vec![listed(rewrite.types), rewrite.summary.into()]),
     );
 
-    let releases = include_str!("releases.txt")
-        .lines()
-        .filter(|line| !line.starts_with('#'))
-        .filter_map(|line| line.split_once(' '));
+    let with_tables = PROVIDERS
+        .iter()
+        .filter(|provider| provider.tables.is_some());
+    let releases =
+        with_tables.map(|provider| vec![provider.names[0].into(), provider.releases.join(", ")]);
     check(
         "providers.md",
         "releases",
         &["Provider", "Releases"],
-        releases.map(|(name, versions)| vec![name.into(), versions.replace(' ', ", ")]),
+        releases,
     );
 }
