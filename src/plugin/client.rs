@@ -14,9 +14,9 @@ use super::messages::{self, Diagnostic};
 use super::{msgpack, process};
 use crate::json::Value;
 use crate::limits::MAX_DEPTH;
+use crate::provider::{PluginError, RawState};
 use crate::schema::{Field, Role, Schema, Type};
 use crate::state::Mode;
-use crate::upgrade::{PluginError, RawState};
 
 /// A running provider. Dropping it stops the process.
 pub struct Client {
@@ -26,22 +26,12 @@ pub struct Client {
     timeout: Duration,
 }
 
-/// A provider's plan for one object.
-#[derive(Debug)]
-pub struct Planned {
-    /// The planned value, with [`UNKNOWN`](super::UNKNOWN) for what is not known yet.
-    pub value: Value<'static>,
-    /// The paths, without indexes, whose change forces a replacement.
-    pub forcing: Vec<String>,
-    /// Whether the type is built on the old SDK, which takes null and a zero value as equal.
-    pub legacy: bool,
-}
-
 fn bad_response() -> PluginError {
     PluginError::Broken("its answer could not be read".into())
 }
 
-fn check(diagnostics: &[Diagnostic]) -> Result<(), PluginError> {
+/// The text of each error among a provider's diagnostics.
+pub(crate) fn errors(diagnostics: &[Diagnostic]) -> Vec<String> {
     const ERROR: i32 = 1;
     let text = |error: &Diagnostic| {
         let parts = [&error.summary, &error.detail]
@@ -52,25 +42,23 @@ fn check(diagnostics: &[Diagnostic]) -> Result<(), PluginError> {
             .collect::<Vec<_>>()
             .join(": ")
     };
-    let errors: Vec<_> = diagnostics
+    diagnostics
         .iter()
         .filter(|diagnostic| diagnostic.severity == ERROR)
         .map(text)
-        .collect();
-    if errors.is_empty() {
-        Ok(())
-    } else {
-        Err(PluginError::Refused(errors.join("; ")))
+        .collect()
+}
+
+pub(crate) fn check(diagnostics: &[Diagnostic]) -> Result<(), PluginError> {
+    match errors(diagnostics) {
+        errors if errors.is_empty() => Ok(()),
+        errors => Err(PluginError::Refused(errors.join("; "))),
     }
 }
 
 impl Client {
-    /// Starts a provider binary. `timeout` bounds its start and each call.
-    pub fn start(binary: &Path, timeout: Duration) -> Result<Self, PluginError> {
-        Self::start_with(timeout, |_| std::path::absolute(binary))
-    }
-
-    pub(super) fn start_with(
+    /// Starts the provider that `binary` puts in a private folder, or finds. `timeout` bounds its start and each call.
+    pub fn start(
         timeout: Duration,
         binary: impl FnOnce(&Path) -> io::Result<PathBuf>,
     ) -> Result<Self, PluginError> {
@@ -91,7 +79,7 @@ impl Client {
     }
 
     /// `methods` has the method's name in protocols 5 and 6.
-    fn call<Q: Message + 'static, A: Message + Default + 'static>(
+    pub fn call<Q: Message + 'static, A: Message + Default + 'static>(
         &self,
         methods: [&str; 2],
         request: Q,
@@ -152,7 +140,7 @@ impl Client {
     /// Upgrades stored attributes to `body`, the type's current schema.
     pub fn upgrade(
         &self,
-        kind: &str,
+        resource_type: &str,
         body: &Type,
         version: u64,
         stored: RawState,
@@ -173,63 +161,13 @@ impl Client {
         let answer: messages::UpgradeResponse = self.call(
             ["UpgradeResourceState"; 2],
             messages::UpgradeRequest {
-                kind: kind.into(),
+                resource_type: resource_type.into(),
                 version,
                 state,
             },
         )?;
         check(&answer.diagnostics)?;
         msgpack::decode(&answer.state, body).ok_or_else(bad_response)
-    }
-
-    /// Configures the provider. Only the generator of the settling tables does; an upgrade never.
-    pub fn configure(&self, body: &Type, settings: &Value) -> Result<(), PluginError> {
-        let request = messages::ConfigureRequest {
-            terraform_version: "1.15.5".into(),
-            config: msgpack::encode(settings, body),
-        };
-        check(
-            &self
-                .call::<_, messages::ConfigureResponse>(
-                    ["Configure", "ConfigureProvider"],
-                    request,
-                )?
-                .diagnostics,
-        )
-    }
-
-    /// Plans one object, from its prior value, Terraform's proposal and its configuration.
-    pub fn plan(
-        &self,
-        kind: &str,
-        body: &Type,
-        values: [&Value; 3],
-    ) -> Result<Planned, PluginError> {
-        let [prior, proposed, config] = values.map(|value| msgpack::encode(value, body));
-        let answer: messages::PlanResponse = self.call(
-            ["PlanResourceChange"; 2],
-            messages::PlanRequest {
-                kind: kind.into(),
-                prior,
-                proposed,
-                config,
-            },
-        )?;
-        check(&answer.diagnostics)?;
-        let dotted = |path: &messages::AttributePath| {
-            path.steps
-                .iter()
-                .map(|step| &*step.attribute)
-                .filter(|name| !name.is_empty())
-                .collect::<Vec<_>>()
-                .join(".")
-        };
-        let value = msgpack::decode(&answer.planned, body).ok_or_else(bad_response)?;
-        Ok(Planned {
-            value,
-            forcing: answer.requires_replace.iter().map(dotted).collect(),
-            legacy: answer.legacy_type_system,
-        })
     }
 }
 
@@ -250,25 +188,29 @@ impl Schemas {
     }
 
     /// The names of the resource types or data sources, in order.
+    #[cfg(feature = "tables")]
     pub fn names(&self, mode: Mode) -> impl Iterator<Item = &str> {
         self.of_mode(mode).keys().map(|name| &**name)
     }
 
     /// The schema of one type.
-    pub fn get(&self, mode: Mode, kind: &str) -> Result<Option<Arc<Schema>>, PluginError> {
-        let Some(encoded) = self.of_mode(mode).get(kind) else {
+    pub fn get(&self, mode: Mode, resource_type: &str) -> Result<Option<Arc<Schema>>, PluginError> {
+        let Some(encoded) = self.of_mode(mode).get(resource_type) else {
             return Ok(None);
         };
         let mut decoded = self.decoded.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(Some(match decoded.entry((mode, kind.to_owned())) {
-            std::collections::btree_map::Entry::Occupied(known) => known.get().clone(),
-            std::collections::btree_map::Entry::Vacant(new) => {
-                new.insert(self.decode(encoded)?.into()).clone()
-            }
-        }))
+        Ok(Some(
+            match decoded.entry((mode, resource_type.to_owned())) {
+                std::collections::btree_map::Entry::Occupied(known) => known.get().clone(),
+                std::collections::btree_map::Entry::Vacant(new) => {
+                    new.insert(self.decode(encoded)?.into()).clone()
+                }
+            },
+        ))
     }
 
     /// The schema of the provider's own settings.
+    #[cfg(feature = "tables")]
     pub fn settings(&self) -> Result<Schema, PluginError> {
         self.decode(&self.encoded.provider)
     }
@@ -311,7 +253,7 @@ impl Schemas {
         let attribute = messages::Attribute::decode(encoded.clone())
             .ok()
             .filter(|_| depth < MAX_DEPTH)?;
-        let kind = if self.protocol == 6 && attribute.kind.is_empty() {
+        let ty = if self.protocol == 6 && attribute.ty.is_empty() {
             let object = messages::Nesting::decode(encoded.clone()).ok()?.object?;
             nest(
                 object.nesting,
@@ -324,7 +266,7 @@ impl Schemas {
                 ),
             )?
         } else {
-            Type::from_expression(&Value::parse(&attribute.kind).ok()?)?
+            Type::from_expression(&Value::parse(&attribute.ty).ok()?)?
         };
         let role = match (attribute.required, attribute.optional, attribute.computed) {
             (true, ..) => Role::Required,
@@ -335,7 +277,7 @@ impl Schemas {
         Some(Field {
             sensitive: attribute.sensitive,
             role,
-            ..Field::new(attribute.name, kind)
+            ..Field::new(attribute.name, ty)
         })
     }
 }

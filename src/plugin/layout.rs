@@ -12,9 +12,9 @@ use std::time::Duration;
 
 use semver::Version;
 
-use super::Client;
+use super::client::Client;
+use crate::provider::PluginError;
 use crate::state::Source;
-use crate::upgrade::PluginError;
 
 const PREFIX: &str = "terraform-provider-";
 
@@ -113,7 +113,7 @@ fn is_executable(path: &Path) -> bool {
 
 impl Package {
     pub fn start(&self, timeout: Duration) -> Result<Client, PluginError> {
-        Client::start_with(timeout, |scratch| {
+        Client::start(timeout, |scratch| {
             if self.path.extension().is_some_and(|e| e == "zip") {
                 self.unpack(scratch)
             } else {

@@ -61,7 +61,7 @@ pub struct Attribute {
     #[prost(string, tag = "1")]
     pub name: String,
     #[prost(string, tag = "2")]
-    pub kind: String,
+    pub ty: String,
     #[prost(bool, tag = "4")]
     pub required: bool,
     #[prost(bool, tag = "5")]
@@ -102,7 +102,7 @@ pub struct NestedBlock {
 #[derive(Message)]
 pub struct UpgradeRequest {
     #[prost(string, tag = "1")]
-    pub kind: String,
+    pub resource_type: String,
     #[prost(uint64, tag = "2")]
     pub version: u64,
     #[prost(message, required, tag = "3")]
@@ -123,55 +123,4 @@ pub struct UpgradeResponse {
     pub state: DynamicValue,
     #[prost(message, repeated, tag = "2")]
     pub diagnostics: Vec<Diagnostic>,
-}
-
-#[derive(Message)]
-pub struct ConfigureRequest {
-    #[prost(string, tag = "1")]
-    pub terraform_version: String,
-    #[prost(message, required, tag = "2")]
-    pub config: DynamicValue,
-}
-
-#[derive(Message)]
-pub struct ConfigureResponse {
-    #[prost(message, repeated, tag = "1")]
-    pub diagnostics: Vec<Diagnostic>,
-}
-
-#[derive(Message)]
-pub struct PlanRequest {
-    #[prost(string, tag = "1")]
-    pub kind: String,
-    #[prost(message, required, tag = "2")]
-    pub prior: DynamicValue,
-    #[prost(message, required, tag = "3")]
-    pub proposed: DynamicValue,
-    #[prost(message, required, tag = "4")]
-    pub config: DynamicValue,
-}
-
-#[derive(Message)]
-pub struct PlanResponse {
-    #[prost(message, required, tag = "1")]
-    pub planned: DynamicValue,
-    #[prost(message, repeated, tag = "2")]
-    pub requires_replace: Vec<AttributePath>,
-    #[prost(message, repeated, tag = "4")]
-    pub diagnostics: Vec<Diagnostic>,
-    #[prost(bool, tag = "5")]
-    pub legacy_type_system: bool,
-}
-
-#[derive(Message)]
-pub struct AttributePath {
-    #[prost(message, repeated, tag = "1")]
-    pub steps: Vec<PathStep>,
-}
-
-#[derive(Message)]
-pub struct PathStep {
-    /// Empty for an index or key.
-    #[prost(string, tag = "1")]
-    pub attribute: String,
 }

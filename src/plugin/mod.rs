@@ -1,25 +1,23 @@
 //! Real provider binaries, spoken to over plugin protocols 5 and 6.
 //!
-//! [`PluginDir`] is what `--plugin-dir` hands to the upgrade. [`Client`] is one running provider.
+//! [`PluginDir`] is what `--plugin-dir` hands to the upgrade.
 
-mod client;
+pub(crate) mod client;
 mod layout;
-mod messages;
-mod msgpack;
+pub(crate) mod messages;
+pub(crate) mod msgpack;
 mod process;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-pub use client::{Client, Planned, Schemas};
-pub use msgpack::UNKNOWN;
-
+use self::client::{Client, Schemas};
 use self::layout::Package;
 use crate::json::Value;
+use crate::provider::{PluginError, PluginSet, ProviderPlugin, RawState};
 use crate::schema::Schema;
 use crate::state::{Mode, Source};
-use crate::upgrade::{PluginError, PluginSet, ProviderPlugin, RawState};
 
 /// The providers in a folder. Each starts when it is first needed, and stops when this is dropped.
 pub struct PluginDir(Vec<Arc<Installed>>);

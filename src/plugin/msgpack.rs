@@ -8,9 +8,9 @@ use crate::schema::{Type, plain_number};
 
 /// Stands in a [`Value`] for what a plan does not know yet.
 pub const UNKNOWN: Value<'static> =
-    Value::String(std::borrow::Cow::Borrowed(crate::state::UNKNOWN));
+    Value::String(std::borrow::Cow::Borrowed(crate::flatmap::UNKNOWN));
 
-pub(super) fn decode(sent: &DynamicValue, ty: &Type) -> Option<Value<'static>> {
+pub(crate) fn decode(sent: &DynamicValue, ty: &Type) -> Option<Value<'static>> {
     match (&sent.msgpack[..], &*sent.json) {
         ([], "") => Some(Value::Null),
         ([], json) => Value::parse(json).ok().map(|value| value.owned()),
@@ -61,41 +61,5 @@ fn unpack(packed: &Packed, ty: &Type) -> Option<Value<'static>> {
                 .map(Value::object)
         }
         (Packed::Binary(_), _) => None,
-    }
-}
-
-/// Fields that the value lacks are sent as absent. Values of dynamic type can only be null.
-pub(super) fn encode(value: &Value, ty: &Type) -> DynamicValue {
-    let mut msgpack = Vec::new();
-    let _ = rmpv::encode::write_value(&mut msgpack, &pack(value, ty));
-    DynamicValue {
-        msgpack,
-        json: String::new(),
-    }
-}
-
-fn pack(value: &Value, ty: &Type) -> Packed {
-    let element = ty.element().unwrap_or(ty);
-    match (value, ty) {
-        _ if *value == UNKNOWN => Packed::Ext(0, vec![0]),
-        (Value::Null, _) | (_, Type::Dynamic) => Packed::Nil,
-        (Value::Bool(truth), _) => (*truth).into(),
-        (Value::Number(text) | Value::String(text), _) => (**text).into(),
-        (Value::List(items), _) => {
-            Packed::Array(items.iter().map(|item| pack(item, element)).collect())
-        }
-        (Value::Object(_), Type::Object(fields)) => {
-            let member = |field: &crate::schema::Field| match value.get(&field.name) {
-                Value::Null => ((*field.name).into(), pack(&field.absent(), &field.ty)),
-                present => ((*field.name).into(), pack(present, &field.ty)),
-            };
-            Packed::Map(fields.iter().map(member).collect())
-        }
-        (Value::Object(entries), _) => Packed::Map(
-            entries
-                .iter()
-                .map(|(key, value)| ((**key).into(), pack(value, element)))
-                .collect(),
-        ),
     }
 }

@@ -1,8 +1,9 @@
 //! Made-up configurations, and paths into them. Every list of blocks here has at most one element.
 
-use statemig::Value;
-use statemig::plugin::UNKNOWN;
-use statemig::schema::{Role, Type};
+use crate::json::Value;
+use crate::path::AttributePath;
+use crate::plugin::msgpack::UNKNOWN;
+use crate::schema::{Field, Role, Type};
 
 /// Every invented string and setting holds this, so that a value made from one is not taken for a default.
 pub const MARK: &str = "zq";
@@ -20,9 +21,17 @@ pub enum Filler {
     Unknown,
 }
 
+/// The optional blocks that a configuration has.
+#[derive(Clone, Copy)]
+pub enum Blocks<'b> {
+    /// The one with these names, and those around it.
+    Along(&'b [&'b str]),
+    All,
+}
+
 pub fn value(ty: &Type, filler: Filler) -> Value<'static> {
     match (ty, filler) {
-        (Type::Object(_), _) => configuration(ty, "", filler),
+        (Type::Object(_), _) => configuration(ty, Blocks::Along(&[]), filler),
         (Type::List(element) | Type::Set(element), _) => Value::List(vec![value(element, filler)]),
         (Type::Map(element), _) => Value::object([(MARK, value(element, filler))]),
         (Type::Dynamic, _) => Value::Null,
@@ -35,59 +44,68 @@ pub fn value(ty: &Type, filler: Filler) -> Value<'static> {
     }
 }
 
-/// As `through`, it stands for every block.
-pub const ALL_BLOCKS: &str = "*";
-
-/// The required arguments and blocks, and each block along the path `through`.
-pub fn configuration(body: &Type, through: &str, filler: Filler) -> Value<'static> {
-    let (wanted, rest) = through
-        .split_once('.')
-        .unwrap_or((through, if through == ALL_BLOCKS { through } else { "" }));
-    Value::object(body.fields().iter().map(|field| {
-        let is_wanted = field.name == wanted || wanted == ALL_BLOCKS && field.block;
-        let value = match &field.ty {
-            Type::Object(_) if is_wanted => configuration(&field.ty, rest, filler),
-            _ if is_wanted => Value::List(vec![configuration(&field.ty, rest, filler)]),
-            _ if field.role == Role::Required => value(&field.ty, filler),
-            _ => field.absent(),
-        };
-        (field.name.to_string(), value)
-    }))
+/// A value of a type that is not this one.
+pub fn other_than(default: &Value, ty: &Type) -> Value<'static> {
+    match default {
+        Value::Bool(truth) => Value::Bool(!truth),
+        Value::Number(digits) if digits == NUMBER => Value::Number("8".into()),
+        _ => {
+            let mut sample = value(ty, Filler::Words);
+            // The old SDK takes a block with nothing in it for no block.
+            let settable = ty.fields().iter().find(|field| !field.block && field.role != Role::Computed);
+            if let (true, Value::List(blocks), Some(field)) = (sample.is_blank(), &mut sample, settable) {
+                blocks[0].insert(field.name.clone(), value(&field.ty, Filler::Words));
+            }
+            sample
+        }
+    }
 }
 
-/// The block that holds the attribute at a path, and the attribute's name.
-pub fn split(path: &str) -> (&str, &str) {
-    path.rsplit_once('.').unwrap_or(("", path))
+/// The required arguments and blocks, and some optional blocks.
+pub fn configuration(body: &Type, blocks: Blocks, filler: Filler) -> Value<'static> {
+    let member = |field: &Field| {
+        let inner = match blocks {
+            Blocks::All if field.block => Some(Blocks::All),
+            Blocks::Along([name, rest @ ..]) if field.name == *name => Some(Blocks::Along(rest)),
+            _ => None,
+        };
+        match (inner, &field.ty) {
+            (Some(inner), Type::Object(_)) => configuration(&field.ty, inner, filler),
+            (Some(inner), _) => Value::List(vec![configuration(&field.ty, inner, filler)]),
+            (None, _) if field.role == Role::Required => value(&field.ty, filler),
+            (None, _) => field.absent(),
+        }
+    };
+    Value::object(
+        body.fields()
+            .iter()
+            .map(|field| (field.name.to_string(), member(field))),
+    )
 }
 
 /// The value at a path, through the first element of each list on the way.
-pub fn at<'v>(value: &'v Value<'static>, path: &str) -> &'v Value<'static> {
-    path.split('.').fold(value, |block, name| {
+pub fn at<'v>(value: &'v Value<'static>, path: &AttributePath) -> &'v Value<'static> {
+    path.names().fold(value, |block, name| {
         block.items().first().unwrap_or(block).get(name)
     })
 }
 
 /// Sets the value at a path, if the blocks on the way are there.
-pub fn put(block: &mut Value<'static>, path: &str, new: Value<'static>) {
-    match (block, path.split_once('.')) {
-        (Value::List(items), _) => items
-            .first_mut()
-            .into_iter()
-            .for_each(|item| put(item, path, new.clone())),
-        (block, Some((name, rest))) => block
-            .get_mut(name)
-            .into_iter()
-            .for_each(|inner| put(inner, rest, new.clone())),
-        (block, None) => drop(block.insert(path.to_owned(), new)),
+pub fn put(object: &mut Value<'static>, path: &AttributePath, new: Value<'static>) {
+    let mut block = Some(object);
+    for name in path.parent().names() {
+        block = match block.and_then(|block| block.get_mut(name)) {
+            Some(Value::List(items)) => items.first_mut(),
+            single => single,
+        };
     }
-}
-
-pub fn is_zero(value: &Value) -> bool {
-    value.is_blank() || matches!(value.scalar(), Some("0" | "false")) && value.as_str().is_none()
+    if let Some(block) = block {
+        block.insert(path.last().to_owned(), new);
+    }
 }
 
 pub fn has_unknown(value: &Value) -> bool {
     let mut found = false;
-    value.each_scalar("", &mut |_, text| found |= Some(text) == UNKNOWN.as_str());
+    value.each_scalar(&mut |text| found |= Some(text) == UNKNOWN.as_str());
     found
 }

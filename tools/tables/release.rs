@@ -1,33 +1,37 @@
-//! One running release, and the experiments that show its defaults.
+//! One running release, and the plans that show what it does with a stored value.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
-use statemig::plugin::{Client, Planned, Schemas};
-use statemig::schema::{Field, Role, Schema, Type};
-use statemig::{Mode, PluginError, RawState, Value};
+use super::calls::{self, Planned, Proposal};
+use super::invent::{self, Blocks, Filler, MARK, at, put};
+use super::{Result, tokens};
+use crate::json::Value;
+use crate::path::AttributePath;
+use crate::plugin::client::{Client, Schemas};
+use crate::provider::{PluginError, Provider, RawState};
+use crate::schema::convert::fits;
+use crate::schema::{Field, Role, Schema, Type};
+use crate::state::Mode;
 
-use crate::invent::{self, ALL_BLOCKS, Filler, MARK, NUMBER, at, has_unknown, is_zero, put, split};
-use crate::reviewed::{ARGUMENTS, SETTINGS};
-use crate::tokens;
-
-pub type Defaults = BTreeMap<String, Value<'static>>;
+/// Values by their paths without indexes.
+pub type Values = BTreeMap<AttributePath<'static>, Value<'static>>;
 
 pub struct Release {
-    /// `NAME-VERSION`.
-    pub label: String,
     pub major: u64,
     pub schemas: Schemas,
+    /// The provider's `generator.json`, or null.
+    pub hints: Value<'static>,
+    provider: &'static Provider,
     binary: PathBuf,
     client: RefCell<Option<Client>>,
 }
 
-/// What a plan makes of one stored value that the configuration does not set.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+/// What a plan makes of one stored value.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Effect {
     None,
     Update,
@@ -35,18 +39,18 @@ pub enum Effect {
 }
 
 impl Release {
-    pub fn start(binary: &str) -> Result<Self> {
-        let label = binary.rsplit('/').next().unwrap_or(binary).to_owned();
-        let major = label
-            .rsplit('-')
-            .next()
-            .and_then(|version| version.split('.').next()?.parse().ok())
-            .context("a binary must be named NAME-VERSION")?;
-        let schemas = Client::start(binary.as_ref(), Duration::from_secs(120))?.schemas()?;
+    /// Starts a binary that is named `NAME-VERSION`. `folder` is the provider's own.
+    pub fn start(binary: &Path, provider: &'static Provider, folder: &Path) -> Result<Self> {
+        let name = binary.file_name().unwrap_or_default().to_string_lossy();
+        let version: semver::Version = name.rsplit('-').next().unwrap_or_default().parse()?;
+        let hints = std::fs::read_to_string(folder.join("generator.json")).unwrap_or("null".into());
+        let hints = Value::parse(&hints.replace("TOKENS", &tokens::URL))?.owned();
+        let schemas = Client::start(Duration::from_secs(120), |_| Ok(binary.into()))?.schemas()?;
         let release = Self {
-            label,
-            major,
+            major: version.major,
             schemas,
+            hints,
+            provider,
             binary: binary.into(),
             client: RefCell::default(),
         };
@@ -56,45 +60,69 @@ impl Release {
 
     fn connect(&self) -> Result<Client> {
         // A plan that takes longer is retrying a request, which cannot succeed here.
-        let client = Client::start(&self.binary, Duration::from_secs(4))?;
-        if let Some((_, settings)) = SETTINGS
-            .iter()
-            .find(|(name, _)| self.label.starts_with(name))
-        {
-            let settings = settings.replace("TOKENS", &tokens::URL);
-            let (body, mut settings) = (
-                self.schemas.settings()?.body,
-                Value::parse(&settings).map_err(|cause| anyhow!(cause))?,
-            );
-            if body
-                .field("skip_metadata_api_check")
-                .is_some_and(|field| field.ty == Type::String)
-            {
-                settings.insert("skip_metadata_api_check", Value::string("true"));
-            }
-            client.configure(&body, &settings)?;
+        let client = Client::start(Duration::from_secs(10), |_| Ok(self.binary.clone()))?;
+        let since = self
+            .hints
+            .get("settings_since")
+            .scalar()
+            .unwrap_or("0")
+            .parse()?;
+        if self.hints.has("settings") && self.major >= since {
+            let body = self.schemas.settings()?.body;
+            let settings = crate::schema::convert::trim(self.hints.get("settings"), &body);
+            calls::configure(&client, &body, &settings)?;
         }
         Ok(client)
     }
 
-    fn call<T>(&self, call: impl FnOnce(&Client) -> Result<T, PluginError>) -> Option<T> {
-        let client = self.client.take().unwrap_or_else(|| {
-            self.connect()
-                .expect("a provider that started once starts again")
-        });
+    fn call<T>(
+        &self,
+        call: impl FnOnce(&Client) -> std::result::Result<T, PluginError>,
+    ) -> std::result::Result<T, PluginError> {
+        let client = match self.client.take() {
+            Some(client) => client,
+            None => self
+                .connect()
+                .expect("a provider that started once starts again"),
+        };
         let answer = call(&client);
-        self.client
-            .replace((!matches!(answer, Err(PluginError::Broken(_)))).then_some(client));
-        answer.ok()
+        if !matches!(answer, Err(PluginError::Broken(_))) {
+            self.client.replace(Some(client));
+        }
+        answer
     }
 
     pub fn resource<'r>(&'r self, name: &'r str) -> Option<Resource<'r>> {
+        let schema = self.schemas.get(Mode::Managed, name).ok()??;
+        let probes = reviewed_values(self.provider, name, "probe");
         Some(Resource {
             release: self,
             name,
-            schema: self.schemas.get(Mode::Managed, name).ok()??,
+            schema,
+            probes,
         })
     }
+}
+
+/// The path and value of each line of `reviewed.txt` that starts with this word.
+pub fn reviewed_values(
+    provider: &Provider,
+    resource_type: &str,
+    word: &str,
+) -> Vec<(AttributePath<'static>, Value<'static>)> {
+    let lines = provider
+        .tables
+        .iter()
+        .flat_map(|tables| tables.reviewed.lines(resource_type));
+    let read = |line: &&'static str| {
+        let rest = line.strip_prefix(word)?.strip_prefix(' ')?;
+        let (path, json) = rest.split_once(' ').unwrap_or((rest, "null"));
+        Some((
+            path.into(),
+            Value::parse(json).unwrap_or_else(|cause| panic!("{line}: {cause}")),
+        ))
+    };
+    lines.filter_map(read).collect()
 }
 
 /// One resource type of one release.
@@ -102,105 +130,142 @@ pub struct Resource<'r> {
     pub release: &'r Release,
     pub name: &'r str,
     pub schema: Arc<Schema>,
+    /// Arguments without which it cannot be planned.
+    probes: Vec<(AttributePath<'static>, Value<'static>)>,
+}
+
+/// A plan, with the value that it started from.
+pub struct Trial {
+    pub before: Value<'static>,
+    pub planned: Planned,
+}
+
+impl Trial {
+    fn effect(&self, path: &AttributePath) -> Effect {
+        let before = at(&self.before, path);
+        let after = at(&self.planned.value, path);
+        let has_as_many = before.items().len() == after.items().len();
+        let is_block = matches!(before.items(), [Value::Object(_)]);
+        let are_both_empty = self.planned.is_legacy && before.is_blank() && after.is_blank();
+        if before == after || has_as_many && (is_block || are_both_empty) {
+            Effect::None
+        } else if self.forces(path) {
+            Effect::Replace
+        } else {
+            Effect::Update
+        }
+    }
+
+    fn forces(&self, path: &AttributePath) -> bool {
+        self.planned
+            .forcing
+            .iter()
+            .any(|forcing| path.is_within(forcing) || forcing.is_within(path))
+    }
 }
 
 impl Resource<'_> {
-    fn plan(&self, prior: &Value, proposed: &Value, config: &Value) -> Option<Planned> {
-        self.release
-            .call(|client| client.plan(self.name, &self.schema.body, [prior, proposed, config]))
+    pub fn field(&self, path: &AttributePath) -> Option<&Field> {
+        self.schema.body.field_at(path)
     }
 
-    fn configuration(&self, block: &str, filler: Filler) -> Value<'static> {
-        let mut config = invent::configuration(&self.schema.body, block, filler);
-        for (_, json) in ARGUMENTS
-            .iter()
-            .filter(|(ending, _)| self.name.ends_with(ending))
-        {
-            let arguments = Value::parse(json).expect("the table holds JSON");
+    fn plan(&self, proposal: Proposal) -> Option<Planned> {
+        self.release
+            .call(|client| calls::plan(client, self.name, &self.schema.body, proposal))
+            .ok()
+    }
+
+    /// A configuration with these blocks, and no optional argument that it can do without.
+    pub fn configuration(&self, blocks: Blocks, filler: Filler) -> Value<'static> {
+        let mut config = invent::configuration(&self.schema.body, blocks, filler);
+        for (path, value) in &self.probes {
             // A block that is being tried stays as it was invented.
-            for (path, value) in arguments
-                .fields()
-                .iter()
-                .filter(|(path, _)| block.split('.').next() != Some(path))
-            {
+            let is_tried = matches!(blocks, Blocks::Along([first, ..]) if *first == path.as_str());
+            if !is_tried && self.field(path).is_some_and(|field| fits(value, &field.ty)) {
                 put(&mut config, path, value.clone());
             }
         }
         config
     }
 
-    /// Plans a stored object that has what its configuration sets, these values, and nulls.
-    fn update(&self, block: &str, stored: &Defaults) -> Option<(Value<'static>, Planned)> {
+    /// Plans the creation of an object.
+    pub fn create(&self, blocks: Blocks, filler: Filler) -> Option<Trial> {
+        let config = self.configuration(blocks, filler);
+        let planned = self.plan(Proposal {
+            prior: &Value::Null,
+            proposed: &config,
+            config: &config,
+        })?;
+        Some(Trial {
+            before: config,
+            planned,
+        })
+    }
+
+    /// Plans an object that has `stored` values, for a configuration that has `set` ones. Beyond
+    /// those, both have what the type needs.
+    pub fn update(&self, blocks: Blocks, stored: &Values, set: &Values) -> Option<Trial> {
         [Filler::Words, Filler::Json, Filler::Arn]
             .into_iter()
             .find_map(|filler| {
-                let config = self.configuration(block, filler);
-                let (mut prior, mut proposed) = (config.clone(), config.clone());
-                let id = ("id".to_owned(), Value::string(MARK));
-                for (path, value) in stored
-                    .iter()
-                    .chain([(&id.0, &id.1)])
-                    .filter(|(path, _)| at(&config, path).is_null())
-                {
-                    let Some(field) = self
-                        .schema
-                        .body
-                        .field_at(path)
-                        .filter(|field| statemig::schema::fits(value, &field.ty))
-                    else {
+                let mut config = self.configuration(blocks, filler);
+                let mut prior = config.clone();
+                for (path, value) in set {
+                    put(&mut prior, path, Value::Null);
+                    put(&mut config, path, value.clone());
+                }
+                let mut proposed = config.clone();
+                let id = (&AttributePath::from("id"), &Value::string(MARK));
+                for (path, value) in stored.iter().chain([id]) {
+                    let field = self.field(path).filter(|field| fits(value, &field.ty));
+                    let Some(field) = field.filter(|_| at(&prior, path).is_blank()) else {
                         continue;
                     };
                     put(&mut prior, path, value.clone());
                     // Terraform proposes the stored value only where the provider may choose one.
-                    if matches!(field.role, Role::Computed | Role::Either) {
+                    if matches!(field.role, Role::Computed | Role::Either)
+                        && !set.contains_key(path)
+                    {
                         put(&mut proposed, path, value.clone());
                     }
                 }
-                self.plan(&prior, &proposed, &config)
-                    .map(|planned| (prior, planned))
+                let planned = self.plan(Proposal {
+                    prior: &prior,
+                    proposed: &proposed,
+                    config: &config,
+                })?;
+                Some(Trial {
+                    before: prior,
+                    planned,
+                })
             })
     }
 
     /// What a plan does to the value at one path, or `None` if the type cannot be planned.
-    pub fn effect(&self, path: &str, stored: &Defaults) -> Option<Effect> {
-        let (prior, planned) = self.update(split(path).0, stored)?;
-        let (before, after) = (at(&prior, path), at(&planned.value, path));
-        let is_above = |forcing: &String| {
-            path.strip_prefix(forcing)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
+    pub fn effect(&self, path: &AttributePath, stored: &Values, set: &Values) -> Option<Effect> {
+        let parent = path.parent();
+        let names: Vec<_> = parent.names().collect();
         Some(
-            if before == after || planned.legacy && before.is_blank() && after.is_blank() {
-                Effect::None
-            } else if planned.forcing.iter().any(is_above) {
-                Effect::Replace
-            } else {
-                Effect::Update
-            },
+            self.update(Blocks::Along(&names), stored, set)?
+                .effect(path),
         )
     }
 
-    /// Plans that leave a block's optional arguments unset, each with what it started from. One kind
-    /// of plan can hide a default that another shows.
-    fn plans(&self, block: &str) -> Vec<(Value<'static>, Planned)> {
-        let create = |filler| {
-            let config = self.configuration(block, filler);
-            self.plan(&Value::Null, &config, &config)
-                .map(|planned| (config, planned))
-        };
-        [
-            create(Filler::Unknown),
-            create(Filler::Words),
-            self.update(block, &Defaults::new()),
-        ]
-        .into_iter()
-        .flatten()
-        .collect()
+    /// What a plan does to one stored value that the configuration does not set, among `others`.
+    pub fn effect_of(
+        &self,
+        path: &AttributePath,
+        value: &Value<'static>,
+        others: &Values,
+    ) -> Option<Effect> {
+        let mut stored = others.clone();
+        stored.insert(path.owned(), value.clone());
+        self.effect(path, &stored, &Values::new())
     }
 
     /// An empty value for each collection that the provider computes. A null there plans as unknown.
-    pub fn empty_collections(&self) -> Defaults {
-        let empty = |(path, field): (String, &Field)| match field.ty {
+    pub fn empty_collections(&self) -> Values {
+        let empty = |(path, field): (AttributePath<'static>, &Field)| match field.ty {
             _ if field.block || !matches!(field.role, Role::Computed | Role::Either) => None,
             Type::List(_) | Type::Set(_) => Some((path, Value::List(Vec::new()))),
             Type::Map(_) => Some((path, Value::Object(Vec::new()))),
@@ -214,101 +279,31 @@ impl Resource<'_> {
             .collect()
     }
 
-    /// The defaults in these blocks, `""` being the top level: each null that a plan makes a constant.
-    /// `None` if no plan succeeds.
-    pub fn defaults(&self, blocks: &[String]) -> Option<Defaults> {
-        // Large types are slow to plan, so all their blocks are first tried in one configuration.
-        const MANY: usize = 60;
-        let together = Some(blocks)
-            .filter(|blocks| blocks.len() > MANY)
-            .map(|_| self.plans(ALL_BLOCKS))
-            .filter(|plans| !plans.is_empty());
-        let mut found = None::<Defaults>;
-        for block in blocks {
-            let kind = if block.is_empty() {
-                Some(&self.schema.body)
-            } else {
-                self.schema.body.field_at(block).map(|field| &field.ty)
-            };
-            let Some(kind) = kind else { continue };
-            let alone = if together.is_some() && !block.is_empty() {
-                Vec::new()
-            } else {
-                self.plans(block)
-            };
-            for (unset, planned) in alone.iter().chain(together.iter().flatten()) {
-                let found = found.get_or_insert_default();
-                for field in kind
-                    .fields()
-                    .iter()
-                    .filter(|field| !field.block && field.name != "id")
-                {
-                    let path = if block.is_empty() {
-                        field.name.to_string()
-                    } else {
-                        format!("{block}.{}", field.name)
-                    };
-                    let value = at(&planned.value, &path);
-                    if at(unset, &path).is_null() && is_default(value, field.role, planned.legacy) {
-                        found.entry(path).or_insert_with(|| value.clone());
-                    }
-                }
-            }
-        }
-        let mut found = found?;
-        // In a set, the old SDK plans every unset attribute as zero. A real default shows when it alone is missing.
-        let in_set = |path: &str| {
-            path.match_indices('.').any(|(end, _)| {
-                self.schema
-                    .body
-                    .field_at(&path[..end])
-                    .is_some_and(|field| matches!(field.ty, Type::Set(_)))
-            })
-        };
-        for path in found
-            .iter()
-            .filter(|(path, value)| is_zero(value) && in_set(path))
-            .map(|(path, _)| path.clone())
-            .collect::<Vec<_>>()
-        {
-            let value = found.remove(&path).unwrap_or_default();
-            let others = self
-                .empty_collections()
-                .into_iter()
-                .chain(found.clone())
-                .collect();
-            if self
-                .effect(&path, &others)
-                .is_some_and(|effect| effect > Effect::None)
-            {
-                found.insert(path, value);
-            }
-        }
-        Some(found)
+    /// Has the release read an object that an earlier schema version stored.
+    pub fn read(
+        &self,
+        version: u64,
+        stored: &Value,
+    ) -> std::result::Result<Value<'static>, PluginError> {
+        self.release.call(|client| {
+            client.upgrade(
+                self.name,
+                &self.schema.body,
+                version,
+                RawState::Typed(stored),
+            )
+        })
     }
 
-    /// Whether the release reads an object that an earlier schema version stored.
-    pub fn reads(&self, version: u64, stored: &Value) -> bool {
+    pub fn validate(&self, config: &Value) -> Vec<String> {
         self.release
-            .call(|client| {
-                client.upgrade(
-                    self.name,
-                    &self.schema.body,
-                    version,
-                    RawState::Typed(stored),
-                )
-            })
-            .is_some()
+            .call(|client| calls::validate(client, self.name, &self.schema.body, config))
+            .unwrap_or_default()
     }
-}
 
-/// Whether a value that a plan put in place of a null is a default, and not made from our made-up values.
-fn is_default(value: &Value, role: Role, legacy: bool) -> bool {
-    let is_computed = matches!(role, Role::Computed | Role::Either);
-    let is_made_up = value.to_string().to_lowercase().contains(MARK)
-        || is_computed && value.scalar() == Some(NUMBER);
-    // The old SDK cannot tell "" from null, and plans what it does not know as zero.
-    let is_artifact =
-        legacy && (value.is_blank() || role == Role::Computed || is_computed && is_zero(value));
-    !value.is_null() && !has_unknown(value) && !is_made_up && !is_artifact
+    pub fn import_errors(&self, id: &str) -> Vec<String> {
+        self.release
+            .call(|client| calls::import(client, self.name, id))
+            .unwrap_or_default()
+    }
 }

@@ -1,363 +1,474 @@
-//! Derives the settling table of one provider, by comparing what its releases plan.
+//! The lines of `settle.txt` for one type, from what its releases plan.
 
-use std::collections::BTreeSet;
-
-use anyhow::{Result, ensure};
-use statemig::schema::{Field, Role, Type, fits};
-use statemig::{Mode, Value};
-
-use crate::invent::{self, Filler, is_zero, put, split};
-use crate::release::{Defaults, Effect, Release, Resource};
-use crate::reviewed::RENAMES;
+use super::history::{Path, Stage, TypeHistory};
+use super::invent::{self, Blocks, Filler, put};
+use super::release::{Effect, Values};
+use super::validation;
+use crate::json::Value;
+use crate::provider::reviewed::Move;
+use crate::schema::convert::{convert, fits};
+use crate::schema::{Field, Role, Type, is_same};
 
 /// These steer where a provider looks for an object, so no default may stand in for them.
 const STEERING: [&str; 6] = ["account_id", "id", "location", "project", "region", "zone"];
 
-/// Attributes that providers derive from a sibling.
-const DERIVED: [(&str, &str); 4] = [
-    ("effective_annotations", "annotations"),
-    ("effective_labels", "labels"),
-    ("tags_all", "tags"),
-    ("terraform_labels", "labels"),
-];
+pub fn lines(history: &TypeHistory) -> Vec<String> {
+    if let Some(major) = history.gone_since {
+        return vec![format!("gone {major}")];
+    }
+    let mut fills = fills(history);
+    let changed = changed_defaults(history, &mut fills);
 
-/// A few types nest the same blocks in each other thousands of times over, and take seconds to plan.
-/// Past this many fields, only the outermost blocks are tried.
-const HUGE: usize = 3000;
-
-pub fn table(binaries: &[String]) -> Result<String> {
-    let mut table = crate::heading(
-        &binaries
-            .iter()
-            .filter_map(|binary| binary.rsplit('/').next())
-            .collect::<Vec<_>>()
-            .join(", "),
-    );
-    ensure!(
-        std::env::var_os("STATEMIG_OFFLINE").is_some(),
-        "this configures providers, so run it under tools/offline"
-    );
-    let releases: Vec<_> = binaries
-        .iter()
-        .map(|binary| Release::start(binary))
-        .collect::<Result<_>>()?;
-    let (handover, today) = (&releases[0], &releases[releases.len() - 1]);
-    let mut section = |word, name, lines: Vec<String>| {
-        if !lines.is_empty() {
-            table += &format!("{word} {name}\n {}\n", lines.join("\n "));
-        }
-    };
-    let sensitive = |body: &Type| {
-        body.sensitive_paths()
-            .into_iter()
-            .map(|path| format!("sensitive {path}"))
-            .collect::<Vec<_>>()
-    };
-    for name in handover.schemas.names(Mode::Data) {
-        section(
-            "data",
-            name,
-            today
-                .schemas
-                .get(Mode::Data, name)?
-                .map(|schema| sensitive(&schema.body))
-                .unwrap_or_default(),
+    let mut lines = id_and_steering(history);
+    lines.extend(waits(history, &fills));
+    lines.extend(retyped(history));
+    lines.extend(copies(history));
+    lines.extend(unset(history, &fills));
+    for (path, value) in &fills {
+        // A default that every release shares cannot be unsafe in one.
+        let is_constant = history.stages().all(|stage| {
+            stage.resource.field(path).is_none() || stage.default(path) == Some(value)
+        });
+        lines.push(
+            match (!is_constant)
+                .then(|| safe_since(history, path, value, &fills))
+                .flatten()
+            {
+                Some(major) => format!("since {path} {major} {value}"),
+                None => format!("default {path} {value}"),
+            },
         );
     }
-    let mut unplanned = Vec::new();
-    for name in handover.schemas.names(Mode::Managed) {
-        let Some((old, new)) = handover.resource(name).zip(today.resource(name)) else {
-            section("resource", name, vec!["gone".into()]);
+    lines.extend(spellings(history));
+    lines.extend(changed);
+    lines.extend(required(history));
+    lines.extend(sensitive(&history.today().resource.schema.body));
+    lines
+}
+
+pub fn sensitive(body: &Type) -> Vec<String> {
+    let paths = body.sensitive_paths();
+    let mut lines: Vec<_> = paths
+        .iter()
+        .map(|path| format!("sensitive {path}"))
+        .collect();
+    lines.extend(
+        body.sets_around(&paths)
+            .iter()
+            .map(|set| format!("set {set}")),
+    );
+    lines
+}
+
+fn id_and_steering(history: &TypeHistory) -> Vec<String> {
+    let today = &history.today().resource;
+    let mut lines = Vec::new();
+    lines.extend(history.id_pattern().map(|pattern| format!("id {pattern}")));
+for name in today
+        .release
+        .hints
+        .get("steering")
+        .items()
+        .iter()
+        .filter_map(Value::as_str)
+    {
+        if today
+            .field(&name.into())
+            .is_some_and(|field| field.role == Role::Either)
+        {
+            lines.push(format!("steering {name}"));
+        }
+    }
+    lines
+}
+
+/// What one release means by an argument that is not set.
+pub enum Meaning<'v> {
+    Default(&'v Value<'static>),
+    /// A boolean with no default.
+    False,
+    /// The cloud decides.
+    Open,
+}
+
+/// The value of an object that was made before the attribute was stored: the default of the first
+/// release that had one. There is none if no release has a default at all.
+pub fn first_default(meanings: &[Meaning]) -> Option<Value<'static>> {
+    let has_default = meanings
+        .iter()
+        .any(|meaning| matches!(meaning, Meaning::Default(_)));
+    meanings
+        .iter()
+        .filter(|_| has_default)
+        .find_map(|meaning| match meaning {
+            Meaning::Default(value) => Some((*value).clone()),
+            Meaning::False => Some(Value::Bool(false)),
+            Meaning::Open => None,
+        })
+}
+
+fn meaning<'s>(stage: &'s Stage, path: &Path) -> Option<Meaning<'s>> {
+    let field = stage
+        .resource
+        .field(path)
+        .filter(|_| stage.defaults.is_some())?;
+    Some(match stage.default(path) {
+        Some(default) => Meaning::Default(default),
+        None if field.role == Role::Optional && field.ty == Type::Bool => Meaning::False,
+        None => Meaning::Open,
+    })
+}
+
+fn fill_for(history: &TypeHistory, path: &Path) -> Option<Value<'static>> {
+    let meanings: Vec<_> = history
+        .stages()
+        .filter_map(|stage| meaning(stage, path))
+        .collect();
+    let value = first_default(&meanings)?;
+    // Where the handover release left it to the cloud, an older object can have any value.
+    let is_open_at_handover = matches!(meaning(&history.handover, path), Some(Meaning::Open));
+    let was_optional = history
+        .handover
+        .resource
+        .field(path)
+        .is_some_and(|field| field.role == Role::Optional);
+    (!is_open_at_handover || was_optional && value.is_zero()).then_some(value)
+}
+
+/// The values for nulls.
+fn fills(history: &TypeHistory) -> Values {
+    let today = history.today();
+    let mut fills = Values::new();
+    let paths = [&history.handover, today]
+        .into_iter()
+        .flat_map(|stage| stage.defaults.iter().flatten());
+    for (path, _) in paths {
+        fills.extend(fill_for(history, path).map(|value| (path.clone(), value)));
+    }
+    // What an argument meant under its old name comes first.
+    for step in &history.reviewed.moves {
+        let Move::Moved {
+            old,
+            new,
+            conversion,
+        } = step
+        else {
             continue;
         };
-        let earlier = releases[..releases.len() - 1]
-            .iter()
-            .filter_map(|release| release.resource(name))
-            .collect();
-        let comparison = Comparison { old, new, earlier };
-        let blocks = comparison.blocks();
-        let today_defaults = comparison.new.defaults(&blocks);
-        unplanned.extend(today_defaults.is_none().then_some(name));
-        let mut lines = comparison.lines(&blocks, &today_defaults.unwrap_or_default());
-        lines.extend(sensitive(&comparison.new.schema.body));
-        section("resource", name, lines);
-    }
-    eprintln!(
-        "{}: {} types could not be planned: {}",
-        today.label,
-        unplanned.len(),
-        unplanned.join(" ")
-    );
-    Ok(table)
-}
-
-enum Source {
-    Derived,
-    Renamed,
-}
-
-struct Comparison<'r> {
-    old: Resource<'r>,
-    new: Resource<'r>,
-    /// The handover release and those in between.
-    earlier: Vec<Resource<'r>>,
-}
-
-impl Comparison<'_> {
-    fn was(&self, path: &str) -> Option<&Field> {
-        self.old.schema.body.field_at(path)
-    }
-
-    fn is(&self, path: &str) -> Option<&Field> {
-        self.new.schema.body.field_at(path)
-    }
-
-    /// The blocks that an old state can hold and a configuration can set, the top level first.
-    fn blocks(&self) -> Vec<String> {
-        let is_block = |path: &str, field: &Field| {
-            !field.ty.fields().is_empty() && field.role != Role::Computed && path != "timeouts"
-        };
-        let mut blocks = vec![String::new()];
-        for (path, field) in self.old.schema.body.paths() {
-            if is_block(&path, field) && blocks.iter().any(|block| block == split(&path).0) {
-                blocks.push(path);
-            }
-        }
-        if self.new.schema.body.paths().len() > HUGE {
-            blocks.retain(|path| !path.contains('.'));
-        }
-        blocks
-    }
-
-    /// Today's attributes, in the blocks that the handover release has too.
-    fn attributes(&self) -> Vec<(String, &Field)> {
-        let mut paths = self.new.schema.body.paths();
-        paths.retain(|(path, field)| {
-            !field.block
-                && (split(path).0.is_empty()
-                    || self
-                        .was(split(path).0)
-                        .is_some_and(|block| !block.ty.fields().is_empty()))
-        });
-        paths
-    }
-
-    fn lines(&self, blocks: &[String], today: &Defaults) -> Vec<String> {
-        let mut lines = self.retyped();
-        if self.new.release.label.starts_with("aws-")
-            && self
-                .is("region")
-                .is_some_and(|field| field.role == Role::Either)
-        {
-            lines.push("regional".into());
-        }
-        let handover = self.old.defaults(blocks).unwrap_or_default();
-        let (mut fills, changed) = self.fills(&handover, today);
-        for (path, field) in self.attributes() {
-            match self.source(&path, field) {
-                Some((Source::Derived, from)) => lines.push(format!("copy {path} {from}")),
-                Some((Source::Renamed, from)) => {
-                    let mut sample = fills.clone();
-                    let value = invent::value(&field.ty, Filler::Words);
-                    sample.insert(path.clone(), value.clone());
-                    let since = self.safe_since(&path, &value, &sample, &beside(&path, &from));
-                    // A default must not take the place of a stored value whose copy has to wait.
-                    since.inspect(|_| drop(fills.remove(&path)));
-                    lines.push(format!("renamed {path} {from} {}", since.unwrap_or(0)));
-                }
-                None => {}
-            }
-        }
-        for (path, value) in &fills {
-            // A default that the first release and the last share is taken to hold in between.
-            let is_constant = handover.get(path) == Some(value) && today.get(path) == Some(value);
-            lines.push(
-                match (!is_constant)
-                    .then(|| self.safe_since(path, value, &fills, path))
-                    .flatten()
-                {
-                    Some(major) => format!("since {path} {major} {value}"),
-                    None => format!("default {path} {value}"),
-                },
-            );
-        }
-        lines.extend(changed);
-        lines
-    }
-
-    /// The sibling that an attribute is derived from, or was renamed from.
-    fn source(&self, path: &str, field: &Field) -> Option<(Source, String)> {
-        let (block, name) = split(path);
-        let siblings = if block.is_empty() {
-            self.old.schema.body.fields()
-        } else {
-            self.was(block)?.ty.fields()
-        };
-        let mut alike = siblings.iter().filter(|sibling| {
-            sibling.name != name && !sibling.block && shape(&sibling.ty) == shape(&field.ty)
-        });
-        if let Some((_, from)) = DERIVED.iter().find(|(derived, _)| *derived == name) {
-            return alike
-                .any(|sibling| sibling.name == *from)
-                .then(|| (Source::Derived, from.to_string()));
-        }
-        if let Some((_, from, _)) = RENAMES
-            .iter()
-            .find(|(kind, _, new)| (*kind, *new) == (self.new.name, name))
-        {
-            return alike
-                .any(|sibling| sibling.name == *from)
-                .then(|| (Source::Renamed, from.to_string()));
-        }
-        // Most renames only moved a word such as "enabled". Read each new line that this makes.
-        let words = |name: &str| {
-            name.split('_')
-                .filter(|word| !["enable", "enabled", "is"].contains(word))
-                .map(str::to_owned)
-                .collect::<BTreeSet<_>>()
-        };
-        let old = alike.find(|sibling| {
-            words(&sibling.name) == words(name)
-                && (self.is(&beside(path, &sibling.name)).is_none() || self.was(path).is_none())
-        })?;
-        (field.role != Role::Computed).then(|| (Source::Renamed, old.name.to_string()))
-    }
-
-    /// The values for nulls, and the lines for defaults that changed.
-    fn fills(&self, handover: &Defaults, today: &Defaults) -> (Defaults, Vec<String>) {
-        let mut fills = handover.clone();
-        for (path, value) in today {
-            // What the handover release knows keeps that release's meaning: unset is zero there.
-            let was_unset = self.was(path).is_some_and(|field| {
-                field.role == Role::Optional && (is_zero(value) || field.ty == Type::Bool)
-            });
-            match self.was(path) {
-                None => drop(fills.insert(path.clone(), value.clone())),
-                Some(_) if was_unset => drop(fills.entry(path.clone()).or_insert_with(|| {
-                    if is_zero(value) {
-                        value.clone()
-                    } else {
-                        Value::Bool(false)
-                    }
-                })),
-                Some(_) => {}
-            }
-        }
-        let mut empty = self.new.empty_collections();
-        for (path, value) in self
-            .attributes()
-            .iter()
-            .filter_map(|(path, _)| empty.remove_entry(path))
-        {
-            fills.entry(path).or_insert(value);
-        }
-        fills.retain(|path, value| {
-            !STEERING.contains(&split(path).1)
-                && self.is(path).is_none_or(|field| fits(value, &field.ty))
-        });
-
-        let mut changed = Vec::new();
-        let all = fills.clone();
-        fills.retain(|path, value| {
-            let differs = match (self.is(path).map(|field| field.role), today.get(path)) {
-                (None | Some(Role::Required | Role::Computed), _) => false,
-                (_, Some(default)) => default.scalar() != value.scalar(),
-                (role, None) => role == Some(Role::Optional),
-            };
-            let unplanned = if today.contains_key(path) {
-                Effect::Update
-            } else {
-                Effect::None
-            };
-            let effect = if differs {
-                self.new.effect(path, &all).unwrap_or(unplanned)
-            } else {
-                Effect::None
-            };
-            // Today's default is gone, and its plan would take the old one out again. Zero to null is no change.
-            let has_effect = effect > Effect::None
-                && (today.contains_key(path) || !is_zero(value) || effect == Effect::Replace);
-            if has_effect {
-                changed.push(format!(
-                    "{} {path} {value}",
-                    if effect == Effect::Replace {
-                        "replaces"
-                    } else {
-                        "updates"
-                    }
-                ));
-            }
-            effect == Effect::None || today.contains_key(path)
-        });
-        // These stay null, since the real object may have another value than today's default.
-        let unfilled = today.keys().filter(|path| {
-            !all.contains_key(*path)
-                && self.was(path).is_some()
-                && !STEERING.contains(&split(path).1)
-        });
-        changed.extend(
-            unfilled
-                .filter(|path| self.new.effect(path, &fills) == Some(Effect::Replace))
-                .map(|path| format!("replaces {path} null")),
+        let was_false = matches!(meaning(&history.handover, old), Some(Meaning::False))
+            && today.default(new).is_some();
+        let old_default = fill_for(history, old).or(was_false.then_some(Value::Bool(false)));
+        let converted = old_default
+            .and_then(|value| convert(&conversion.apply(&value)?, &today.resource.field(new)?.ty));
+        fills.extend(
+            converted
+                .filter(|value| !value.is_null())
+                .map(|value| (new.clone(), value)),
         );
-        (fills, changed)
     }
-
-    /// The first major release from which on a fill is safe, if an earlier one would refuse the
-    /// value, or replace the object over it and not over a null. Only releases that have `known` count.
-    fn safe_since(&self, path: &str, value: &Value, fills: &Defaults, known: &str) -> Option<u64> {
-        let mut unfilled = fills.clone();
-        unfilled.remove(path);
-        let is_unsafe = |earlier: &&Resource| {
-            earlier.schema.body.field_at(path).is_some_and(|field| {
-                let can_differ = field.role == Role::Optional && !is_zero(value);
-                !fits(value, &field.ty)
-                    || can_differ
-                        && earlier.effect(path, fills) == Some(Effect::Replace)
-                        && earlier.effect(path, &unfilled) != Some(Effect::Replace)
-            })
-        };
-        self.earlier
-            .iter()
-            .filter(|earlier| earlier.schema.body.field_at(known).is_some())
-            .rfind(is_unsafe)
-            .map(|earlier| earlier.release.major + 1)
-    }
-
-    /// Attributes whose type changed, with no step of the provider's to convert them.
-    fn retyped(&self) -> Vec<String> {
-        let old = &self.old.schema;
-        let mut lines = Vec::new();
-        for (path, was) in old.body.paths() {
-            let Some(is) = self.is(&path).filter(|is| shape(&is.ty) != shape(&was.ty)) else {
-                continue;
-            };
-            let sample = invent::value(&was.ty, Filler::Words);
-            let mut stored = invent::configuration(&old.body, split(&path).0, Filler::Words);
-            stored.insert("id", Value::string(invent::MARK));
-            let without = stored.clone();
-            put(&mut stored, &path, sample.clone());
-            // Where there is a step, it gets the benefit of the doubt unless this value alone makes it fail.
-            let has_step = old.version < self.new.schema.version;
-            let is_refused = || {
-                !has_step
-                    || self.new.reads(old.version, &without)
-                        && !self.new.reads(old.version, &stored)
-            };
-            if !fits(&sample, &is.ty) && is_refused() {
-                lines.push(format!("retyped {path} {}", is.ty));
-            }
+    let fields = history.fields(today);
+    for (path, empty) in today.resource.empty_collections() {
+        if fields.contains_key(&path) {
+            fills.entry(path).or_insert(empty);
         }
-        lines
     }
+    fills.retain(|path, value| {
+        !STEERING.contains(&path.last())
+            && today
+                .resource
+                .field(path)
+                .is_none_or(|field| fits(value, &field.ty))
+    });
+    fills.extend(history.reviewed_values("fill"));
+    fills.retain(|_, value| !value.is_null());
+    fills
 }
 
-/// The path of another attribute of the same block.
-fn beside(path: &str, name: &str) -> String {
-    format!("{}{name}", &path[..path.len() - split(path).1.len()])
+/// The lines for defaults that changed. It takes out the fills that today's release would only undo.
+fn changed_defaults(history: &TypeHistory, fills: &mut Values) -> Vec<String> {
+    let today = history.today();
+    let mut at_rest = today.at_rest();
+    let reviewed_fills = history.reviewed_values("fill");
+    let mut lines = Vec::new();
+    for (path, field) in history.fields(today) {
+        let default = today.default(&path);
+        let is_kept =
+            field.role == Role::Computed || field.role == Role::Either && default.is_none();
+        if is_kept || field.block || STEERING.contains(&path.last()) {
+            continue;
+        }
+        let own = at_rest.remove(&path);
+        let effect = |value: &Value<'static>| match field.role {
+            Role::Required => Effect::Update,
+            _ => today
+                .resource
+                .effect_of(&path, value, &at_rest)
+                .unwrap_or(if default.is_some() {
+                    Effect::Update
+                } else {
+                    Effect::None
+                }),
+        };
+        let mut note = |effect: Effect, concerned: String| match effect {
+            Effect::None => {}
+            Effect::Update => lines.push(format!("updates {path} {concerned}")),
+            Effect::Replace => lines.push(format!("replaces {path} {concerned}")),
+        };
+        let default = default.unwrap_or(&Value::Null);
+
+        if was_computed(history, &path)
+            && field.role != Role::Required
+            && field.ty.element().is_none()
+        {
+            note(
+                effect(&invent::other_than(default, &field.ty)),
+                format!("all-but {default}"),
+            );
+        } else {
+            for former in former_defaults(history, &path, fills.get(&path)) {
+                if !is_same(&former, default)
+                    && !(former.is_zero() && default.is_zero())
+                    && fits(&former, &field.ty)
+                {
+                    note(effect(&former), former.to_string());
+                }
+            }
+        }
+        match fills.get(&path) {
+            // These stay null, since the real object may have another value than today's default.
+            None if !default.is_zero() => note(effect(&Value::Null), "null".to_owned()),
+            Some(fill) if default.is_null() && field.role == Role::Optional => {
+                let is_reviewed = reviewed_fills.iter().any(|(reviewed, _)| *reviewed == path);
+                if !is_reviewed && effect(fill) > Effect::None {
+                    fills.remove(&path);
+                }
+            }
+            _ => {}
+        }
+        at_rest.extend(own.map(|value| (path, value)));
+    }
+    lines
+}
+
+/// Whether the handover release kept a stored value that the configuration did not set.
+fn was_computed(history: &TypeHistory, path: &Path) -> bool {
+    let field = history.handover.resource.field(path);
+    field.is_some_and(|field| matches!(field.role, Role::Either | Role::Computed))
+}
+
+/// What an upgraded object can have where its configuration sets nothing.
+fn former_defaults(
+    history: &TypeHistory,
+    path: &Path,
+    fill: Option<&Value<'static>>,
+) -> Vec<Value<'static>> {
+    let mut values: Vec<_> = history
+        .stages()
+        .filter_map(|stage| stage.default(path))
+        .chain(fill)
+        .cloned()
+        .collect();
+    let reviewed = history
+        .reviewed_values("was")
+        .into_iter()
+        .filter(|(reviewed, _)| reviewed == path);
+    values.extend(reviewed.map(|(_, value)| value));
+    values.sort_by_key(Value::to_string);
+    values.dedup();
+    values
+}
+
+/// The first major release from which on a value is safe, if an earlier one would refuse it, or
+/// replace the object over it and not over a null.
+fn safe_since(
+    history: &TypeHistory,
+    path: &Path,
+    value: &Value<'static>,
+    fills: &Values,
+) -> Option<u64> {
+    let mut others = fills.clone();
+    others.remove(path);
+    let is_unsafe = |earlier: &&Stage| {
+        let Some(field) = earlier.resource.field(path) else {
+            return false;
+        };
+        let can_differ = field.role == Role::Optional || earlier.default(path).is_some();
+        let replaces =
+            |value| earlier.resource.effect_of(path, value, &others) == Some(Effect::Replace);
+        !fits(value, &field.ty) || can_differ && replaces(value) && !replaces(&Value::Null)
+    };
+    history
+        .earlier()
+        .rfind(is_unsafe)
+        .map(|earlier| earlier.major() + 1)
+}
+
+/// Moves that a release with both names would refuse, or answer with a replacement.
+fn waits(history: &TypeHistory, fills: &Values) -> Vec<String> {
+    let mut lines = Vec::new();
+    for step in &history.reviewed.moves {
+        let (old, new) = match step {
+            Move::Moved { old, new, .. } if old != new => (old, new),
+            Move::Made { new, from, .. } if !from.is_empty() && !from.contains(new) => {
+                (&from[0], new)
+            }
+            _ => continue,
+        };
+        let Some(field) = history.today().resource.field(new) else {
+            continue;
+        };
+        let sample = invent::value(&field.ty, Filler::Words);
+        let is_unsafe = |earlier: &&Stage| {
+            let Some(theirs) = earlier.resource.field(new) else {
+                return false;
+            };
+            let has_both = earlier.resource.field(old).is_some();
+            !fits(&sample, &theirs.ty)
+                || has_both
+                    && earlier.resource.effect_of(new, &sample, fills) == Some(Effect::Replace)
+        };
+        lines.extend(
+            history
+                .earlier()
+                .rfind(is_unsafe)
+                .map(|earlier| format!("waits {new} {}", earlier.major() + 1)),
+        );
+    }
+    lines.dedup();
+    lines
+}
+
+/// Attributes that the provider derives from a sibling.
+fn copies(history: &TypeHistory) -> Vec<String> {
+    let today = history.today();
+    let derived = today.resource.release.hints.get("derived");
+    let copy = |(path, field): (Path, &Field)| {
+        let from = derived.get(path.last()).as_str()?;
+        let sibling = history.stored.body.field_at(&path.parent().child(from))?;
+        (!sibling.block && shape(&sibling.ty) == shape(&field.ty))
+            .then(|| format!("copy {path} {from}"))
+    };
+    history.fields(today).into_iter().filter_map(copy).collect()
+}
+
+/// Attributes whose zero value today's release refuses, so that it cannot be what a user set.
+fn unset(history: &TypeHistory, fills: &Values) -> Vec<String> {
+    let today = &history.today().resource;
+    let is_refused = |path: &Path, fill: &Value| match fill {
+        _ if fill.is_zero() || history.stored.body.field_at(path).is_none() => false,
+        Value::String(_) => validation::refuses(today, path, Value::string("")),
+        Value::Number(_) => validation::refuses(today, path, Value::Number("0".into())),
+        _ => false,
+    };
+    let reviewed = history.reviewed_values("unset");
+    let is_reviewed = |path: &Path| reviewed.iter().any(|(reviewed, _)| reviewed == path);
+    let paths = fills
+        .iter()
+        .filter(|(path, fill)| is_reviewed(path) || is_refused(path, fill));
+    paths.map(|(path, _)| format!("unset {path}")).collect()
+}
+
+fn spellings(history: &TypeHistory) -> Vec<String> {
+    let today = history.today();
+    let mut lines = Vec::new();
+    for (path, field) in history.fields(today) {
+        let is_target = history.reviewed.moves.iter().any(|step| match step {
+            Move::Moved { new, .. } | Move::Made { new, .. } => path.is_within(new),
+            _ => false,
+        });
+        let is_stored = is_target || history.stored.body.field_at(&path).is_some();
+        if field.role != Role::Computed && is_stored {
+            lines.extend(spelling(history, &path));
+        }
+    }
+    lines
+}
+
+fn spelling(history: &TypeHistory, path: &Path) -> Option<String> {
+    let today = history.today();
+    let values = validation::enumerated(&today.resource, path)?;
+    let (value, other) = values
+        .iter()
+        .find_map(|value| Some((value, validation::other_case(value)?)))?;
+    let shaped = |stage: &Stage, text: &str| validation::shaped(&stage.resource, path, text);
+    let takes = |stage: &Stage, text: &str| {
+        stage.resource.field(path).is_some()
+            && !validation::refuses(&stage.resource, path, shaped(stage, text))
+    };
+    if takes(today, &other) {
+        return None;
+    }
+    // A configuration for such a release may have the other spelling, beside a state that has today's.
+    let lenient: Vec<_> = history
+        .earlier()
+        .filter(|stage| takes(stage, &other))
+        .collect();
+    let replaces = |stage: &&&Stage| {
+        let stored = Values::from([(path.clone(), shaped(stage, value))]);
+        let set = Values::from([(path.clone(), shaped(stage, &other))]);
+        stage.resource.effect(path, &stored, &set) == Some(Effect::Replace)
+    };
+    let after = |stage: &&Stage| (stage.major() + 1).min(today.major());
+    let safe_since = lenient.iter().rfind(replaces).map_or(0, after);
+    let strict_since = lenient.last().map_or(0, after);
+    Some(format!(
+        "spelling {path} {safe_since} {strict_since} {}",
+        values.join("|")
+    ))
+}
+
+/// The attributes that today's release requires. Its own upgrade may give them a value, so each is
+/// tried on that first.
+fn required(history: &TypeHistory) -> Vec<String> {
+    let today = history.today();
+    let mut stored = invent::configuration(&history.stored.body, Blocks::Along(&[]), Filler::Words);
+    stored.insert("id", Value::string(history.sample_id()));
+    let upgraded = today
+        .resource
+        .read(history.stored.version, &stored)
+        .unwrap_or_default();
+    let is_gained_by_upgrade = |path: &Path| {
+        invent::at(&stored, path).is_blank() && !invent::at(&upgraded, path).is_blank()
+    };
+    let fields = history.fields(today).into_iter();
+    let required =
+        fields.filter(|(path, field)| field.role == Role::Required && !is_gained_by_upgrade(path));
+    required
+        .map(|(path, _)| format!("required {path}"))
+        .collect()
+}
+
+/// Attributes whose type changed, with no step of the provider's to convert them.
+fn retyped(history: &TypeHistory) -> Vec<String> {
+    let stored_schema = &history.stored;
+    let today = &history.today().resource;
+    let mut lines = Vec::new();
+    for (path, was) in stored_schema.body.paths() {
+        let Some(is) = today
+            .field(&path)
+            .filter(|is| shape(&is.ty) != shape(&was.ty))
+        else {
+            continue;
+        };
+        let sample = invent::value(&was.ty, Filler::Words);
+        let parent = path.parent();
+        let names: Vec<_> = parent.names().collect();
+        let mut without =
+            invent::configuration(&stored_schema.body, Blocks::Along(&names), Filler::Words);
+        without.insert("id", Value::string(history.sample_id()));
+        let mut with = without.clone();
+        put(&mut with, &path, sample.clone());
+        // Where there is a step, it gets the benefit of the doubt unless this value alone makes it fail.
+        let has_step = stored_schema.version < today.schema.version;
+        let reads = |stored: &Value| today.read(stored_schema.version, stored).is_ok();
+        if !fits(&sample, &is.ty) && (!has_step || reads(&without) && !reads(&with)) {
+            lines.push(format!("retyped {path} {}", is.ty));
+        }
+    }
+    lines
 }
 
 /// Lists and sets are the same in JSON.
-fn shape(kind: &Type) -> String {
-    kind.to_string().replace("set", "list")
+fn shape(ty: &Type) -> String {
+    ty.to_string().replace("set", "list")
 }
