@@ -1,63 +1,76 @@
-//! All that is known of each provider. `docs/migrations.md` shows how to add a step.
+//! All that is known of each provider. `CONTRIBUTING.md` shows how to add to it.
 
+mod archive;
 mod aws;
+mod azuread;
 mod azurerm;
 mod cloudflare;
+mod cloudinit;
 mod consul;
+mod datadog;
 mod digitalocean;
+mod dns;
 mod docker;
+mod external;
+mod github;
+mod gitlab;
 mod google;
-#[cfg(test)]
-mod manual;
+mod grafana;
+mod helm;
+mod heroku;
+mod http;
+mod kubernetes;
+mod local;
+mod null;
 mod openstack;
+mod pagerduty;
+mod postgresql;
 mod random;
 mod shared;
 pub(crate) mod sources;
 mod template;
 mod terraform;
+mod time;
 mod tls;
+mod vault;
 mod vsphere;
 
-use crate::provider::{Provider, tables};
-
-/// A provider of which we have only the generated tables.
-macro_rules! tables_only {
-    ($name:literal) => {{
-        static PROVIDER: Provider = Provider {
-            names: &[$name],
-            tables: tables!($name),
-            ..Provider::UNKNOWN
-        };
-        &PROVIDER
-    }};
-}
+use crate::provider::Provider;
 
 pub(crate) static PROVIDERS: &[&Provider] = &[
-    tables_only!("archive"),
-    &terraform::ATLAS,
+    &archive::PROVIDER,
     &aws::PROVIDER,
+    &azuread::PROVIDER,
     &azurerm::CLASSIC,
-    tables_only!("azuread"),
     &azurerm::PROVIDER,
     &cloudflare::PROVIDER,
+    &cloudinit::PROVIDER,
     &consul::PROVIDER,
-    tables_only!("datadog"),
+    &datadog::PROVIDER,
     &digitalocean::PROVIDER,
-    tables_only!("dns"),
+    &dns::PROVIDER,
     &docker::PROVIDER,
-    tables_only!("external"),
+    &external::PROVIDER,
+    &github::PROVIDER,
+    &gitlab::PROVIDER,
     &google::PROVIDER,
-    tables_only!("heroku"),
-    tables_only!("http"),
-    tables_only!("kubernetes"),
-    tables_only!("local"),
-    tables_only!("null"),
+    &grafana::PROVIDER,
+    &helm::PROVIDER,
+    &heroku::PROVIDER,
+    &http::PROVIDER,
+    &kubernetes::PROVIDER,
+    &local::PROVIDER,
+    &null::PROVIDER,
     &openstack::PROVIDER,
-    tables_only!("pagerduty"),
+    &pagerduty::PROVIDER,
+    &postgresql::PROVIDER,
     &random::PROVIDER,
     &template::PROVIDER,
+    &terraform::ATLAS,
     &terraform::PROVIDER,
+    &time::PROVIDER,
     &tls::PROVIDER,
+    &vault::PROVIDER,
     &vsphere::PROVIDER,
 ];
 

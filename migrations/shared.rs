@@ -1,7 +1,9 @@
 //! Edits that the steps of several providers make.
 
-use crate::flatmap::{Draft, UNKNOWN, is_index};
+use crate::flatmap::UNKNOWN;
 use crate::hash::{Element, Era, SdkType, crc};
+use crate::path::is_index;
+use crate::provider::Draft;
 use crate::provider::{StateIndex, Stop};
 use crate::schema::{parse_bool, plain_number};
 

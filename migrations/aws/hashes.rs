@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::protocols;
-use crate::hash::Era::{self, Aws, Tf};
+use crate::hash::Era::{self, Provider, Tf};
 use crate::hash::Piece::{
     self, All, Bare, Before, Bool, Changes, Default, IfSet, Int, Lower, Positional, Since, Sorted,
     Text, UntracedIf, With, Zero,
@@ -32,8 +32,8 @@ pub(super) const RULES: &[HashRule] = &[
     ]),
     HashRule::sets(&["aws_ecs_task_definition"], &["volume"], &[
         Text("name"), Text("host_path"),
-        Since(Aws(2, 64, 0), &[IfSet(&Text("efs_volume_configuration.0.file_system_id")), IfSet(&Text("efs_volume_configuration.0.root_directory"))]),
-        Since(Aws(2, 68, 0), &[
+        Since(Provider(2, 64, 0), &[IfSet(&Text("efs_volume_configuration.0.file_system_id")), IfSet(&Text("efs_volume_configuration.0.root_directory"))]),
+        Since(Provider(2, 68, 0), &[
             IfSet(&Text("efs_volume_configuration.0.transit_encryption")),
             With(|volume, _| above_zero(volume, "efs_volume_configuration.0.transit_encryption_port")),
             IfSet(&Text("efs_volume_configuration.0.authorization_config.0.access_point_id")),
@@ -72,23 +72,23 @@ pub(super) const RULES: &[HashRule] = &[
         Since(Tf(0, 4, 1), &[Before(Tf(0, 9, 7), &[Text("device_name"), Text("snapshot_id")])]),
         Since(Tf(0, 9, 7), &[
             Default(&SdkType::Object(&[("delete_on_termination", SdkType::Bool), ("device_name", SdkType::String), ("encrypted", SdkType::Bool), ("iops", SdkType::Int)])),
-            Since(Aws(1, 14, 0), &[Default(&SdkType::Object(&[("no_device", SdkType::Bool)]))]),
+            Since(Provider(1, 14, 0), &[Default(&SdkType::Object(&[("no_device", SdkType::Bool)]))]),
             Default(&SdkType::Object(&[("snapshot_id", SdkType::String), ("volume_size", SdkType::Int), ("volume_type", SdkType::String)])),
         ]),
     ]),
     HashRule::sets(LAUNCH, &["ephemeral_block_device"], &[Text("device_name"), Text("virtual_name")]),
     HashRule::sets(LAUNCH, &["root_block_device"], &[Since(Tf(0, 9, 6), &[Positional]), Since(Tf(0, 4, 0), ROOT_DEVICE)]),
     HashRule::sets(&["aws_network_acl"], &["ingress", "egress"], &[All(ACL_START), Since(Tf(0, 9, 0), &[Text("ipv6_cidr_block")]), Since(Tf(0, 5, 3), ACL_END)]),
-    HashRule::sets(&["aws_default_network_acl"], &["ingress", "egress"], &[All(ACL_START), Since(Aws(0, 1, 3), &[Text("ipv6_cidr_block")]), Since(Tf(0, 5, 3), ACL_END)]),
+    HashRule::sets(&["aws_default_network_acl"], &["ingress", "egress"], &[All(ACL_START), Since(Provider(0, 1, 3), &[Text("ipv6_cidr_block")]), Since(Tf(0, 5, 3), ACL_END)]),
     HashRule::sets(&["aws_network_interface"], &["attachment"], &[Text("instance"), Int("device_index")]),
     HashRule::sets(&["aws_route53_record"], &["records"], STRING),
     HashRule::sets(&["aws_route53_record"], &["alias"], &[
-        With(alias_name), Changes(Tf(0, 7, 8)), Changes(Aws(1, 8, 0)), Changes(Aws(1, 9, 0)), Text("zone_id"), Bool("evaluate_target_health"),
+        With(alias_name), Changes(Tf(0, 7, 8)), Changes(Provider(1, 8, 0)), Changes(Provider(1, 9, 0)), Text("zone_id"), Bool("evaluate_target_health"),
     ]),
     HashRule::sets(&["aws_route_table", "aws_default_route_table"], &["route"], &[
         Since(Tf(0, 9, 0), &[Text("ipv6_cidr_block")]), Text("cidr_block"), Text("gateway_id"),
         Since(Tf(0, 9, 0), &[Text("egress_only_gateway_id")]), Since(Tf(0, 6, 9), &[Text("nat_gateway_id")]), Text("instance_id"),
-        Since(Aws(1, 49, 0), &[Text("transit_gateway_id")]), Since(Tf(0, 3, 7), &[Text("vpc_peering_connection_id")]),
+        Since(Provider(1, 49, 0), &[Text("transit_gateway_id")]), Since(Tf(0, 3, 7), &[Text("vpc_peering_connection_id")]),
         Since(Tf(0, 5, 0), &[With(route_interface)]),
     ]),
     HashRule::sets(&["aws_security_group", "aws_default_security_group"], &["ingress", "egress"], &[
@@ -112,7 +112,7 @@ pub(super) const RULES: &[HashRule] = &[
         UntracedIf(|rule| !source_group(rule).is_empty() && !source_group(rule).starts_with("sg-")),
         Before(Tf(0, 6, 0), &[With(oldest_ports), Text("type"), Sorted("cidr_blocks")]),
         Since(Tf(0, 6, 0), &[
-            Since(Tf(0, 6, 4), &[Text("security_group_id")]), With(rule_ports), Changes(Aws(1, 43, 1)), All(PROTOCOL_NAME), Text("type"),
+            Since(Tf(0, 6, 4), &[Text("security_group_id")]), With(rule_ports), Changes(Provider(1, 43, 1)), All(PROTOCOL_NAME), Text("type"),
             Sorted("cidr_blocks"), Sorted("ipv6_cidr_blocks"), Sorted("prefix_list_ids"), With(rule_groups),
         ]),
     ]),
@@ -141,10 +141,10 @@ const ROOT_DEVICE: &[Piece] = &[
 
 #[rustfmt::skip]
 const ACL_START: &[Piece] = &[
-    Int("from_port"), Int("to_port"), Int("rule_no"), Before(Aws(0, 1, 2), &[Text("action")]), Since(Aws(0, 1, 2), &[Lower("action")]),
+    Int("from_port"), Int("to_port"), Int("rule_no"), Before(Provider(0, 1, 2), &[Text("action")]), Since(Provider(0, 1, 2), &[Lower("action")]),
     Before(Tf(0, 5, 0), &[Text("protocol")]),
     Since(Tf(0, 5, 0), &[With(|entry, release| Ok(protocols::number(entry.text("protocol"), release) + "-"))]),
-    Changes(Tf(0, 6, 0)), Changes(Tf(0, 8, 8)), Changes(Aws(1, 25, 0)),
+    Changes(Tf(0, 6, 0)), Changes(Tf(0, 8, 8)), Changes(Provider(1, 25, 0)),
     Text("cidr_block"),
 ];
 
@@ -169,10 +169,10 @@ fn above_zero(element: Element, name: &str) -> Made {
 fn alias_name(alias: Element, release: Era) -> Made {
     const DUAL: &str = "dualstack.";
     let (stored, lowered) = (alias.text("name"), lower(alias.text("name")));
-    let name = if release >= Aws(1, 9, 0) {
+    let name = if release >= Provider(1, 9, 0) {
         let name = lowered.strip_prefix(DUAL).unwrap_or(&lowered);
         name.strip_suffix('.').unwrap_or(name)
-    } else if release >= Aws(1, 8, 0) {
+    } else if release >= Provider(1, 8, 0) {
         let is_dual = lowered.starts_with(DUAL);
         lowered
             .trim_start_matches(|char| is_dual && DUAL.contains(char))
@@ -225,7 +225,7 @@ fn oldest_ports(rule: Element, _: Era) -> Made {
 }
 
 fn rule_ports(rule: Element, release: Era) -> Made {
-    if release >= Aws(1, 43, 1) && protocols::name(rule.text("protocol"), release) == "-1" {
+    if release >= Provider(1, 43, 1) && protocols::name(rule.text("protocol"), release) == "-1" {
         return Ok(String::new());
     }
     Ok(above_zero(rule, "from_port")? + &above_zero(rule, "to_port")?)

@@ -1,8 +1,8 @@
 //! `aws_instance` 0 to 1. Terraform 0.4 split `block_device` into three sets.
 
-use crate::flatmap::Draft;
 use crate::hash::crc;
 use crate::migrations::shared::StepResult;
+use crate::provider::Draft;
 use crate::provider::{StateIndex, Stop};
 
 const EBS: &str = "ebs_block_device";

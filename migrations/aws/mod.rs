@@ -1,4 +1,4 @@
-//! aws. The handover release is 2.70.0.
+//! The aws provider.
 
 mod hashes;
 mod instance;
@@ -6,16 +6,23 @@ mod protocols;
 mod region;
 mod rewrites;
 mod steps;
+mod user_data;
 
 use super::shared::{join_id, nothing, rehash, set};
 use crate::provider::{Migration, Provider, tables};
 
 pub(super) static PROVIDER: Provider = Provider {
     names: &["aws"],
-    tables: tables!("aws"),
+    namespace: Some("hashicorp"),
+    releases: &["2.70.0", "3.0.0", "3.74.1", "4.67.0", "5.100.0", "6.46.0"],
+    tables: tables!(),
     migrations: MIGRATIONS,
     rewrites: rewrites::REWRITES,
     hashes: hashes::RULES,
+    restarts: &[(
+        "aws_instance",
+        &["instance_type", "user_data", "user_data_base64"],
+    )],
     ..Provider::UNKNOWN
 };
 

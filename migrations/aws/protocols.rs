@@ -24,7 +24,7 @@ pub(super) fn number(protocol: &str, release: Era) -> String {
         -1 | 1 | 6 | 17 => true,
         50 | 51 => release >= Era::Tf(0, 6, 0),
         112 => release >= Era::Tf(0, 8, 8),
-        _ => release >= Era::Aws(1, 25, 0),
+        _ => release >= Era::Provider(1, 25, 0),
     };
     if protocol.parse::<i64>().is_ok() {
         return protocol.to_owned();

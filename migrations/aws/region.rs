@@ -1,49 +1,11 @@
 //! Since 6.0 each object stores its region. The provider reads the object from there, and forgets
 //! it if it is not found, so a region is filled in only on evidence.
 
-use crate::finding::{Code, Finding};
+use crate::diagnostics::{Code, Diagnostic, Exposure, Origin};
 use crate::json::Value;
 use crate::provider::settling::Settling;
-use crate::record::Exposure;
+use crate::provider::{Answers, Question};
 use crate::state::{Mode, Object};
-
-pub(super) fn fill(object: &mut Settling) {
-    if !object.regional || !object.get("region").is_null() || !object.is_open("region") {
-        return;
-    }
-    let own = own_region(|name| object.text(name)).map(str::to_owned);
-    match own.or_else(|| {
-        object.index.unanimous(
-            ["aws", "", "region"],
-            &object.object.provider.text,
-            region_evidence,
-        )
-    }) {
-        Some(region) => object.fill("region", Value::string(region), Exposure::Constant),
-        None => {
-            let message = "nothing in the state shows this object's region for sure, so it stays null; a plan with a refresh fills it in from the provider";
-            object.report(Finding::new(Code::RegionUnknown, message));
-        }
-    }
-}
-
-/// Tells the region that an object shows its provider configuration to have.
-fn region_evidence(object: &Object, emit: &mut dyn FnMut(&str, &str)) {
-    let (kind, top) = (&*object.address.resource_type, |name| {
-        object.attributes.top(name)
-    });
-    let region = match object.address.mode {
-        _ if object.provider.name != "aws" => None,
-        Mode::Data if kind == "aws_availability_zones" => region_of_zone(top("names.0")),
-        // A data source can be asked about another region, and so can these services.
-        Mode::Data => None,
-        Mode::Managed if GLOBAL.iter().any(|service| kind.starts_with(service)) => None,
-        Mode::Managed => own_region(top),
-    };
-    region
-        .into_iter()
-        .for_each(|region| emit(&object.provider.text, region));
-}
 
 /// Services whose ARNs name one fixed region, or the object's own, whatever the provider's is.
 const GLOBAL: [&str; 7] = [
@@ -56,15 +18,160 @@ const GLOBAL: [&str; 7] = [
     "aws_waf_",
 ];
 
+/// Attributes that name something which must lie in the object's own region.
+const NEIGHBOURS: [&str; 7] = [
+    "vpc_id",
+    "subnet_id",
+    "security_group_id",
+    "route_table_id",
+    "instance_id",
+    "rest_api_id",
+    "bucket",
+];
+
+/// Attributes whose value is a host name, or a URL, with the region in it.
+const HOSTS: [&str; 8] = [
+    "dns_name",
+    "address",
+    "endpoint",
+    "private_dns",
+    "repository_url",
+    "invoke_url",
+    "bucket_regional_domain_name",
+    "id",
+];
+
+/// Fills in `region`, from the first of these that shows it: the object, what it refers to, the
+/// other objects of its provider configuration, and that configuration's block.
+pub(super) fn fill(object: &mut Settling) {
+    if !object.lacks_steering("region") || object.release.planned < 6 {
+        return;
+    }
+    let Some((region, origin)) = find(object) else {
+        let message = "neither the state nor the configuration shows this object's region for sure, so it stays null; \
+                       a plan with a refresh fills it in from the provider";
+        return object.report(Diagnostic::new(Code::RegionUnknown, message));
+    };
+    object.fill(
+        "region",
+        Value::string(region),
+        Exposure::Constant,
+        Origin::Described(origin),
+    );
+}
+
+fn find(object: &Settling) -> Option<(String, &'static str)> {
+    if let Some(region) = own_region(|name| object.text(name)) {
+        return Some((
+            region.to_owned(),
+            "taken from the object's own ARN, zone or host name",
+        ));
+    }
+    let of_provider = || {
+        object.index.unanimous(
+            Question::Named("aws provider"),
+            &object.object.provider.text,
+            provider_evidence,
+        )
+    };
+    if let Some(region) = of_neighbours(object) {
+        return Some((region, "taken from an object that it refers to"));
+    }
+    if let Some(region) = of_provider() {
+        return Some((region, "taken from the other objects of its provider"));
+    }
+    let configured = object.configured?.provider_setting("region")?;
+    is_region(&configured).then_some((configured, "taken from the provider's block"))
+}
+
+fn of_neighbours(object: &Settling) -> Option<String> {
+    let own_id = object.text("id");
+    let is_neighbour_itself = ["vpc-", "subnet-", "sg-", "rtb-"]
+        .iter()
+        .any(|prefix| own_id.starts_with(prefix));
+    let ids = NEIGHBOURS
+        .iter()
+        .map(|name| object.text(name))
+        .chain(is_neighbour_itself.then_some(own_id));
+    let mut ids = ids.filter(|id| !id.is_empty());
+    ids.find_map(|id| {
+        object
+            .index
+            .unanimous(Question::Named("aws neighbour"), id, neighbour_evidence)
+    })
+}
+
+/// An object that shows its region shows that of everything that it names too.
+fn neighbour_evidence(object: &Object, answers: &mut Answers) {
+    let top = |name| object.attributes.top(name);
+    let region = match &*object.address.resource_type {
+        "aws_s3_bucket" => Some(top("region")).filter(|region| is_region(region)),
+        // Its `vpc_id` can be the other side's.
+        "aws_vpc_peering_connection" | "aws_vpc_peering_connection_accepter" => None,
+        other if other.starts_with("aws_") && !is_global(other) => own_region(top),
+        _ => None,
+    };
+    let Some(region) = region else { return };
+    answers.emit(top("id"), region);
+    for name in ["vpc_id", "subnet_id"] {
+        answers.emit(top(name), region);
+    }
+}
+
+/// The region that an object shows its provider configuration to have.
+fn provider_evidence(object: &Object, answers: &mut Answers) {
+    let resource_type = &*object.address.resource_type;
+    let top = |name| object.attributes.top(name);
+    let region = match object.address.mode {
+        _ if !resource_type.starts_with("aws_") => None,
+        Mode::Data if resource_type == "aws_availability_zones" => region_of_zone(top("names.0")),
+        // A data source can be asked about another region, and so can the global services.
+        Mode::Data => None,
+        Mode::Managed if is_global(resource_type) => None,
+        Mode::Managed => own_region(top),
+    };
+    if let Some(region) = region {
+        answers.emit(&object.provider.text, region);
+    }
+}
+
+fn is_global(resource_type: &str) -> bool {
+    GLOBAL
+        .iter()
+        .any(|service| resource_type.starts_with(service))
+}
+
 fn own_region<'v>(top: impl Fn(&'static str) -> &'v str) -> Option<&'v str> {
     region_of_arn(top("arn"))
         .or_else(|| region_of_arn(top("id")))
         .or_else(|| region_of_zone(top("availability_zone")))
+        .or_else(|| HOSTS.iter().find_map(|name| region_of_host(top(name))))
 }
 
 fn region_of_arn(arn: &str) -> Option<&str> {
     let region = arn.strip_prefix("arn:")?.split(':').nth(2)?;
-    region_of_zone(region).filter(|start| *start == region)
+    is_region(region).then_some(region)
+}
+
+/// `eu-west-1` of `web-1.eu-west-1.elb.amazonaws.com`, or of a URL with such a host.
+fn region_of_host(text: &str) -> Option<&str> {
+    let host = text
+        .strip_prefix("https://")
+        .unwrap_or(text)
+        .split(['/', ':'])
+        .next()?;
+    let labels = host
+        .strip_suffix(".amazonaws.com")
+        .or(host.strip_suffix(".compute.internal"))?;
+    // The first label is the user's own.
+    labels
+        .rsplit('.')
+        .take(labels.matches('.').count().min(2))
+        .find(|label| is_region(label))
+}
+
+fn is_region(text: &str) -> bool {
+    region_of_zone(text) == Some(text)
 }
 
 /// `us-gov-west-1` of `us-gov-west-1a`, and `us-west-2` of `us-west-2-lax-1a`.
@@ -78,6 +185,6 @@ fn region_of_zone(zone: &str) -> Option<&str> {
         .bytes()
         .take_while(u8::is_ascii_digit)
         .count();
-    ((2..=3).contains(&words.split('-').count()) && words.split('-').all(is_word) && digits <= 2)
-        .then(|| &zone[..number + digits])
+    let has_words = (2..=3).contains(&words.split('-').count()) && words.split('-').all(is_word);
+    (has_words && digits <= 2).then(|| &zone[..number + digits])
 }

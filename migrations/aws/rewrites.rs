@@ -1,40 +1,118 @@
 //! Reviewed rewrites for aws.
 
-use crate::finding::{Code, Finding};
+use crate::diagnostics::{Code, Diagnostic, Exposure, Origin, Severity};
 use crate::json::Value;
-use crate::provider::is_sha1;
 use crate::provider::settling::{Rewrite, Settling};
-use crate::record::Exposure;
 use crate::schema::parse_bool;
 
-#[rustfmt::skip]
 pub(super) const REWRITES: &[Rewrite] = &[
     Rewrite::new(&[], "fill in the region", super::region::fill),
-    Rewrite::new(&["aws_autoscaling_group"], "turn tags into tag blocks, since 5.0 has only those", autoscaling_tags),
-    Rewrite::new(&["aws_batch_job_queue"], "pass over the step that 6.0 broke", job_queue),
-    Rewrite::new(&["aws_db_instance"], "keep the id through the upgrade of 5.0, which takes it from resource_id", database_id),
-    Rewrite::new(&["aws_default_vpc_dhcp_options"], "join netbios_name_servers with commas", netbios_servers),
-    Rewrite::new(&["aws_dx_gateway_association"], "name the gateway's type, without which today's upgrade crashes", gateway_type),
-    Rewrite::new(&["aws_flow_log"], "empty log_group_name, which the upgrade of 6.0 crashes on", flow_log),
-    Rewrite::new(&["aws_instance", "aws_spot_instance_request"], "point out a hashed user_data", user_data),
-    Rewrite::new(&["aws_route53_resolver_rule"], "drop the dot that ends the domain name", |rule| drop_dot(rule, "domain_name")),
-    Rewrite::new(&["aws_route53_zone"], "drop the dot that ends the zone's name", |zone| drop_dot(zone, "name")),
+    Rewrite::new(
+        &["aws_alb_listener_rule", "aws_lb_listener_rule"],
+        "turn field and values of each condition into a host_header or path_pattern block",
+        rule_conditions,
+    ),
+    Rewrite::new(
+        &["aws_autoscaling_group"],
+        "turn tags into tag blocks, since 5.0 has only those",
+        autoscaling_tags,
+    ),
+    Rewrite::new(
+        &["aws_batch_job_queue"],
+        "pass over the provider's step that 6.0 broke",
+        job_queue,
+    ),
+    Rewrite::new(
+        &["aws_budgets_budget"],
+        "turn cost_filters into cost_filter blocks",
+        cost_filters,
+    ),
+    Rewrite::new(
+        &["aws_db_instance"],
+        "copy the id to resource_id, from which 5.0 takes it",
+        database_id,
+    ),
+    Rewrite::new(
+        &["aws_default_vpc_dhcp_options"],
+        "join netbios_name_servers with commas",
+        netbios_servers,
+    ),
+    Rewrite::new(
+        &["aws_dx_gateway_association"],
+        "set associated_gateway_type, without which today's provider crashes",
+        gateway_type,
+    ),
+    Rewrite::new(
+        &["aws_flow_log"],
+        "empty log_group_name, on which 6.0 crashes",
+        flow_log,
+    ),
+    Rewrite::new(
+        &["aws_instance", "aws_spot_instance_request"],
+        "put back the text of user_data, of which only a digest was stored",
+        super::user_data::restore,
+    ),
+    Rewrite::new(
+        &["aws_instance"],
+        "set vpc_security_group_ids to the ids of the groups in security_groups",
+        group_ids,
+    ),
+    Rewrite::new(
+        &["aws_lambda_function"],
+        "turn reserved_concurrent_executions of 0 into -1 where it meant no limit",
+        concurrency,
+    ),
+    Rewrite::new(
+        &["aws_route53_resolver_rule"],
+        "drop the dot that ends domain_name",
+        |rule| drop_dot(rule, "domain_name"),
+    ),
+    Rewrite::new(
+        &["aws_route53_zone"],
+        "drop the dot that ends name",
+        |zone| drop_dot(zone, "name"),
+    ),
+    Rewrite::new(
+        &["aws_ssm_association"],
+        "turn instance_id into a targets block",
+        association_targets,
+    ),
 ];
 
-/// Releases up to 2.70 take both spellings as equal. Later ones replace the object.
+/// Releases up to 2.70 take `example.com.` and `example.com` as equal. Later ones replace the object.
 fn drop_dot(object: &mut Settling, name: &str) {
-    if let Some(bare) = object
-        .text(name)
-        .strip_suffix('.')
-        .filter(|bare| !bare.is_empty() && !bare.ends_with('.'))
-    {
+    let bare = object.text(name).strip_suffix('.');
+    if let Some(bare) = bare.filter(|bare| !bare.is_empty() && !bare.ends_with('.')) {
         object.replace(name, Value::string(bare.to_owned()), Exposure::Private);
     }
 }
 
+/// 3.0 removed `field` and `values`, and releases before 2.42 stored nothing else.
+///
+/// `{field = "host-header", values = ["a"]}` gains `host_header = [{values = ["a"]}]`.
+fn rule_conditions(rule: &mut Settling) {
+    for index in 0..rule.get("condition").items().len() {
+        let condition = rule.get(&format!("condition.{index}"));
+        let block = match condition.get("field").as_str() {
+            Some("host-header") => "host_header",
+            Some("path-pattern") => "path_pattern",
+            _ => continue,
+        };
+        let values = Value::object([("values", condition.get("values").clone())]);
+        rule.derive(
+            &format!("condition.{index}.{block}"),
+            Value::List(vec![values]),
+            "condition.values",
+        );
+    }
+}
+
+/// 5.0 removed `tags`, a list of maps.
+///
+/// `tags = [{key = "a", value = "b", propagate_at_launch = "true"}]` becomes a `tag` block.
 fn autoscaling_tags(group: &mut Settling) {
     // A release that is known to have `tags` may have a configuration that uses it.
-    if group.get("tags").items().is_empty() || group.destination.is_some() && !group.reaches(5) {
+    if group.get("tags").items().is_empty() || group.release.planned < 5 {
         return;
     }
     let block = |entry: &Value<'_>| {
@@ -64,28 +142,37 @@ fn autoscaling_tags(group: &mut Settling) {
     let mut blocks = [group.get("tag").items(), &added].concat();
     blocks.sort_by_cached_key(ToString::to_string);
     blocks.dedup();
-    group.replace("tag", Value::List(blocks), Exposure::Private);
+    group.replace_from("tag", Value::List(blocks), Origin::MadeFrom("tags".into()));
     group.replace("tags", Value::Null, Exposure::Private);
 }
 
-/// From 6.0 on, the step from version 0 fails on every input. It changes no value, and the step from
-/// version 1 works. But releases before 5 refuse that version.
+/// From 6.0 on, the provider's step from version 0 fails on every input. It changes no value, and
+/// the step from version 1 works. But releases before 5 refuse that version.
 fn job_queue(queue: &mut Settling) {
-    match queue.destination {
-        _ if *queue.version > 0 => {}
-        Some(known) => *queue.version = u64::from(known.major >= 6),
-        None => {
-            let message = "releases from 6.0 on cannot read this object at schema version 0, and those before 5 at no other. \
-                           Upgrade with --plugin-dir, or apply once with a 5.x release first";
-            queue.report(Finding::new(Code::NeedsPlugin, message));
-        }
+    if *queue.version == 0 && queue.is_ready("", 6) {
+        *queue.version = 1;
     }
+}
+
+/// 5.0 removed the map `cost_filters`.
+///
+/// `{Service = "EC2"}` gains `cost_filter = [{name = "Service", values = ["EC2"]}]`.
+fn cost_filters(budget: &mut Settling) {
+    let filters = budget.get("cost_filters").fields().iter().cloned();
+    let blocks = filters.map(|(name, value)| {
+        Value::object([
+            ("name", Value::String(name)),
+            ("values", Value::List(vec![value])),
+        ])
+    });
+    let blocks = Value::List(blocks.collect());
+    budget.derive("cost_filter", blocks, "cost_filters");
 }
 
 /// The upgrade of 6.0 crashes on a null name. From any other but `""` it builds `log_destination`,
 /// for which it needs the provider's settings, so a plugin can run it only once that is not needed.
 fn flow_log(log: &mut Settling) {
-    let is_built = log.reaches(6) && !log.text("log_destination").is_empty();
+    let is_built = log.release.reaches(6) && !log.text("log_destination").is_empty();
     if *log.version == 0 && (log.get("log_group_name").is_null() || is_built) {
         log.replace("log_group_name", Value::string(""), Exposure::Constant);
     }
@@ -99,47 +186,101 @@ fn database_id(database: &mut Settling) {
     }
 }
 
+/// 4.0 made the list `["a", "b"]` the string `"a,b"`.
 fn netbios_servers(options: &mut Settling) {
-    let wants_text = options
-        .destination
-        .and_then(|known| known.body.field("netbios_name_servers"))
-        .is_some_and(|field| !field.ty.is_sequence());
     let servers: Vec<_> = options
         .get("netbios_name_servers")
         .items()
         .iter()
         .filter_map(Value::as_str)
         .collect();
-    if wants_text && !servers.is_empty() {
-        options.replace(
+    if options.release.reaches(4) && !servers.is_empty() {
+        let joined = Value::string(servers.join(","));
+        options.replace_from(
             "netbios_name_servers",
-            Value::string(servers.join(",")),
-            Exposure::Private,
+            joined,
+            Origin::Described("joined with commas"),
         );
     }
 }
 
 fn gateway_type(association: &mut Settling) {
-    let gateways = ["associated_gateway_id", "vpn_gateway_id"].map(|name| association.text(name));
-    let kind = match gateways.iter().find_map(|id| id.split_once('-')) {
-        Some(("vgw", _)) => "virtualPrivateGateway",
-        Some(("tgw", _)) => "transitGateway",
-        _ => return,
-    };
-    if association.get("associated_gateway_type").is_null() {
+    let ids = ["associated_gateway_id", "vpn_gateway_id"].map(|name| association.text(name));
+    let gateway_type = ids.iter().find_map(|id| type_of_gateway(id));
+    if let Some(gateway_type) =
+        gateway_type.filter(|_| association.get("associated_gateway_type").is_null())
+    {
         association.replace(
             "associated_gateway_type",
-            Value::string(kind),
+            Value::string(gateway_type),
             Exposure::Constant,
         );
     }
 }
 
-fn user_data(instance: &mut Settling) {
-    if is_sha1(instance.text("user_data"))
-        && (instance.destination.is_none() || instance.reaches(6))
-    {
-        let message = "the state has only a digest of this value, where 6.0 and later store the text. A refresh brings the text back; a plan without one shows an update in place";
-        instance.report(Finding::new(Code::DigestStored, message).on("user_data"));
+/// The kind of gateway that has this id, in the API's words.
+pub(super) fn type_of_gateway(id: &str) -> Option<&'static str> {
+    match id.split_once('-')?.0 {
+        "vgw" => Some("virtualPrivateGateway"),
+        "tgw" => Some("transitGateway"),
+        _ => None,
+    }
+}
+
+/// In a default VPC, releases before 1.8 stored an instance's groups by name only, even if the
+/// configuration gave their ids.
+fn group_ids(instance: &mut Settling) {
+    if instance.text("subnet_id").is_empty() || !instance.get("vpc_security_group_ids").is_blank() {
+        return;
+    }
+    let id_of = |name: &Value| {
+        instance
+            .index
+            .find("aws_security_group", "name", name.as_str()?, "id")
+    };
+    let ids: Option<Vec<_>> = instance
+        .get("security_groups")
+        .items()
+        .iter()
+        .map(id_of)
+        .collect();
+    let mut ids = ids.unwrap_or_default();
+    ids.sort();
+    instance.derive(
+        "vpc_security_group_ids",
+        Value::List(ids.into_iter().map(Value::string).collect()),
+        "security_groups",
+    );
+}
+
+/// Releases before 2.0 stored 0 for "no limit". Since then that is -1, and 0 stops the function.
+fn concurrency(function: &mut Settling) {
+    const NAME: &str = "reserved_concurrent_executions";
+    if function.get(NAME).scalar() != Some("0") {
+        return;
+    }
+    // Releases from 1.56 on store `layers`.
+    let is_from_1_x = function.object.is_flat() && function.get("layers").is_null();
+    if is_from_1_x || function.is_omitted(NAME) {
+        function.replace(NAME, Value::Number("-1".into()), Exposure::Constant);
+    } else if function.configured.is_none() && function.object.is_flat() {
+        let message = "releases before 2.0 stored 0 for \"no limit\". Unless the configuration sets this argument, \
+                       a plan with no refresh shows an update to -1, which changes nothing. Do not set it to 0: that stops the function";
+        function.report(
+            Diagnostic::new(Code::DefaultChanged, message)
+                .severity(Severity::Note)
+                .on(NAME),
+        );
+    }
+}
+
+/// 6.0 removed `instance_id`.
+///
+/// `instance_id = "i-1"` gains `targets = [{key = "InstanceIds", values = ["i-1"]}]`.
+fn association_targets(association: &mut Settling) {
+    if !association.get("instance_id").is_blank() && association.release.reaches(6) {
+        let values = Value::List(vec![association.get("instance_id").clone()]);
+        let target = Value::object([("key", Value::string("InstanceIds")), ("values", values)]);
+        association.derive("targets", Value::List(vec![target]), "instance_id");
     }
 }

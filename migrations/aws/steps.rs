@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::flatmap::Draft;
 use crate::hash::crc;
 use crate::migrations::shared::{SetKeys, StepResult, id_parts, move_if_set, set, set_id};
+use crate::provider::Draft;
 use crate::provider::{StateIndex, Stop, is_sha1};
 
 pub(super) fn virtual_node(node: &mut Draft, _: &StateIndex) -> StepResult {

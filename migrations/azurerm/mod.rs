@@ -1,6 +1,7 @@
-//! azurerm. The handover release is 1.44.0.
+//! The azurerm provider.
 
 mod hashes;
+mod ids;
 mod rewrites;
 mod steps;
 mod storage;
@@ -10,11 +11,15 @@ use crate::provider::{Migration, Provider, Stop, tables};
 
 pub(super) static PROVIDER: Provider = Provider {
     names: &["azurerm"],
-    tables: tables!("azurerm"),
+    namespace: Some("hashicorp"),
+    releases: &[
+        "1.44.0", "2.1.0", "2.20.0", "2.46.0", "2.65.0", "2.99.0", "3.0.1", "3.62.1", "4.74.0",
+    ],
+    tables: tables!(),
     migrations: MIGRATIONS,
     rewrites: rewrites::REWRITES,
     hashes: hashes::RULES,
-    successors: SUCCESSORS,
+    restarts: &[("azurerm_virtual_machine", &["vm_size"])],
     ..Provider::UNKNOWN
 };
 
@@ -42,62 +47,4 @@ const MIGRATIONS: &[Migration] = &[
     Migration::new(&["azurerm_storage_table"], 0, "make the URL the id", |o, index| storage::url_id(o, index, "table", ["name"])),
     Migration::new(&["azurerm_storage_table"], 1, "make the URL of the table's entry the id", storage::table_url),
     Migration::new(&["azurerm_virtual_machine_scale_set"], 0, "take the id as the API spells it", |_, _| Err(Stop::Deferred("reads the id from the API"))),
-];
-
-const SUCCESSORS: &[(&str, &str)] = &[
-    (
-        "azurerm_autoscale_setting",
-        "azurerm_monitor_autoscale_setting",
-    ),
-    (
-        "azurerm_connection_monitor",
-        "azurerm_network_connection_monitor",
-    ),
-    (
-        "azurerm_ddos_protection_plan",
-        "azurerm_network_ddos_protection_plan",
-    ),
-    ("azurerm_iot_dps", "azurerm_iothub_dps"),
-    (
-        "azurerm_iot_dps_certificate",
-        "azurerm_iothub_dps_certificate",
-    ),
-    (
-        "azurerm_log_analytics_workspace_linked_service",
-        "azurerm_log_analytics_linked_service",
-    ),
-    ("azurerm_packet_capture", "azurerm_network_packet_capture"),
-    ("azurerm_private_link_endpoint", "azurerm_private_endpoint"),
-    (
-        "azurerm_recovery_network_mapping",
-        "azurerm_site_recovery_network_mapping",
-    ),
-    (
-        "azurerm_recovery_replicated_vm",
-        "azurerm_site_recovery_replicated_vm",
-    ),
-    (
-        "azurerm_recovery_services_fabric",
-        "azurerm_site_recovery_fabric",
-    ),
-    (
-        "azurerm_recovery_services_protected_vm",
-        "azurerm_backup_protected_vm",
-    ),
-    (
-        "azurerm_recovery_services_protection_container",
-        "azurerm_site_recovery_protection_container",
-    ),
-    (
-        "azurerm_recovery_services_protection_container_mapping",
-        "azurerm_site_recovery_protection_container_mapping",
-    ),
-    (
-        "azurerm_recovery_services_protection_policy_vm",
-        "azurerm_backup_policy_vm",
-    ),
-    (
-        "azurerm_recovery_services_replication_policy",
-        "azurerm_site_recovery_replication_policy",
-    ),
 ];

@@ -1,74 +1,126 @@
-//! Reviewed rewrites for azurerm. Each fills a null from what is stored under another name.
+//! Reviewed rewrites for azurerm. The moves that need no code are in `reviewed.txt`.
 
+use crate::diagnostics::{Code, Diagnostic};
 use crate::json::Value;
 use crate::provider::settling::{Rewrite, Settling};
 
-const PARENT: &str = "take the id of the parent from the object's own";
-
-const IN_DATA_FACTORY: &[&str] = &[
-    "azurerm_data_factory_dataset_mysql",
-    "azurerm_data_factory_dataset_postgresql",
-    "azurerm_data_factory_dataset_sql_server_table",
-    "azurerm_data_factory_linked_service_data_lake_storage_gen2",
-    "azurerm_data_factory_linked_service_mysql",
-    "azurerm_data_factory_linked_service_postgresql",
-    "azurerm_data_factory_linked_service_sql_server",
-    "azurerm_data_factory_pipeline",
-    "azurerm_data_factory_trigger_schedule",
-];
-
-const IN_HUB: &[&str] = &[
-    "azurerm_iothub_endpoint_eventhub",
-    "azurerm_iothub_endpoint_servicebus_queue",
-    "azurerm_iothub_endpoint_servicebus_topic",
-    "azurerm_iothub_endpoint_storage_container",
-];
-
-#[rustfmt::skip]
 pub(super) const REWRITES: &[Rewrite] = &[
-    Rewrite::new(IN_DATA_FACTORY, PARENT, |o| parent_id(o, "data_factory_id")),
-    Rewrite::new(IN_HUB, PARENT, |o| parent_id(o, "iothub_id")),
-    Rewrite::new(&["azurerm_log_analytics_linked_service"], PARENT, |o| parent_id(o, "workspace_id")),
-    Rewrite::new(&["azurerm_network_connection_monitor"], PARENT, |o| parent_id(o, "network_watcher_id")),
-    Rewrite::new(&["azurerm_servicebus_namespace_authorization_rule", "azurerm_servicebus_queue", "azurerm_servicebus_topic"], PARENT, |o| parent_id(o, "namespace_id")),
-    Rewrite::new(&["azurerm_servicebus_queue_authorization_rule"], PARENT, |o| parent_id(o, "queue_id")),
-    Rewrite::new(&["azurerm_servicebus_subscription", "azurerm_servicebus_topic_authorization_rule"], PARENT, |o| parent_id(o, "topic_id")),
-    Rewrite::new(&["azurerm_servicebus_subscription_rule"], PARENT, |o| parent_id(o, "subscription_id")),
-    Rewrite::new(&["azurerm_route_table"], "say the same of route propagation in today's words", |table| {
-        negate(table, "disable_bgp_route_propagation", "bgp_route_propagation_enabled");
-    }),
-    Rewrite::new(&["azurerm_subnet"], "say the same of the prefix and the network policies in today's words", subnet),
+    Rewrite::new(
+        &[],
+        "spell the fixed parts of ids as today's provider does",
+        super::ids::respell,
+    ),
+    Rewrite::new(
+        &["azurerm_dns_ns_record"],
+        "turn the record blocks into records",
+        name_servers,
+    ),
+    Rewrite::new(
+        &["azurerm_function_app"],
+        "take the storage account's name and key from storage_connection_string",
+        storage_account,
+    ),
+    Rewrite::new(
+        &[
+            "azurerm_key_vault_certificate",
+            "azurerm_key_vault_key",
+            "azurerm_key_vault_secret",
+        ],
+        "set key_vault_id to the id of the vault that has this vault_uri",
+        key_vault_id,
+    ),
+    Rewrite::new(
+        &["azurerm_kubernetes_cluster"],
+        "point out a node pool whose type was never stored",
+        pool_type,
+    ),
+    Rewrite::new(
+        &["azurerm_mssql_database"],
+        "turn max_size_bytes into max_size_gb",
+        database_size,
+    ),
+    Rewrite::new(
+        &["azurerm_role_definition"],
+        "set role_definition_resource_id from the id",
+        role_definition,
+    ),
 ];
 
-/// An id is the parent's id, a collection and a name.
-fn parent_id(object: &mut Settling, name: &str) {
-    let parent =
-        object.text("id").rsplitn(3, '/').nth(2).filter(|parent| {
-            parent.starts_with("/subscriptions/") && parent.contains("/providers/")
-        });
-    object.derive(
-        name,
-        parent
-            .map(|parent| Value::string(parent.to_owned()))
-            .unwrap_or_default(),
-    );
+/// 2.0 removed the blocks `record {nsdname = "a"}`, and releases before 1.7 stored nothing else.
+fn name_servers(record: &mut Settling) {
+    let names = record
+        .get("record")
+        .items()
+        .iter()
+        .map(|block| block.get("nsdname").clone());
+    let names = Value::List(names.collect());
+    record.derive("records", names, "record");
 }
 
-fn negate(object: &mut Settling, old: &str, new: &str) {
-    if let Value::Bool(truth) = *object.get(old) {
-        object.derive(new, Value::Bool(!truth));
+/// 3.0 removed `storage_connection_string`, which is `AccountName=a;AccountKey=b` and more.
+fn storage_account(app: &mut Settling) {
+    const FROM: &str = "storage_connection_string";
+    let connection = app.text(FROM).to_owned();
+    for (setting, name) in [
+        ("AccountName=", "storage_account_name"),
+        ("AccountKey=", "storage_account_access_key"),
+    ] {
+        if let Some(value) = connection
+            .split(';')
+            .find_map(|part| part.strip_prefix(setting))
+        {
+            app.derive(name, Value::string(value.to_owned()), FROM);
+        }
     }
 }
 
-fn subnet(subnet: &mut Settling) {
-    subnet.derive(
-        "address_prefixes",
-        Value::List(vec![subnet.get("address_prefix").clone()]),
-    );
-    // For all its name, `enforce_...` turned the policies off.
-    negate(
-        subnet,
-        "enforce_private_link_service_network_policies",
-        "private_link_service_network_policies_enabled",
+/// 2.0 removed `vault_uri`, and releases before 1.22 stored nothing else.
+fn key_vault_id(item: &mut Settling) {
+    if let Some(id) = item.index.find(
+        "azurerm_key_vault",
+        "vault_uri",
+        item.text("vault_uri"),
+        "id",
+    ) {
+        item.derive("key_vault_id", Value::string(id), "vault_uri");
+    }
+}
+
+/// Releases before 1.26 could only make pools on availability sets, and stored no type.
+fn pool_type(cluster: &mut Settling) {
+    let pool = cluster.get("agent_pool_profile.0");
+    if !pool.is_null() && pool.get("type").is_blank() && cluster.get("default_node_pool").is_blank()
+    {
+        let message = "the state does not say what type the node pool has. One of this age is on an availability set, \
+                       which 4.0 and later cannot manage: plan with a refresh, and if that replaces the cluster, stay on 3.x";
+        cluster.report(Diagnostic::new(Code::ValueMissing, message).on("default_node_pool.0.type"));
+    }
+}
+
+/// `azurerm_sql_database` had `max_size_bytes = "2147483648"` where its successor has `max_size_gb = 2`.
+fn database_size(database: &mut Settling) {
+    const GIB: u64 = 1 << 30;
+    let bytes = database.text("max_size_bytes").parse::<u64>().ok();
+    if let Some(bytes) = bytes.filter(|bytes| bytes % GIB == 0) {
+        database.derive(
+            "max_size_gb",
+            Value::Number((bytes / GIB).to_string().into()),
+            "max_size_bytes",
+        );
+    }
+}
+
+/// Since 2.28 the id is `RESOURCE_ID|SCOPE`, and assignments refer to the new attribute instead.
+fn role_definition(role: &mut Settling) {
+    let resource_id = role
+        .text("id")
+        .split('|')
+        .next()
+        .unwrap_or_default()
+        .to_owned();
+    role.derive(
+        "role_definition_resource_id",
+        Value::string(resource_id),
+        "id",
     );
 }

@@ -1,8 +1,8 @@
 //! The other azurerm steps that take more than a line.
 
-use crate::flatmap::Draft;
 use crate::hash::SdkType;
 use crate::migrations::shared::{StepResult, id_parts, refill, set, set_id};
+use crate::provider::Draft;
 use crate::provider::{StateIndex, Stop};
 
 /// The provider looks only at index 0, and so misses the block that version 1 stored under a hash.

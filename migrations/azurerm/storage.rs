@@ -1,8 +1,8 @@
 //! Storage objects, whose ids became URLs. The host's suffix depends on the Azure environment,
 //! which only the provider's settings name, so it is taken from a URL in the state.
 
-use crate::flatmap::Draft;
 use crate::migrations::shared::{StepResult, id_parts, set_id};
+use crate::provider::Draft;
 use crate::provider::{StateIndex, Stop};
 
 /// `https://ACCOUNT.SERVICE.SUFFIX`.

@@ -1,4 +1,4 @@
-//! consul. The handover release, 2.23.0, is also the current one.
+//! The consul provider.
 
 use super::shared::rehash;
 use crate::hash::Era::{self, Tf};
@@ -8,7 +8,9 @@ use crate::provider::{Migration, Provider, tables};
 
 pub(super) static PROVIDER: Provider = Provider {
     names: &["consul"],
-    tables: tables!("consul"),
+    namespace: Some("hashicorp"),
+    releases: &["2.23.0"],
+    tables: tables!(),
     migrations: &[Migration::new(
         &["consul_keys"],
         0,

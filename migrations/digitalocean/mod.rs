@@ -1,10 +1,12 @@
-//! digitalocean. The handover release is 1.20.0.
+//! The digitalocean provider.
 
 use crate::provider::{Migration, Provider, tables};
 
 pub(super) static PROVIDER: Provider = Provider {
     names: &["digitalocean"],
-    tables: tables!("digitalocean"),
+    namespace: Some("digitalocean"),
+    releases: &["1.20.0"],
+    tables: tables!(),
     migrations: &[Migration::new(
         &["digitalocean_droplet"],
         0,

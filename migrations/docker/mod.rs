@@ -1,14 +1,16 @@
-//! docker. The handover release is 2.5.0.
+//! The docker provider.
 
 use super::shared::{StepResult, number, refill};
-use crate::flatmap::Draft;
 use crate::hash::Piece::{Bool, Since, Text, With};
 use crate::hash::{Era, HashRule, SdkType};
+use crate::provider::Draft;
 use crate::provider::{Migration, Provider, StateIndex, tables};
 
 pub(super) static PROVIDER: Provider = Provider {
     names: &["docker"],
-    tables: tables!("docker"),
+    namespace: Some("kreuzwerker"),
+    releases: &["2.5.0", "2.23.1", "3.0.2", "4.2.0"],
+    tables: tables!(),
     migrations: &[Migration::new(
         &["docker_container"],
         0,

@@ -1,7 +1,8 @@
 //! `google_compute_instance` 0 to 6.
 
-use crate::flatmap::{Draft, is_index};
 use crate::migrations::shared::{StepResult, blocks, list_to_set, move_if_set};
+use crate::path::is_index;
+use crate::provider::Draft;
 use crate::provider::{StateIndex, Stop};
 use crate::schema::parse_bool;
 

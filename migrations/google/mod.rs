@@ -1,20 +1,35 @@
 //! google and google-beta. The handover release is google 2.18.1.
 
 mod instance;
+mod location;
+mod rewrites;
 mod steps;
 
 use super::shared::{join_id, list_to_set, nothing};
 use crate::hash::Piece::{Float, Int, Since, Text, Untraced};
 use crate::hash::{Era, HashRule};
-use crate::provider::settling::Rewrite;
 use crate::provider::{Migration, Provider, tables};
 
 pub(super) static PROVIDER: Provider = Provider {
     names: &["google", "google-beta"],
-    tables: tables!("google"),
+    namespace: Some("hashicorp"),
+    releases: &[
+        "2.18.1", "3.0.0", "3.51.0", "3.90.0", "4.84.0", "5.42.0", "6.49.2", "7.33.0",
+    ],
+    tables: tables!(),
     migrations: MIGRATIONS,
-    rewrites: REWRITES,
+    rewrites: rewrites::REWRITES,
     hashes: HASHES,
+    restarts: &[(
+        "google_compute_instance",
+        &[
+            "enable_display",
+            "machine_type",
+            "min_cpu_platform",
+            "service_account",
+            "shielded_instance_config",
+        ],
+    )],
     ..Provider::UNKNOWN
 };
 
@@ -41,17 +56,6 @@ const MIGRATIONS: &[Migration] = &[
     Migration::new(&["google_project"], 0, "set project_id and skip_delete", steps::project),
     Migration::new(&["google_sql_user"], 0, "put the instance into the id", |o, _| join_id(o, ["instance", "name"])),
 ];
-
-/// Today's provider looks for a cluster in `location`, and with none there, in its own default zone.
-const REWRITES: &[Rewrite] = &[Rewrite::new(
-    &["google_container_cluster", "google_container_node_pool"],
-    "copy zone or region to location",
-    |o| {
-        ["zone", "region"]
-            .iter()
-            .for_each(|old| o.derive("location", o.get(old).clone()));
-    },
-)];
 
 // `max_rate_per_instance` is hashed twice, and `max_utilization` not at all.
 #[rustfmt::skip]

@@ -2,8 +2,8 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::flatmap::Draft;
 use crate::migrations::shared::{StepResult, blocks, move_if_set, number, set, string_member};
+use crate::provider::Draft;
 use crate::provider::{StateIndex, Stop};
 use crate::schema::parse_bool;
 

@@ -1,4 +1,4 @@
-//! openstack. The handover release is 1.31.0.
+//! The openstack provider.
 
 use crate::hash::Piece::{Before, Default, Text};
 use crate::hash::{Era, HashRule, SdkType};
@@ -6,7 +6,9 @@ use crate::provider::{Provider, tables};
 
 pub(super) static PROVIDER: Provider = Provider {
     names: &["openstack"],
-    tables: tables!("openstack"),
+    namespace: Some("terraform-provider-openstack"),
+    releases: &["1.31.0"],
+    tables: tables!(),
     hashes: HASHES,
     ..Provider::UNKNOWN
 };

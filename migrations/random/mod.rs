@@ -1,12 +1,14 @@
-//! random. The handover release is 2.3.0.
+//! The random provider.
 
+use crate::diagnostics::{Exposure, Origin};
 use crate::provider::settling::Rewrite;
 use crate::provider::{Migration, Provider, tables};
-use crate::record::Exposure;
 
 pub(super) static PROVIDER: Provider = Provider {
     names: &["random"],
-    tables: tables!("random"),
+    namespace: Some("hashicorp"),
+    releases: &["2.3.0", "3.1.0", "3.9.0"],
+    tables: tables!(),
     migrations: &[Migration::new(
         &["random_string"],
         0,
@@ -23,7 +25,12 @@ pub(super) static PROVIDER: Provider = Provider {
         &["random_password", "random_string"],
         "copy number to its new name",
         |string| {
-            string.fill("numeric", string.get("number").clone(), Exposure::Private);
+            string.fill(
+                "numeric",
+                string.get("number").clone(),
+                Exposure::Private,
+                Origin::CopiedFrom("number".into()),
+            );
         },
     )],
     // People made passwords and keys with all of these.
@@ -32,6 +39,10 @@ pub(super) static PROVIDER: Provider = Provider {
             "random_id",
             &["b64", "b64_std", "b64_url", "dec", "hex", "id"],
         ),
+        ("random_integer", &["id", "result"]),
+        ("random_password", &["result"]),
+        ("random_pet", &["id"]),
+        ("random_shuffle", &["result"]),
         ("random_string", &["id", "result"]),
         ("random_uuid", &["id", "result"]),
     ],

@@ -1,4 +1,4 @@
-//! template. The handover release, 2.2.0, is also its last.
+//! The template provider.
 
 use crate::hash::HashRule;
 use crate::hash::Piece::{Bare, UntracedIf};
@@ -6,7 +6,9 @@ use crate::provider::{Provider, tables};
 
 pub(super) static PROVIDER: Provider = Provider {
     names: &["template"],
-    tables: tables!("template"),
+    namespace: Some("hashicorp"),
+    releases: &["2.2.0"],
+    tables: tables!(),
     hashes: HASHES,
     ..Provider::UNKNOWN
 };

@@ -1,15 +1,16 @@
 //! The provider that is built into Terraform, and atlas, which was.
 
+use crate::diagnostics::{Cause, Edit, Exposure, InstanceLog, Stage};
 use crate::flatmap::FlatMap;
 use crate::json::Value;
 use crate::provider::Provider;
-use crate::record::{Cause, Edit, Exposure, Record, Stage};
 use crate::schema::infer_entries;
 use crate::schema::typing::dynamic;
 use crate::state::packed_list;
 
 pub(super) static PROVIDER: Provider = Provider {
     names: &["terraform"],
+    namespace: Some("terraform.io/builtin"),
     became_data: &["terraform_remote_state"],
     shapers: &[("terraform_remote_state", remote_state)],
     secrets: &[(
@@ -33,7 +34,7 @@ pub(super) static ATLAS: Provider = Provider {
 
 /// Terraform 0.6 kept the other state's outputs in the map `output`, and 0.7 to 0.11 at the top
 /// level. Since 0.12 they are in `outputs`, and any attribute beside the five here is an error.
-fn remote_state<'f>(flat: &'f FlatMap, record: &mut Record) -> Value<'f> {
+fn remote_state<'f>(flat: &'f FlatMap, log: &mut InstanceLog) -> Value<'f> {
     let cause = Cause::new(
         Stage::Rewrite,
         "give the remote state its shape of Terraform 0.12",
@@ -74,15 +75,15 @@ fn remote_state<'f>(flat: &'f FlatMap, record: &mut Record) -> Value<'f> {
     }
     for (name, value) in &outputs {
         let edit = Edit::typed(
-            format!("outputs.{name}"),
+            format!("outputs.{name}").into(),
             &Value::Null,
             value,
             Exposure::Private,
         );
-        record.edit(
+        log.edit(
             cause,
             Edit {
-                moved_from: Some(format!("{prefix}{name}")),
+                moved_from: Some(format!("{prefix}{name}").into()),
                 ..edit
             },
         );
@@ -106,7 +107,7 @@ fn remote_state<'f>(flat: &'f FlatMap, record: &mut Record) -> Value<'f> {
         let is_dropped =
             name != "workspace" || workspace != name && own.get(name).as_str().is_none();
         if is_dropped && own.has(name) {
-            record.edit(
+            log.edit(
                 cause,
                 Edit::typed(name.into(), own.get(name), &Value::Null, Exposure::Private),
             );

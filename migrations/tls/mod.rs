@@ -1,15 +1,17 @@
-//! tls. The handover release is 2.2.0. Release 4.0 tells `""` from null, and replaces a
+//! The tls provider. Release 4.0 tells `""` from null, and replaces a
 //! certificate over the difference.
 
-use crate::finding::{Code, Finding};
+use crate::diagnostics::{Code, Diagnostic, message};
+use crate::diagnostics::{Exposure, Origin};
 use crate::json::Value;
 use crate::provider::settling::{Rewrite, Settling};
 use crate::provider::{Provider, is_sha1, tables};
-use crate::record::Exposure;
 
 pub(super) static PROVIDER: Provider = Provider {
     names: &["tls"],
-    tables: tables!("tls"),
+    namespace: Some("hashicorp"),
+    releases: &["2.2.0", "3.1.0", "4.3.0"],
+    tables: tables!(),
     rewrites: REWRITES,
     ..Provider::UNKNOWN
 };
@@ -20,7 +22,12 @@ const REWRITES: &[Rewrite] = &[
         &["tls_locally_signed_cert", "tls_self_signed_cert"],
         "fill in ready_for_renewal",
         |certificate| {
-            certificate.fill("ready_for_renewal", Value::Bool(false), Exposure::Constant);
+            certificate.fill(
+                "ready_for_renewal",
+                Value::Bool(false),
+                Exposure::Constant,
+                Origin::Described("each plan computes it anew"),
+            );
         },
     ),
     Rewrite::new(
@@ -55,7 +62,7 @@ fn unused_subject_fields(certificate: &mut Settling) {
 
 /// Releases before 4.0 compare the digest, and would replace a certificate that stores the text.
 fn restore_pems(certificate: &mut Settling) {
-    if certificate.destination.is_some() && !certificate.reaches(4) {
+    if certificate.release.planned < 4 {
         return;
     }
     for name in [
@@ -69,17 +76,20 @@ fn restore_pems(certificate: &mut Settling) {
         }
         const STORED: &str = "the state has only a digest of this value, so 4.0 and later plan one update in place, which keeps the certificate";
         match certificate.index.with_digest(certificate.text(name)) {
-            Some(pem) if certificate.reaches(4) => {
-                certificate.replace(name, Value::string(pem), Exposure::Private)
+            Some(pem) if certificate.release.reaches(4) => {
+                certificate.replace_from(name, Value::string(pem), Origin::Described("the text put back in place of its digest"))
             }
             Some(_) => certificate.report(
-                Finding::new(
+                Diagnostic::new(
                     Code::DigestStored,
-                    format!("{STORED}. With --plugin-dir, the text is put back from this state"),
+                    message!(
+                        "{}. statemig puts the text back once it knows the release: from .terraform.lock.hcl or --patch, or at any time from --plugin-dir",
+                        STORED
+                    ),
                 )
                 .on(name),
             ),
-            None => certificate.report(Finding::new(Code::DigestStored, STORED).on(name)),
+            None => certificate.report(Diagnostic::new(Code::DigestStored, STORED).on(name)),
         }
     }
 }

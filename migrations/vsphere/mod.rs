@@ -1,11 +1,12 @@
 //! vsphere. No schema is bundled, so its objects stay flat.
 
 use super::shared::{StepResult, nothing};
-use crate::flatmap::Draft;
+use crate::provider::Draft;
 use crate::provider::{Migration, Provider, StateIndex, Stop};
 
 pub(super) static PROVIDER: Provider = Provider {
     names: &["vsphere"],
+    namespace: Some("vmware"),
     migrations: MIGRATIONS,
     ..Provider::UNKNOWN
 };

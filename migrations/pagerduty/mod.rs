@@ -1,0 +1,11 @@
+//! The pagerduty provider.
+
+use crate::provider::{Provider, tables};
+
+pub(super) static PROVIDER: Provider = Provider {
+    names: &["pagerduty"],
+    namespace: Some("pagerduty"),
+    releases: &["1.7.4"],
+    tables: tables!(),
+    ..Provider::UNKNOWN
+};
