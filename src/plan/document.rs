@@ -6,9 +6,11 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use crate::json::Value;
 use crate::json::read::{self, JsonError};
-use crate::json::{Value, joined};
-use crate::state::{ReadError, Target};
+use crate::provider::Provider;
+use crate::registry;
+use crate::state::{Address, Mode, ReadError, Target, implied};
 
 /// Why bytes are not a plan that can be judged. No message quotes a value of the input.
 #[derive(Debug, thiserror::Error)]
@@ -43,14 +45,19 @@ pub(super) struct Plan<'a> {
     pub deferred_changes: Vec<IgnoredAny>,
     #[serde(deserialize_with = "or_default")]
     pub output_changes: BTreeMap<String, Change<'a>>,
-    prior_state: Option<PriorState>,
+    #[serde(deserialize_with = "or_default")]
+    prior_state: PriorState,
+    #[serde(deserialize_with = "or_default")]
+    pub configuration: Configuration<'a>,
     pub complete: Option<bool>,
     pub errored: bool,
 }
 
-fn or_default<'de, D: serde::Deserializer<'de>, T: Deserialize<'de> + Default>(
-    input: D,
-) -> Result<T, D::Error> {
+fn or_default<'de, D, T>(input: D) -> Result<T, D::Error>
+where
+    D: serde::Deserializer<'de>,
+    T: Deserialize<'de> + Default,
+{
     Option::deserialize(input).map(Option::unwrap_or_default)
 }
 
@@ -59,7 +66,7 @@ fn or_default<'de, D: serde::Deserializer<'de>, T: Deserialize<'de> + Default>(
 pub(super) struct ResourceChange<'a> {
     pub address: String,
     pub previous_address: Option<String>,
-    pub mode: Option<String>,
+    mode: Option<String>,
     #[serde(rename = "type", default)]
     pub resource_type: String,
     #[serde(default)]
@@ -80,11 +87,71 @@ pub(super) struct Change<'a> {
     #[serde(default)]
     pub after_unknown: Value<'a>,
     #[serde(default)]
-    before_sensitive: Value<'a>,
+    pub before_sensitive: Value<'a>,
     #[serde(default)]
-    after_sensitive: Value<'a>,
+    pub after_sensitive: Value<'a>,
     #[serde(default)]
-    replace_paths: Value<'a>,
+    pub replace_paths: Value<'a>,
+    pub importing: Option<IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a, 'a: 'de"))]
+pub(super) struct Configuration<'a> {
+    root_module: ConfiguredModule<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a, 'a: 'de"))]
+struct ConfiguredModule<'a> {
+    resources: Vec<ConfiguredResource<'a>>,
+    module_calls: BTreeMap<String, ModuleCall<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a, 'a: 'de"))]
+struct ModuleCall<'a> {
+    module: ConfiguredModule<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a, 'a: 'de"))]
+struct ConfiguredResource<'a> {
+    address: String,
+    expressions: Value<'a>,
+}
+
+/// The arguments and blocks of each resource block, by its address without instance keys.
+pub(super) struct Expressions<'p>(foldhash::HashMap<String, &'p Value<'p>>);
+
+impl Configuration<'_> {
+    pub fn expressions(&self) -> Expressions<'_> {
+        let mut by_address = foldhash::HashMap::default();
+        let mut modules = vec![(String::new(), &self.root_module)];
+        while let Some((prefix, module)) = modules.pop() {
+            for resource in &module.resources {
+                by_address.insert(
+                    format!("{prefix}{}", resource.address),
+                    &resource.expressions,
+                );
+            }
+            for (name, call) in &module.module_calls {
+                modules.push((format!("{prefix}module.{name}."), &call.module));
+            }
+        }
+        Expressions(by_address)
+    }
+}
+
+impl<'p> Expressions<'p> {
+    pub fn of(&self, entry: &ResourceChange) -> Option<&'p Value<'p>> {
+        let address = parse_address(&entry.address)?;
+        let block = Address {
+            module: address.module.unkeyed(),
+            ..address.resource()
+        };
+        self.0.get(&block.to_string()).copied()
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -112,132 +179,104 @@ struct PriorModule {
 struct PriorResource {
     address: String,
     index: Option<serde_json::Value>,
+    deposed_key: Option<String>,
     tainted: bool,
+}
+
+/// A managed object of the state that was planned.
+pub(super) struct PriorObject {
+    pub label: String,
+    /// Plans before Terraform 0.15.2 say so nowhere else.
+    pub is_tainted: bool,
+}
+
+impl PriorResource {
+    /// Terraform 0.12 gives the address without its module and key.
+    fn whole_address(&self, module: &str) -> String {
+        let mut address = self.address.clone();
+        if !module.is_empty() && !address.starts_with("module.") {
+            address = format!("{module}.{address}");
+        }
+        match &self.index {
+            Some(index) if !address.ends_with(']') => format!("{address}[{index}]"),
+            _ => address,
+        }
+    }
 }
 
 impl<'a> Plan<'a> {
     pub fn read(text: &'a str) -> Result<Self, PlanError> {
         let plan: Self = read::document(text).map_err(PlanError::Json)?;
+        let has_result = plan.planned_values.is_some() || plan.errored;
+        if !has_result || plan.format_version.is_empty() {
+            return Err(PlanError::NotAPlan);
+        }
         match plan.format_version.split('.').next() {
-            _ if plan.planned_values.is_none() && !plan.errored
-                || plan.format_version.is_empty() =>
-            {
-                Err(PlanError::NotAPlan)
-            }
             Some("0" | "1") => Ok(plan),
             _ => Err(PlanError::FutureFormat),
         }
     }
 
-    /// The objects that were tainted. Plans before Terraform 0.15.2 say so nowhere else.
-    pub fn tainted(&self) -> Vec<String> {
-        let mut modules: Vec<_> = self
-            .prior_state
-            .iter()
-            .map(|state| &state.values.root_module)
-            .collect();
-        let mut found = Vec::new();
+    pub fn prior_objects(&self) -> Vec<PriorObject> {
+        let mut modules = vec![&self.prior_state.values.root_module];
+        let mut objects = Vec::new();
         while let Some(module) = modules.pop() {
             modules.extend(&module.child_modules);
-            for resource in module.resources.iter().filter(|resource| resource.tainted) {
-                // 0.12 gives the address without its module and key.
-                let address = &resource.address;
-                let whole = if address.starts_with("module.") {
-                    address.clone()
-                } else {
-                    joined(&module.address, address)
-                };
-                let key = resource
-                    .index
-                    .as_ref()
-                    .filter(|_| !address.ends_with(']'))
-                    .map(|index| format!("[{index}]"));
-                found.push(label(&(whole + &key.unwrap_or_default()), None));
+            for resource in &module.resources {
+                let address = parse_address(&resource.whole_address(&module.address));
+                if let Some(address) = address.filter(|address| address.mode == Mode::Managed) {
+                    let label = address.label(resource.deposed_key.as_deref());
+                    objects.push(PriorObject {
+                        label,
+                        is_tainted: resource.tainted,
+                    });
+                }
             }
         }
-        found
+        objects
     }
 }
 
-/// The address as we would spell it, so that it compares with a state's.
-fn label(address: &str, deposed: Option<&str>) -> String {
-    match address.parse() {
-        Ok(Target::Resource(address) | Target::Instance(address)) => address.label(deposed),
-        _ => address.to_owned(),
+fn parse_address(text: &str) -> Option<Address<'static>> {
+    match text.parse() {
+        Ok(Target::Resource(address) | Target::Instance(address)) => Some(address),
+        _ => None,
     }
 }
 
 impl ResourceChange<'_> {
+    /// The address as we would spell it, so that it compares with a state's.
+    fn label_of(&self, address: &str) -> String {
+        match parse_address(address) {
+            Some(address) => address.label(self.deposed.as_deref()),
+            None => address.to_owned(),
+        }
+    }
+
     pub fn label(&self) -> String {
-        label(&self.address, self.deposed.as_deref())
+        self.label_of(&self.address)
     }
 
     pub fn previous_label(&self) -> String {
-        label(
-            self.previous_address.as_ref().unwrap_or(&self.address),
-            self.deposed.as_deref(),
-        )
-    }
-}
-
-/// Whether a mirror has `true` anywhere.
-pub(super) fn marks_any(mirror: &Value) -> bool {
-    *mirror == Value::Bool(true)
-        || mirror.items().iter().any(marks_any)
-        || mirror.fields().iter().any(|(_, inner)| marks_any(inner))
-}
-
-pub(super) fn member<'v, 'a>(value: &'v Value<'a>, step: &str) -> &'v Value<'a> {
-    step.parse()
-        .ok()
-        .and_then(|at: usize| value.items().get(at))
-        .unwrap_or_else(|| value.get(step))
-}
-
-impl Change<'_> {
-    /// The attributes whose values differ, or else those that become unknown: they only follow the others.
-    pub fn differing(&self) -> Vec<String> {
-        let sides = [&self.before, &self.after, &self.after_unknown];
-        let names: std::collections::BTreeSet<_> = sides
-            .iter()
-            .flat_map(|side| side.fields())
-            .map(|(name, _)| &**name)
-            .collect();
-        let differs = |name: &&str| {
-            self.before.get(name) != self.after.get(name) || marks_any(self.after_unknown.get(name))
-        };
-        let (unknown, known): (Vec<_>, Vec<_>) = names
-            .into_iter()
-            .filter(differs)
-            .partition(|name| *self.after_unknown.get(name) == Value::Bool(true));
-        if known.is_empty() { unknown } else { known }
-            .into_iter()
-            .map(str::to_owned)
-            .collect()
+        self.label_of(self.previous_address.as_ref().unwrap_or(&self.address))
     }
 
-    /// The paths that force a replacement. Each ends where a sensitive value begins, whose keys are secret too.
-    pub fn forcing(&self) -> Vec<String> {
-        let dotted = |path: &Value| {
-            let mut marks = [&self.before_sensitive, &self.after_sensitive];
-            let steps = path.items().iter().map_while(|step| {
-                let step = step
-                    .scalar()
-                    .filter(|_| !marks.contains(&&Value::Bool(true)))?;
-                marks = marks.map(|mirror| member(mirror, step));
-                Some(step)
-            });
-            steps.collect::<Vec<_>>().join(".")
-        };
-        let mut paths: Vec<_> = self
-            .replace_paths
-            .items()
-            .iter()
-            .map(dotted)
-            .filter(|path| !path.is_empty())
-            .collect();
-        paths.sort();
-        paths.dedup();
-        paths
+    /// Its provider, which a plan names by its source, or in 0.12 as `NAME.ALIAS`.
+    pub fn provider(&self) -> &'static Provider {
+        if let Ok(source) = self.provider_name.parse() {
+            return registry::at(&source);
+        }
+        match self.provider_name.split('.').next() {
+            Some("") | None => registry::named(implied(&self.resource_type)),
+            Some(name) => registry::named(name),
+        }
+    }
+
+    pub fn is_managed(&self) -> bool {
+        self.mode.as_deref().is_none_or(|mode| mode == "managed")
+    }
+
+    pub fn only_creates(&self) -> bool {
+        self.change.actions == ["create"]
     }
 }

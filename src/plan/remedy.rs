@@ -1,82 +1,132 @@
-//! What is known to stop a planned change.
+//! What stops a planned change. Nearly all of it follows from the plan alone, and so holds for any provider.
 
-use super::document::{ResourceChange, member};
-use crate::flatmap::names;
+use super::differences::Difference;
+use super::document::ResourceChange;
 use crate::json::Value;
-use crate::provider::rules::{BlockRules, SettleRule};
-use crate::provider::{Provider, is_sha1};
-use crate::state::Mode;
+use crate::path::AttributePath;
+use crate::provider::is_sha1;
+use crate::redact::is_named_like_a_secret;
+use crate::state::{Mode, Quoted};
 
-pub(super) fn cures(entry: &ResourceChange, attributes: &[String]) -> Vec<String> {
-    // `registry.terraform.io/hashicorp/aws`, or in 0.12 `aws.west`.
-    let name = entry
-        .provider_name
-        .rsplit('/')
-        .next()
-        .and_then(|name| name.split('.').next())
-        .filter(|name| !name.is_empty());
-    let rules = Provider::named(
-        name.or(entry.resource_type.split('_').next())
-            .unwrap_or_default(),
-    )
-    .rules(Mode::Managed, &entry.resource_type);
-    let cure = |path: &String| {
-        let at = |side| path.split('.').fold(side, member);
-        let (before, after) = (at(&entry.change.before), at(&entry.change.after));
-        let known = rules.iter().flat_map(|rules| rules_at(&rules.block, path)).find_map(|rule| match rule {
-            SettleRule::Changed { old: Value::Null, .. } if before.is_blank() => Some(format!(
-                "{path} has gained a default: plan with a refresh, or set its real value in the configuration"
-            )),
-            SettleRule::Changed { old, .. } if !old.is_null() && old.scalar() == before.scalar() => {
-                Some(format!("the default of {path} has changed: set it to {old} in the configuration"))
-            }
-            SettleRule::Default(_) | SettleRule::DefaultSince(..) | SettleRule::Copy(_) | SettleRule::Renamed(..) if before.is_null() => {
-                Some(SETTLE.to_owned())
-            }
-            _ => None,
-        });
-        known.or_else(|| match (before, after) {
-            _ if *at(&entry.change.after_unknown) == Value::Bool(true) => Some(format!("{path} depends on another change in this plan: cure that one")),
-            // No fill-in applies here, so another upgrade would change nothing.
-            (Value::Null, _) if !after.is_null() && after.is_blank() => {
-                Some(format!("{path} was never stored and is now empty: if the configuration sets it so, leave it out"))
-            }
-            _ if before != after && before.is_blank() && after.is_blank() => Some(SETTLE.to_owned()),
-            (Value::String(old), Value::String(new)) if is_sha1(old) && !is_sha1(new) => {
-                Some(format!("the state has only a digest of {path}; a refresh, `statemig upgrade --plugin-dir` or one in-place update stores the text"))
-            }
-            _ => None,
-        })
-    };
+/// The advice for each difference that has any. `expressions` is the resource's block, if the plan has it.
+pub(super) fn for_differences(
+    entry: &ResourceChange,
+    differences: &[&Difference],
+    expressions: Option<&Value>,
+) -> Vec<String> {
     let mut seen = foldhash::HashSet::default();
-    attributes
+    let remedies = differences
         .iter()
-        .filter_map(cure)
-        .filter(|cure| seen.insert(cure.clone()))
+        .filter_map(|difference| remedy(entry, difference, expressions));
+    remedies
+        .filter(|remedy| seen.insert(remedy.clone()))
         .collect()
 }
 
-const SETTLE: &str = "the state lacks what today's provider expects: run `statemig upgrade --plugin-dir .terraform/providers` on it";
-
-fn rules_at<'r>(top: &'r BlockRules, path: &'r str) -> impl Iterator<Item = &'r SettleRule> {
-    let mut blocks: Vec<_> = names(path).collect();
-    let attribute = blocks.pop();
-    let block = blocks.iter().try_fold(top, |block, name| {
-        block
-            .nested
-            .iter()
-            .find(|(nested, _)| nested == name)
-            .map(|(_, rules)| rules)
-    });
-    block
-        .into_iter()
-        .flat_map(|block| &block.attributes)
-        .filter(move |(name, _)| Some(*name) == attribute)
-        .map(|(_, rule)| rule)
+fn remedy(
+    entry: &ResourceChange,
+    difference: &Difference,
+    expressions: Option<&Value>,
+) -> Option<String> {
+    let Difference {
+        path,
+        before,
+        after,
+        ..
+    } = difference;
+    let name = path.as_expression();
+    if difference.is_unknown {
+        return Some(format!(
+            "{name} depends on another change in this plan: stop that one"
+        ));
+    }
+    if before.as_str().is_some_and(is_sha1) && after.as_str().is_some_and(|text| !is_sha1(text)) {
+        return Some(format!(
+            "the state has only a digest of {name}. Plan with a refresh; or run `statemig upgrade` beside the \
+             configuration, which puts the text back if the state or a file there has it; or add {} to ignore_changes",
+            path.without_indexes()
+        ));
+    }
+    let is_set = expressions.and_then(|expressions| is_set(expressions, path));
+    if before.is_null() && after.is_blank() && is_set != Some(false) {
+        return Some(format!(
+            "{name} was never stored and is now empty: if the configuration sets it so, leave it out"
+        ));
+    }
+    if is_set == Some(true) {
+        return None;
+    }
+    let condition = if is_set.is_none() {
+        "unless the configuration sets it: "
+    } else {
+        ""
+    };
+    if before.is_blank() && (after.is_blank() || is_filled_in(entry, path)) {
+        return Some(
+            "the state lacks what this release expects: run `statemig upgrade --plugin-dir .terraform/providers` on it".into(),
+        );
+    }
+    if before.is_blank() {
+        return Some(format!(
+            "{condition}the state has no value for {name}, and the provider has a default. Plan with a refresh, \
+             which reads what the cloud has; if the change stays, add {} to ignore_changes",
+            path.names().next()?
+        ));
+    }
+    let place = match path.parent().without_indexes() {
+        block if block.is_root() => "the resource".to_owned(),
+        block => format!("its {block} block"),
+    };
+    Some(match literal(difference) {
+        Some(value) => format!(
+            "{condition}to keep the stored value, add `{} = {value}` to {place}",
+            path.last()
+        ),
+        None => format!(
+            "{condition}to keep the stored value, set {} in {place}. The value may be secret: `terraform state pull` has it under {}",
+            path.last(),
+            entry.address
+        ),
+    })
 }
 
-pub(super) fn for_deletion(reason: &str) -> Vec<String> {
-    let cure = match reason {
+/// Whether an upgrade gives this attribute a value where it is null.
+fn is_filled_in(entry: &ResourceChange, path: &AttributePath) -> bool {
+    let rules = entry.provider().rules(Mode::Managed, &entry.resource_type);
+    rules.is_some_and(|rules| rules.block.fills(path))
+}
+
+/// Whether any block on the way sets an argument. A `dynamic` block is not in a plan, so then nobody knows.
+fn is_set(expressions: &Value, path: &AttributePath) -> Option<bool> {
+    let mut blocks = vec![expressions];
+    for name in path.parent().names() {
+        blocks = blocks
+            .iter()
+            .flat_map(|block| block.get(name).items())
+            .collect();
+    }
+    (!blocks.is_empty()).then(|| blocks.iter().any(|block| block.has(path.last())))
+}
+
+/// The stored value as a line of the configuration spells it, if it cannot be a secret. Of strings,
+/// that is a short word in an argument for which the provider has a default of its own.
+fn literal(difference: &Difference) -> Option<String> {
+    const LONGEST_WORD: usize = 64;
+    let is_setting = |text: &str| {
+        !difference.after.is_blank()
+            && text.len() <= LONGEST_WORD
+            && !is_named_like_a_secret(difference.path.last())
+    };
+    match difference.before {
+        _ if difference.is_sensitive => None,
+        Value::Bool(_) | Value::Number(_) => Some(difference.before.to_string()),
+        Value::String(text) if is_setting(text) => Some(Quoted(text).to_string()),
+        _ => None,
+    }
+}
+
+pub(super) fn for_deletion(reason: &str) -> &'static str {
+    match reason {
         "delete_because_wrong_repetition"
         | "delete_because_count_index"
         | "delete_because_each_key" => {
@@ -85,6 +135,5 @@ pub(super) fn for_deletion(reason: &str) -> Vec<String> {
         _ => {
             "if it has another name in the configuration, move it with --rename or a `moved` block"
         }
-    };
-    vec![cure.to_owned()]
+    }
 }

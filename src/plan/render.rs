@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use super::{Class, PlannedChange, Verdict};
-use crate::report::markdown::{self, Frame, Section};
-use crate::report::text::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
-use crate::report::{counted, to_json};
+use crate::printable::counted;
+use crate::report::render::json::to_json;
+use crate::report::render::markdown::{self, Frame, Section};
+use crate::report::render::text::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 
 const CLASSES: [(Class, &str); 4] = [
     (Class::Harmless, "harmless"),
@@ -32,10 +33,13 @@ fn write(page: &mut Page, change: &PlannedChange) {
         PLAIN,
         format!("{} {}", change.reason, change.attributes.join(", ")).split_whitespace(),
     );
-    change
-        .cures
-        .iter()
-        .for_each(|cure| page.wrapped(6, CYAN, format!("Cure: {cure}").split(' ')));
+    if !change.unknown.is_empty() {
+        let unknown = format!("Unknown until the apply: {}", change.unknown.join(", "));
+        page.wrapped(6, PLAIN, unknown.split(' '));
+    }
+    for cure in &change.cures {
+        page.wrapped(6, CYAN, format!("Fix: {cure}").split(' '));
+    }
 }
 
 impl Verdict {

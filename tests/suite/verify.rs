@@ -5,6 +5,8 @@ use statemig::plan::{Class, StateInventory, verify};
 use crate::support::*;
 
 fn plan(changes: Json) -> Json {
+    let mut changes = changes.as_array().unwrap().clone();
+    changes.push(change("a_a.untouched", &["no-op"], json!({})));
     json!({"format_version": "1.2", "planned_values": {}, "resource_changes": changes})
 }
 
@@ -63,13 +65,106 @@ fn the_official_route_fails_for_the_certificate_and_the_file() {
 
 #[test]
 fn updates_in_place_pass() {
-    let run = Run::of(
-        &mut Folder::new().command(BINARY, "verify-plan -"),
-        &testdata("estates/aws-webstack/plan-offline.json"),
-    );
-    run.exits(0)
+    let folder = Folder::with(&testdata("estates/aws-webstack/plan-offline.json"));
+    folder
+        .statemig("verify-plan terraform.tfstate")
+        .exits(0)
         .says("3 in-place")
-        .says("force_delete_warm_pool");
+        .says("force_destroy");
+}
+
+#[test]
+fn an_update_that_restarts_a_machine_is_harmful() {
+    let before = json!({"user_data": "da39a3ee5e6b4b0d3255bfef95601890afd80708", "public_ip": "203.0.113.7"});
+    let values = json!({"actions": ["update"], "before": before, "after": {"user_data": "#!/bin/sh"}, "after_unknown": {"public_ip": true}});
+    let entry = json!({"address": "aws_instance.x", "type": "aws_instance", "provider_name": "registry.terraform.io/hashicorp/aws", "change": values});
+    Folder::with(plan(json!([entry])).to_string().as_bytes())
+        .statemig("verify-plan terraform.tfstate")
+        .exits(2)
+        .says("stops and starts the machine; it differs in user_data")
+        .says("Unknown until the apply: public_ip")
+        .says("add user_data to ignore_changes");
+}
+
+fn verdict_on(name: &str, flags: &str) -> Run {
+    let folder = Folder::with(&testdata("plans/keys.tfstate"));
+    folder.write("plan.json", testdata(&format!("plans/{name}.json")));
+    folder.statemig(&format!("verify-plan plan.json {flags}"))
+}
+
+#[test]
+fn a_plan_that_creates_everything_from_nothing_fails() {
+    verdict_on("wrong-workspace", "")
+        .exits(2)
+        .says("check the workspace");
+}
+
+#[test]
+fn a_targeted_plan_fails_though_it_does_not_say_so() {
+    for name in ["target-opentofu", "exclude-opentofu", "target-1.5"] {
+        verdict_on(name, "")
+            .exits(2)
+            .says("leaves out 1 object of its state, such as terraform_data.b");
+    }
+}
+
+#[test]
+fn keys_are_strings_of_the_configuration_language() {
+    verdict_on("keys", "--state terraform.tfstate").exits(0);
+}
+
+#[test]
+fn an_import_is_listed() {
+    verdict_on("import", "")
+        .exits(0)
+        .says("import terraform_data.adopted");
+}
+
+#[test]
+fn an_object_that_a_refresh_deletes_is_lost() {
+    let mut refresh_only = plan(json!([]));
+    refresh_only["resource_drift"] = json!([change("a_a.x", &["delete"], json!({}))]);
+    assert_eq!(
+        judge(&refresh_only, None),
+        [(Class::Harmful, "lost", "a_a.x".to_owned())]
+    );
+}
+
+#[test]
+fn an_argument_that_is_not_set_gets_the_line_that_keeps_its_value() {
+    let values = json!({
+        "actions": ["update"],
+        "before": {"check": [{"threshold": 2, "path": "/up", "port": 80, "note": null}], "motd": "s3cret", "ip": "a"},
+        "after": {"check": [{"threshold": 3, "path": "/", "port": 81, "note": ""}], "motd": null},
+        "after_unknown": {"ip": true},
+    });
+    let mut document = plan(json!([{"address": "module.m[0].a_a.x[1]", "change": values}]));
+    let resource =
+        json!({"address": "a_a.x", "expressions": {"check": [{"port": {"constant_value": 81}}]}});
+    document["configuration"] =
+        json!({"root_module": {"module_calls": {"m": {"module": {"resources": [resource]}}}}});
+
+    let verdict = verify(document.to_string().as_bytes(), None).unwrap();
+    let change = &verdict.changes[0];
+    assert_eq!(
+        change.attributes,
+        [
+            "check[0].path",
+            "check[0].port",
+            "check[0].threshold",
+            "motd"
+        ]
+    );
+    assert_eq!(change.unknown, ["ip"]);
+    assert_eq!(
+        change.cures,
+        [
+            "to keep the stored value, add `path = \"/up\"` to its check block",
+            "to keep the stored value, add `threshold = 2` to its check block",
+            "to keep the stored value, set motd in the resource. \
+         The value may be secret: `terraform state pull` has it under module.m[0].a_a.x[1]",
+        ]
+    );
 }
 
 #[test]
@@ -213,7 +308,11 @@ fn a_changed_default_has_a_cure_and_a_sensitive_key_is_not_named() {
     assert_eq!(verdict.changes[0].attributes, ["sku", "tags"]);
     assert_eq!(
         verdict.changes[0].cures,
-        ["the default of sku has changed: set it to \"Basic\" in the configuration"]
+        [
+            "unless the configuration sets it: to keep the stored value, add `sku = \"Basic\"` to the resource",
+            "unless the configuration sets it: to keep the stored value, set tags in the resource. \
+The value may be secret: `terraform state pull` has it under azurerm_lb.x"
+        ]
     );
 }
 
