@@ -36,7 +36,10 @@
 #![warn(missing_docs)]
 
 pub mod backend;
-mod finding;
+mod catalog;
+mod checks;
+mod decisions;
+mod diagnostics;
 mod flatmap;
 mod hash;
 pub mod interrupt;
@@ -45,32 +48,35 @@ pub mod limits;
 #[path = "../migrations/mod.rs"]
 mod migrations;
 mod parallel;
+mod path;
 pub mod plan;
 #[cfg(feature = "plugins")]
 pub mod plugin;
 mod printable;
 mod provider;
-mod record;
+mod redact;
+mod registry;
 pub mod report;
 pub mod run;
 pub mod schema;
 mod state;
+#[cfg(feature = "tables")]
+#[path = "../tools/tables/mod.rs"]
+pub mod tables;
 mod upgrade;
 mod validate;
 
-pub use finding::{Code, Finding, Severity};
-pub use flatmap::Draft;
+pub use decisions::{Forget, ProviderSource, Rename};
+pub use diagnostics::{Cause, Code, Fix, Severity, Stage};
 pub use json::read::JsonError;
 pub use json::{Fields, Text, Value};
 pub use printable::{printable, shell_word};
-pub use provider::{Migration, StateIndex, Stop};
-pub use record::{Cause, Stage};
-pub use report::{Report, Status};
+pub use provider::{
+    Draft, Migration, PluginError, PluginSet, ProviderPlugin, RawState, StateIndex, Stop,
+};
+pub use report::{Detail, Finding, Report, Status};
 pub use state::{
     Address, AddressError, Key, Mode, ModulePath, ModuleStep, ReadError, Source, Target, identify,
 };
-pub use upgrade::{
-    Detail, Forget, Format, NewState, Options, PluginError, PluginSet, ProviderPlugin,
-    ProviderSource, RawState, Rename, Upgrade, upgrade,
-};
+pub use upgrade::{Format, NewState, Options, Upgrade, upgrade};
 pub use validate::validate;

@@ -2,7 +2,7 @@
 
 use super::batch_report::{StateOutcome, file_report};
 use super::{Batch, BatchReport, Found, FoundState, StateError};
-use crate::Report;
+use crate::report::Report;
 
 impl Batch {
     /// [Validates](crate::validate) each state. It takes no lock, and writes nothing.

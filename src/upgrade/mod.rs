@@ -1,39 +1,28 @@
-//! The upgrade: decode, address, repair, migrate, type, settle, encode.
+//! The upgrade of one state, from bytes to bytes and a report.
 //!
 //! The address stage sees the whole state and runs first. After it the objects are only read, so
-//! runs of them go through the remaining stages in parallel, each straight into its part of the
-//! output. A dry run, a check and a write are all this one computation.
+//! runs of them go through [`pipeline`] in parallel, each straight into its part of the output.
+//! A dry run, a check and a write are all this one computation.
 
 mod address;
-mod carry;
-pub(crate) mod catalog;
-mod migrate;
+mod comparison;
+mod instance;
 mod options;
-mod outputs;
-mod plugin_upgrade;
-mod releases;
-pub(crate) mod repair;
-mod sensitive_paths;
-mod settle;
-mod snippets;
+mod pipeline;
+mod stages;
+mod to_format3;
+mod to_format4;
 
 use sha1::{Digest, Sha1};
 
-pub use options::{Detail, Forget, Format, Options, ProviderSource, Rename};
-pub use releases::{PluginError, PluginSet, ProviderPlugin, RawState};
+pub use options::{Format, Options};
 
-pub(crate) use address::{collisions, sort};
-pub(crate) use carry::does_not_fit;
-
-use self::carry::{Carried, Context, carry};
-use self::catalog::Catalog;
-use crate::finding::{Code, Finding};
-use crate::parallel::{self, in_runs};
-use crate::provider::StateIndex;
-use crate::report::mask::Mask;
+use self::pipeline::InstanceResult;
+use crate::diagnostics::{Code, Diagnostic, Severity, StateChange, StateLog};
+use crate::parallel;
+use crate::redact::Redactor;
 use crate::report::{Report, Status};
-use crate::state::format4::{self, Run};
-use crate::state::{Attributes, Input, ReadError, State, format3};
+use crate::state::{Input, ReadError, State};
 
 /// The result of an upgrade.
 #[derive(Debug)]
@@ -84,192 +73,109 @@ pub fn upgrade(bytes: &[u8], options: &Options) -> Result<Upgrade, ReadError> {
             report: Report::with_status(Status::Skipped),
         });
     };
-    let mut report = Report::of(&state);
-    report.shows_sensitive = options.show_sensitive;
-    outputs::name_unknown_fields(&state, &mut report);
+    let mut progress = Progress::new(&state, options);
+    stages::leftovers::name_unknown_fields(&state, &mut progress.log);
     let mut parts = match options.to {
-        Format::Four => to_format4(&mut state, options, &mut report),
+        Format::Four => to_format4::run(&mut state, options, &mut progress),
         Format::Three if state.format == 4 => return Err(ReadError::Downgrade),
-        Format::Three => to_format3(&mut state, options, &mut report),
+        Format::Three => to_format3::run(&mut state, options, &mut progress),
     };
     if let Input::Json(text, _) = &input
-        && parts.is_none()
+        && !progress.log.has_changes()
         && text.as_bytes() != bytes
     {
-        let message = "the file has a byte-order mark, which Terraform refuses; the upgrade writes the same text as plain UTF-8";
-        report.findings.push(Finding::new(Code::Encoding, message));
-        parts = Some(vec![text.to_string()]);
+        let message = "the file has a byte-order mark, which Terraform refuses; \
+                       the upgrade writes the same text as plain UTF-8";
+        progress
+            .log
+            .report(Diagnostic::new(Code::Encoding, message));
+        progress.log.record(StateChange::Encoding);
+        parts = vec![text.to_string()];
     }
-    report.conclude(parts.is_some());
+    let report = progress.into_report();
     parallel::discard(state.objects);
-    Ok(Upgrade {
-        state: parts
-            .filter(|_| report.status == Status::Pending)
-            .map(NewState),
-        report,
-    })
+    let state = (report.status == Status::Pending).then_some(NewState(parts));
+    Ok(Upgrade { state, report })
 }
 
-/// Whether a state needs nothing from us: format 4, with no flat object and no legacy provider address.
-pub(crate) fn is_current(state: &State) -> bool {
-    state.format == 4
-        && !state
-            .objects
-            .iter()
-            .any(|object| object.is_flat() || object.provider.was_legacy())
+/// What the upgrade of a state has done so far.
+struct Progress {
+    log: StateLog,
+    redactor: Redactor,
+    /// What has been through the redaction already.
+    report: Report,
 }
 
-/// Adds what became of the objects to the report, and returns whether any changed.
-fn absorb(carried: Vec<Carried>, report: &mut Report) -> bool {
-    let mut changed = false;
-    for object in carried {
-        changed |= object.changed;
-        report.tally.add(object.outcome);
-        report.tally.filled += object.filled;
-        report.findings.extend(object.findings);
-        report.objects.extend(object.report.map(|boxed| *boxed));
-    }
-    changed
-}
-
-fn to_format4(state: &mut State, options: &Options, report: &mut Report) -> Option<Vec<String>> {
-    let was_current = is_current(state);
-    let mut placed = address::place(state, options, report);
-    if was_current && !placed.changed && options.plugins.is_none() {
-        report.tally.unchanged = report.instances;
-        return None;
-    }
-    address::tidy(state, &mut placed, report);
-    let catalog = Catalog::new(&state.objects, options);
-    let mask = Mask::new(state, &catalog, &placed.forgotten, options);
-    let mut changed = state.format < 4 || placed.changed;
-    changed |= outputs::upgrade(state, options, &mask, report);
-    outputs::leave_out(state, report);
-
-    let context = Context {
-        options,
-        format: state.format,
-        index: StateIndex::new(&state.objects),
-        mask: &mask,
-    };
-    let carry_run = |range: std::ops::Range<usize>| {
-        let mut run = Run::new(&state.objects, range.start);
-        let carried: Vec<_> = range
-            .map(|at| {
-                carry(&state.objects[at], catalog.info(at), &context, |body| {
-                    run.push(body)
-                })
-            })
-            .collect();
-        (run.finish(), carried)
-    };
-    let count = state.objects.len();
-    let (decisions, runs) = parallel::both(
-        count,
-        || address::check(&state.objects, &catalog, &mask, options),
-        || in_runs(count, carry_run),
-    );
-    report.findings.extend(decisions);
-    let mut parts = vec![String::new()];
-    for (text, carried) in runs {
-        parts.push(text);
-        changed |= absorb(carried, report);
-    }
-    parts.push(format4::tail(state));
-
-    // 0.12 would load the file but silently drop every resource; this version makes it refuse.
-    const OLDEST_READER: semver::Version = semver::Version::new(0, 13, 0);
-    if !state
-        .terraform_version
-        .parse()
-        .is_ok_and(|version: semver::Version| version >= OLDEST_READER)
-    {
-        state.terraform_version = OLDEST_READER.to_string().into();
-    }
-    advance(state, format4::head, &parts);
-    parts[0] = format4::head(state);
-    changed.then_some(parts)
-}
-
-fn to_format3(state: &mut State, options: &Options, report: &mut Report) -> Option<Vec<String>> {
-    report.to_format = 3;
-    sort(&mut state.objects);
-    address::drop_displaced(&mut state.objects, report);
-    let catalog = Catalog::new(&state.objects, options);
-    let mask = Mask::new(state, &catalog, &[], options);
-    report
-        .findings
-        .extend(address::repeated_keys(&state.objects));
-
-    let context = Context {
-        options,
-        format: state.format,
-        index: StateIndex::new(&state.objects),
-        mask: &mask,
-    };
-    let runs = in_runs(state.objects.len(), |range| {
-        let mut replaced = Vec::new();
-        let mut carry_one = |at: usize| {
-            let object = &state.objects[at];
-            carry(object, catalog.info(at), &context, |body| {
-                match &body.attributes {
-                    Attributes::Flat(flat)
-                        if body.attributes != object.attributes
-                            || body.schema_version != object.schema_version =>
-                    {
-                        replaced.push((at, body.schema_version, flat.owned()));
-                    }
-                    _ => {}
-                }
-            })
-        };
-        let carried: Vec<_> = range.map(&mut carry_one).collect();
-        (replaced, carried)
-    });
-    let mut changed = state.format < 3;
-    for (replaced, carried) in runs {
-        changed |= absorb(carried, report);
-        for (at, version, flat) in replaced {
-            let object = &mut state.objects[at];
-            if flat.get("id") != Some(object.id()) {
-                object.extras = None;
-            }
-            (object.schema_version, object.attributes) = (version, Attributes::Flat(flat));
+impl Progress {
+    fn new(state: &State, options: &Options) -> Self {
+        let mut report = Report::of(state);
+        report.shows_sensitive = options.show_sensitive;
+        Self {
+            log: StateLog::default(),
+            redactor: Redactor::new(state, options.policy()),
+            report,
         }
     }
-    // Generators stamp format 3 files with later versions, which 0.11 refuses.
-    if state.is_stamped_after_0_11() {
-        state.terraform_version = "0.11.14".into();
-        changed = true;
+
+    /// Takes the diagnostics so far into the report.
+    fn redact_diagnostics(&mut self) {
+        for diagnostic in self.log.diagnostics.drain(..) {
+            self.report.findings.push(self.redactor.finding(diagnostic));
+        }
     }
-    for output in state.outputs.iter_mut().chain(
-        state
-            .modules
-            .iter_mut()
-            .flat_map(|module| &mut module.outputs),
-    ) {
-        output.value = output
-            .value
-            .as_str()
-            .and_then(crate::state::packed_list)
-            .unwrap_or(std::mem::take(&mut output.value));
+
+    /// Adds what became of some objects.
+    fn add(&mut self, results: Vec<InstanceResult>) {
+        self.redact_diagnostics();
+        if results.iter().any(|result| result.is_changed) {
+            self.log.record(StateChange::Instance);
+        }
+        for result in results {
+            self.report.tally.add(result.outcome);
+            self.report.tally.filled += result.filled;
+            self.report.findings.extend(result.findings);
+            self.report
+                .objects
+                .extend(result.report.map(|boxed| *boxed));
+        }
     }
-    advance(state, format3::write, &[]);
-    changed.then(|| vec![format3::write(state)])
+
+    fn into_report(mut self) -> Report {
+        self.redact_diagnostics();
+        let mut report = self.report;
+        report.status = if report.count(Severity::Error) > 0 {
+            Status::Refused
+        } else if self.log.has_changes() {
+            Status::Pending
+        } else {
+            Status::Current
+        };
+        for change in self.log.changes {
+            match change {
+                StateChange::Renamed(rename) => report
+                    .renames
+                    .push((rename.old.to_string(), rename.new.to_string())),
+                StateChange::LeftOut => report.tally.left_out += 1,
+                _ => {}
+            }
+        }
+        report.unmatched_renames = self.log.unmatched_renames;
+        report
+    }
 }
 
 /// Makes the state the next in its lineage. One that has none gets a lineage from its content, as
 /// we would write it, so that the input's encoding and layout make no difference.
-fn advance(state: &mut State, start: fn(&State) -> String, rest: &[String]) {
+fn bump_serial(state: &mut State, write_start: fn(&State) -> String, rest: &[String]) {
     state.serial += 1;
-    if state.lineage.is_empty() {
-        let digest = rest
-            .iter()
-            .fold(Sha1::new_with_prefix(start(state)), Digest::chain_update)
-            .finalize();
-        state.lineage = uuid::Builder::from_sha1_bytes(std::array::from_fn(|at| digest[at]))
-            .into_uuid()
-            .to_string()
-            .into();
+    if !state.lineage.is_empty() {
+        return;
     }
+    let mut hasher = Sha1::new_with_prefix(write_start(state));
+    for part in rest {
+        hasher.update(part);
+    }
+    let digest = hasher.finalize();
+    let lineage = uuid::Builder::from_sha1_bytes(std::array::from_fn(|at| digest[at])).into_uuid();
+    state.lineage = lineage.to_string().into();
 }

@@ -1,148 +1,191 @@
 //! Set keys and ids against the rules of every known release.
 
-use crate::finding::{Code, Finding, Severity};
+use crate::catalog::ResourceTypeInfo;
+use crate::diagnostics::{Code, Diagnostic, Part, Severity, message};
 use crate::flatmap::{Branch, FlatMap, Node};
 use crate::hash::{Element, Era, HashRule, Subject, Sum, Unreadable, spellings};
-use crate::json::joined;
+use crate::path::AttributePath;
 use crate::schema::infer;
 use crate::state::Object;
-use crate::upgrade::catalog::ResourceTypeInfo;
 
 pub(super) fn check(
     flat: &FlatMap,
     object: &Object,
     info: &ResourceTypeInfo,
-    findings: &mut Vec<Finding>,
+    diagnostics: &mut Vec<Diagnostic>,
 ) {
-    // A checksum of a short secret would give it away.
-    let is_secret = |set: &str| {
-        info.secrets
-            .iter()
-            .any(|path| path.split('.').next() == Some(set))
-    };
+    let resource_type = &*object.address.resource_type;
     for rule in info
         .provider
         .hashes
         .iter()
-        .filter(|rule| rule.types.contains(&&*object.address.resource_type))
+        .filter(|rule| rule.types.contains(&resource_type))
     {
         match rule.subject {
-            Subject::Sets(names) => names.iter().for_each(|name| {
-                check_set(rule, flat.root().branch(name), is_secret(name), findings)
-            }),
-            Subject::Id(prefix) => findings.extend(check_id(rule, prefix, flat)),
+            Subject::Sets(names) => {
+                for name in names {
+                    check_set(rule, flat.root().branch(name), diagnostics);
+                }
+            }
+            Subject::Id(prefix) => diagnostics.extend(check_id(rule, prefix, flat, object)),
         }
     }
 }
 
-fn check_set(rule: &HashRule, set: Branch, is_secret: bool, findings: &mut Vec<Finding>) {
-    let members: Vec<_> = set.children().collect();
-    if members.is_empty() {
-        return;
-    }
-    let eras = rule.eras();
-    let path = |key: &str| set.key(key);
-    // One row for each member, with its sum in each era.
-    let mut sums = Vec::new();
-    for (key, node) in &members {
-        match eras
-            .iter()
-            .map(|era| rule.sum(Element(*node), *era))
-            .collect::<Result<Vec<_>, _>>()
-        {
-            Ok(row) => sums.push(row),
-            Err(Unreadable(field)) => {
-                let place = joined(&path(key), &field);
-                let finding = Finding::new(
-                    Code::ValueDoesNotFit,
-                    "the value is not of its type, so the provider crashes when it hashes this element",
-                );
-                let is_new = !findings.iter().any(|earlier| earlier.attribute == place);
-                return findings
-                    .extend(is_new.then(|| finding.severity(Severity::Error).on(place)));
-            }
+/// One element of a set.
+struct Member<'f> {
+    key: &'f str,
+    node: Node<'f>,
+    /// What each era of the rule makes of it, newest first.
+    sums: Vec<Sum>,
+}
+
+impl Member<'_> {
+    fn is_explained_by(&self, sum: &Sum) -> bool {
+        match sum {
+            Sum::Is(sum) => self
+                .key
+                .parse()
+                .is_ok_and(|key| spellings(*sum).contains(&key)),
+            Sum::Positional => false,
+            Sum::Untraced => true,
         }
     }
+
+    fn values(&self) -> Vec<String> {
+        match self.node {
+            Node::Leaf(text) => vec![text.to_owned()],
+            Node::Branch(branch) => branch.leaves().map(|(_, text)| text.to_owned()).collect(),
+        }
+    }
+}
+
+fn check_set(rule: &HashRule, set: Branch, diagnostics: &mut Vec<Diagnostic>) {
+    let members = match members(rule, set) {
+        Ok(members) => members,
+        Err(path) => {
+            if diagnostics.iter().all(|earlier| earlier.attribute != path) {
+                let message = "the value is not of its type, so the provider crashes when it hashes this element";
+                diagnostics.push(
+                    Diagnostic::new(Code::ValueDoesNotFit, message)
+                        .severity(Severity::Error)
+                        .on(path),
+                );
+            }
+            return;
+        }
+    };
     // The first releases kept sets by position, and some sets were lists in between.
-    let is_position = |key: &str| key.parse().is_ok_and(|at: usize| at < members.len());
-    if members.iter().all(|(key, _)| is_position(key)) {
+    let is_position =
+        |member: &Member| member.key.parse().is_ok_and(|at: usize| at < members.len());
+    if members.iter().all(is_position) {
         return;
     }
-    let explains = |key: &str, sum: &Sum| match sum {
-        Sum::Is(sum) => key.parse().is_ok_and(|key| spellings(*sum).contains(&key)),
-        Sum::Positional => false,
-        Sum::Untraced => true,
-    };
-    // The release that wrote the set is taken to be the newest that explains the most keys.
-    let explained = |era: &usize| {
-        let count = members
-            .iter()
-            .zip(&sums)
-            .filter(|((key, _), row)| row[*era] != Sum::Untraced && explains(key, &row[*era]))
-            .count();
-        (count, sums[0][*era] == Sum::Untraced)
-    };
-    let Some(era) = (0..eras.len())
-        .rev()
-        .filter(|era| sums[0][*era] != Sum::Positional)
-        .max_by_key(explained)
-    else {
+    let Some(era) = likeliest_era(&members) else {
         return;
     };
 
-    let mut owners = foldhash::HashMap::<u32, (&str, Node)>::default();
-    for ((key, node), row) in members.iter().zip(&sums) {
-        let Sum::Is(expected) = row[era] else {
+    let mut owners = foldhash::HashMap::default();
+    for member in &members {
+        let Sum::Is(expected) = member.sums[era] else {
             continue;
         };
-        let (first_key, first) = *owners.entry(expected).or_insert((key, *node));
-        if first_key != *key && infer(first) != infer(*node) {
-            let message = format!(
-                "this element and the one under {first_key} differ but hash alike, so the provider keeps only one, at random; remove or correct one"
+        let first: &Member = owners.entry(expected).or_insert(member);
+        let is_explained = member.key.starts_with('~')
+            || member.sums.iter().any(|sum| member.is_explained_by(sum));
+        if first.key != member.key && infer(first.node) != infer(member.node) {
+            let message = message!(
+                "this element and {} differ but hash alike, so the provider keeps only one, at random; remove or correct one",
+                &AttributePath::from(set.key(first.key))
             );
-            findings.push(Finding::new(Code::SetKeyCollision, message).on(path(key)));
-        } else if !key.starts_with('~') && !row.iter().any(|sum| explains(key, sum)) {
-            let expected = if is_secret {
-                String::new()
-            } else {
-                format!(" (expected {expected})")
-            };
-            let message = format!(
-                "no known release computes this key from these values{expected}; that alone is no damage"
+            diagnostics
+                .push(Diagnostic::new(Code::SetKeyCollision, message).on(set.key(member.key)));
+        } else if !is_explained {
+            let message = message!(
+                "no known release computes this key from these values (expected {}); that alone is no damage",
+                Part::Checksum {
+                    text: expected.to_string(),
+                    values: member.values()
+                }
             );
-            findings.push(Finding::new(Code::UnknownSetKey, message).on(path(key)));
+            diagnostics.push(Diagnostic::new(Code::UnknownSetKey, message).on(set.key(member.key)));
         }
     }
+}
+
+/// The members of a set, or the path of a value that no release can hash.
+fn members<'f>(
+    rule: &HashRule,
+    set: Branch<'f>,
+) -> Result<Vec<Member<'f>>, AttributePath<'static>> {
+    if set.is_empty() {
+        return Ok(Vec::new());
+    }
+    let eras = rule.eras();
+    let member = |(key, node)| {
+        let sums = eras.iter().map(|era| rule.sum(Element(node), *era));
+        match sums.collect() {
+            Ok(sums) => Ok(Member { key, node, sums }),
+            Err(Unreadable(field)) => Err(AttributePath::from(set.key(key)).child(&field)),
+        }
+    };
+    set.children().map(member).collect()
+}
+
+/// The release that wrote a set is taken to be the newest that explains the most keys.
+fn likeliest_era(members: &[Member]) -> Option<usize> {
+    let sums = &members.first()?.sums;
+    let score = |era: &usize| {
+        let is_explained = |member: &&Member| {
+            member.sums[*era] != Sum::Untraced && member.is_explained_by(&member.sums[*era])
+        };
+        (
+            members.iter().filter(is_explained).count(),
+            sums[*era] == Sum::Untraced,
+        )
+    };
+    (0..sums.len())
+        .rev()
+        .filter(|era| sums[*era] != Sum::Positional)
+        .max_by_key(score)
 }
 
 fn check_id(
     rule: &HashRule,
     prefix: fn(Element, Era) -> String,
     flat: &FlatMap,
-) -> Option<Finding> {
-    let (object, id) = (Element::of(flat), flat.get("id")?);
+    object: &Object,
+) -> Option<Diagnostic> {
+    let id = flat.get("id")?;
+    let mut variants = vec![flat.borrowed()];
+    for (name, earlier) in (rule.earlier_values)(Element::of(flat)) {
+        let mut variant = flat.borrowed();
+        variant.insert(name.into(), earlier.into());
+        variants.push(variant);
+    }
     let mut newest = None;
     for era in rule.eras() {
-        for variant in
-            std::iter::once(None).chain((rule.earlier_values)(object).into_iter().map(Some))
-        {
-            let mut values = flat.borrowed();
-            variant
-                .into_iter()
-                .for_each(|(name, value)| values.insert(name.into(), value.into()));
-            let Sum::Is(sum) = rule.sum(Element::of(&values), era).ok()? else {
+        for variant in &variants {
+            let Ok(Sum::Is(sum)) = rule.sum(Element::of(variant), era) else {
                 return None;
             };
-            let ids = spellings(sum).map(|number| format!("{}{number}", prefix(object, era)));
-            if ids.iter().any(|made| made == id) {
-                return None;
+            let prefix = prefix(Element::of(flat), era);
+            for number in spellings(sum) {
+                let made = format!("{prefix}{number}");
+                if made == id {
+                    return None;
+                }
+                newest.get_or_insert(made);
             }
-            newest = newest.or(ids.into_iter().next());
         }
     }
-    let message = format!(
-        "no known release computes this id from these values (expected {}); a refresh can change the values, so that alone is no damage",
-        newest?
+    let message = message!(
+        "no known release computes this id from these values (expected {}); \
+         a refresh can change the values, so that alone is no damage",
+        Part::Checksum {
+            text: newest?,
+            values: object.attributes.values()
+        }
     );
-    Some(Finding::new(Code::UnknownIdHash, message).on("id"))
+    Some(Diagnostic::new(Code::UnknownIdHash, message).on("id"))
 }

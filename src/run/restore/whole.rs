@@ -2,8 +2,8 @@
 
 use serde::de::IgnoredAny;
 
-use crate::Status;
 use crate::backend::{Backup, checksum};
+use crate::report::Status;
 
 /// Goes by the backup's checksum if it has one, and otherwise by whether it can be read to its end.
 pub(super) fn is_whole(backup: &Backup) -> bool {

@@ -7,10 +7,9 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
-use crate::finding::{Code, Finding};
+use crate::diagnostics::{Code, Diagnostic, Part, StateChange, StateLog, message};
 use crate::limits::MAX_MODULE_DEPENDENCIES;
 use crate::parallel;
-use crate::report::Report;
 use crate::state::{Address, Mode, Object, Target};
 
 /// The position of a resource among the resources.
@@ -24,10 +23,6 @@ struct Index<'s, 'a> {
     /// The part of `stored` that each module holds itself.
     modules: HashMap<&'s str, Range<usize>>,
     beneath_module: OnceLock<HashMap<&'s str, Vec<Id>>>,
-}
-
-fn stored_address<'s, 'a>(object: &'s Object<'a>) -> &'s Address<'a> {
-    object.origin().unwrap_or(&object.address)
 }
 
 /// The address as `dependencies` spells it: with no instance keys.
@@ -60,7 +55,7 @@ impl<'s, 'a> Index<'s, 'a> {
         let mut stored = Vec::with_capacity(resources.len());
         for (id, resource) in (0..).zip(&resources) {
             let runs = resource.chunk_by(|a, b| a.origin().is_none() && b.origin().is_none());
-            stored.extend(runs.map(|run| (stored_address(&run[0]), id)));
+            stored.extend(runs.map(|run| (run[0].stored_address(), id)));
         }
         if objects.iter().any(|object| object.origin().is_some()) {
             stored.sort();
@@ -103,7 +98,10 @@ impl<'s, 'a> Index<'s, 'a> {
         let mut parts = entry.split(['.', '[']);
         let (mode, resource_type) = match parts.next()? {
             "module" => {
-                let called = crate::json::joined(module, &format!("module.{}", parts.next()?));
+                let called = match module {
+                    "" => format!("module.{}", parts.next()?),
+                    _ => format!("{module}.module.{}", parts.next()?),
+                };
                 return self
                     .beneath(&called)
                     .map(|ids| named.modules.push((entry, ids)));
@@ -136,7 +134,7 @@ impl<'s, 'a> Index<'s, 'a> {
             object
                 .depends_on
                 .iter()
-                .map(|entry| (stored_address(object).module.as_str(), &**entry))
+                .map(|entry| (object.stored_address().module.as_str(), &**entry))
         };
         let (mut entries, mut named): (Vec<_>, _) =
             (resource.iter().flat_map(own).collect(), Named::default());
@@ -151,15 +149,16 @@ impl<'s, 'a> Index<'s, 'a> {
     }
 }
 
-/// Returns whether any object's dependencies changed.
-pub(super) fn link(objects: &mut [Object], forgotten: &[Object], report: &mut Report) -> bool {
-    let changed = follow_renames(objects, forgotten, report);
+/// Gives each object its `dependencies`.
+pub(super) fn link(objects: &mut [Object], forgotten: &[Object], log: &mut StateLog) {
+    follow_renames(objects, forgotten, log);
     if objects.iter().all(|object| object.depends_on.is_empty()) {
-        return changed;
+        return;
     }
+    log.record(StateChange::Dependencies);
     let index = Index::new(objects);
-    let mut edges = resolve(&index, report);
-    break_cycles(&mut edges, &index, report);
+    let mut edges = resolve(&index, log);
+    break_cycles(&mut edges, &index, log);
 
     let names = vec![OnceLock::new(); edges.len()];
     let name = |id: &Id| {
@@ -189,11 +188,10 @@ pub(super) fn link(objects: &mut [Object], forgotten: &[Object], report: &mut Re
                 .collect();
         }
     }
-    true
 }
 
 /// The resources that each resource depends on.
-fn resolve(index: &Index, report: &mut Report) -> Vec<Vec<Id>> {
+fn resolve(index: &Index, log: &mut StateLog) -> Vec<Vec<Id>> {
     let named = parallel::map(index.resources.len(), |id| {
         index.named_by(index.resources[id])
     });
@@ -223,36 +221,32 @@ fn resolve(index: &Index, report: &mut Report) -> Vec<Vec<Id>> {
         targets.dedup();
         edges.push(targets);
         if !nothing.is_empty() {
-            report
-                .findings
-                .push(dropped("name no resource in the state", &nothing).at(address()));
+            log.report(dropped("name no resource in the state", &nothing).at(&address()));
         }
         if !too_many.is_empty() {
-            let message = format!(
-                "dependencies on whole modules pass the limit of {MAX_MODULE_DEPENDENCIES} entries, so these are left out: {}. \
+            let message = message!(
+                "dependencies on whole modules pass the limit of {} entries, so these are left out: {}. \
                  Apply once, which rebuilds them, before you remove resources from the configuration",
-                too_many.join(", ")
+                MAX_MODULE_DEPENDENCIES,
+                Part::names(too_many)
             );
-            report
-                .findings
-                .push(Finding::new(Code::TooManyDependencies, message).at(address()));
+            log.report(Diagnostic::new(Code::TooManyDependencies, message).at(&address()));
         }
     }
     edges
 }
 
-fn dropped<S: std::borrow::Borrow<str>>(why: &str, entries: &[S]) -> Finding {
-    Finding::new(
-        Code::DependencyDropped,
-        format!(
-            "dependencies that {why} are left out: {}",
-            entries.join(", ")
-        ),
-    )
+fn dropped<S: AsRef<str>>(why: &'static str, entries: &[S]) -> Diagnostic {
+    let message = message!(
+        "dependencies that {} are left out: {}",
+        why,
+        Part::names(entries)
+    );
+    Diagnostic::new(Code::DependencyDropped, message)
 }
 
 /// Drops each edge that leads back to a resource on the path of a depth-first walk.
-fn break_cycles(edges: &mut [Vec<Id>], index: &Index, report: &mut Report) {
+fn break_cycles(edges: &mut [Vec<Id>], index: &Index, log: &mut StateLog) {
     let (mut seen, mut on_path) = (vec![false; edges.len()], vec![false; edges.len()]);
     let mut path = Vec::new();
     for start in 0..edges.len() {
@@ -277,9 +271,9 @@ fn break_cycles(edges: &mut [Vec<Id>], index: &Index, report: &mut Report) {
                     .iter()
                     .map(|target| spelled(&index.resources[*target as usize][0].address))
                     .collect();
-                report.findings.push(
+                log.report(
                     dropped("would close a cycle", &names)
-                        .at(index.resources[id][0].address.resource()),
+                        .at(&index.resources[id][0].address.resource()),
                 );
             }
         }
@@ -288,13 +282,13 @@ fn break_cycles(edges: &mut [Vec<Id>], index: &Index, report: &mut Report) {
 
 /// Keeps the `dependencies` of a format 4 state in step with renames, and drops those that would
 /// stop it from loading. One that names nothing is harmless and stays.
-fn follow_renames(objects: &mut [Object], forgotten: &[Object], report: &mut Report) -> bool {
+fn follow_renames(objects: &mut [Object], forgotten: &[Object], log: &mut StateLog) {
     if objects.iter().all(|object| object.dependencies.is_empty()) {
-        return false;
+        return;
     }
     let mut successors: HashMap<Arc<str>, HashSet<Arc<str>>> = forgotten
         .iter()
-        .map(|object| (spelled(stored_address(object)), HashSet::default()))
+        .map(|object| (spelled(object.stored_address()), HashSet::default()))
         .collect();
     successors.extend(
         objects
@@ -305,11 +299,11 @@ fn follow_renames(objects: &mut [Object], forgotten: &[Object], report: &mut Rep
     if !successors.is_empty() {
         for object in &*objects {
             successors
-                .entry(spelled(stored_address(object)))
+                .entry(spelled(object.stored_address()))
                 .and_modify(|new| new.extend([spelled(&object.address)]));
         }
     }
-    let mut changed = false;
+
     for object in objects {
         let (mut kept, mut invalid) = (Vec::new(), Vec::new());
         for entry in &object.dependencies {
@@ -322,15 +316,13 @@ fn follow_renames(objects: &mut [Object], forgotten: &[Object], report: &mut Rep
         if kept != object.dependencies {
             kept.sort_unstable();
             kept.dedup();
-            (object.dependencies, changed) = (kept, true);
+            object.dependencies = kept;
+            log.record(StateChange::Dependencies);
         }
         if !invalid.is_empty() {
-            report
-                .findings
-                .push(dropped("are not valid resource addresses", &invalid).at(object.label()));
+            log.report(dropped("are not valid resource addresses", &invalid).at(&*object));
         }
     }
-    changed
 }
 
 fn loads(entry: &str) -> bool {

@@ -3,21 +3,21 @@
 //! The flags name what the input holds. So renames run from the most specific to the most general,
 //! whatever their order: instances, resources, provider configurations, then modules from the deepest up.
 
-use super::Placed;
 use super::providers::map_configs;
-use crate::finding::{Code, Finding};
-use crate::report::Report;
+use crate::decisions::{Forget, Rename};
+use crate::diagnostics::{Code, Diagnostic, StateChange, StateLog, message};
 use crate::state::{
     Address, Key, ModulePath, ModuleStep, Object, ProviderConfig, ProviderId, Target, is_identifier,
 };
-use crate::upgrade::{Forget, Options, Rename};
+use crate::upgrade::Options;
 
+/// Returns the objects that are forgotten.
 pub(super) fn apply<'a>(
     objects: &mut Vec<Object<'a>>,
     options: &Options,
-    placed: &mut Placed<'a>,
-    report: &mut Report,
-) {
+    log: &mut StateLog,
+) -> Vec<Object<'a>> {
+    let mut forgotten = Vec::new();
     let mut renames = in_order(&options.renames);
     let held = results_that_hold(objects, &renames);
     renames.retain(|rename| !held.iter().any(|(done, _)| done == rename));
@@ -26,34 +26,32 @@ pub(super) fn apply<'a>(
         // On a second run, what was renamed may have the address of what was forgotten.
         let is_taken_over = held.iter().any(|(_, result)| result == pattern);
         let is_named = |address: &Address| !is_taken_over && matches(pattern, address, true);
-        let before = placed.forgotten.len();
-        placed.forgotten.extend(objects.extract_if(.., |object| {
+        let before = forgotten.len();
+        forgotten.extend(objects.extract_if(.., |object| {
             is_named(&object.address) || object.origin().is_some_and(is_named)
         }));
-        if placed.forgotten.len() == before
+        if forgotten.len() == before
             && !options.forget[..number]
                 .iter()
                 .any(|earlier| earlier.0 == *pattern)
         {
-            report.findings.push(Finding::new(
+            log.report(Diagnostic::new(
                 Code::FlagUnmatched,
-                format!("--forget {pattern} matches nothing"),
+                message!("--forget {} matches nothing", pattern),
             ));
         }
     }
 
     // A rename may also name what another one leaves, so those that match nothing get a second turn.
-    let failed = |rename: &Rename, why| {
-        Finding::new(Code::RenameFailed, format!("--rename {rename} {why}")).at(&rename.old)
+    let failed = |rename: &Rename, why: &'static str| {
+        Diagnostic::new(Code::RenameFailed, message!("--rename {} {}", rename, why)).at(&rename.old)
     };
     for _ in 0..2 {
         renames.retain(|rename| {
             match run(objects, rename) {
                 Ok(false) => return true,
-                Ok(true) => report
-                    .renames
-                    .push((rename.old.to_string(), rename.new.to_string())),
-                Err(Taken) => report.findings.push(failed(
+                Ok(true) => log.record(StateChange::Renamed((*rename).clone())),
+                Err(Taken) => log.report(failed(
                     rename,
                     "would merge two things, because its new address is taken; choose another name",
                 )),
@@ -61,33 +59,33 @@ pub(super) fn apply<'a>(
             false
         });
     }
-    placed.changed |= !placed.forgotten.is_empty() || !report.renames.is_empty();
+    if !forgotten.is_empty() {
+        log.record(StateChange::Forgotten);
+    }
 
     let was_forgotten = |rename: &Rename| {
-        placed
-            .forgotten
-            .iter()
-            .any(|object| is_subject(rename, object))
+        forgotten.iter().any(|object| is_subject(rename, object))
             || options
                 .forget
                 .iter()
                 .any(|forget| overlaps(&forget.0, &rename.old))
     };
-    report.unmatched_renames = renames
+    log.unmatched_renames = renames
         .into_iter()
         .filter(|rename| !was_forgotten(rename))
         .cloned()
         .collect();
-    let errors = report
+    let errors = log
         .unmatched_renames
         .iter()
         .filter(|_| !options.allow_unmatched_renames);
-    report.findings.extend(errors.map(|rename| {
+    log.diagnostics.extend(errors.map(|rename| {
         failed(
             rename,
             "matches nothing, and nothing is at its new address either; check the spelling against a dry run",
         )
     }));
+    forgotten
 }
 
 fn in_order(given: &[Rename]) -> Vec<&Rename> {

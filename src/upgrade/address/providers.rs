@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::finding::{Code, Finding};
-use crate::migrations::sources;
-use crate::report::Report;
-use crate::state::{Mode, Object, ProviderConfig, ProviderId, Source};
-use crate::upgrade::{Options, snippets};
+use crate::diagnostics::{Code, Diagnostic, Fix, Name, Part, StateChange, StateLog, message};
+use crate::registry;
+use crate::state::{
+    Address, Key, Mode, ModulePath, ModuleStep, Object, ProviderConfig, ProviderId, Source, Target,
+};
+use crate::upgrade::Options;
 
 /// Replaces each configuration for which `change` has a new one. It is asked once for each.
 pub(super) fn map_configs(
@@ -41,7 +42,7 @@ fn source_of(name: &str, options: &Options) -> Option<Source> {
         .rev()
         .find(|given| given.name == name)
         .map(|given| given.source.clone());
-    let known = sources::known(name);
+    let known = registry::known_source(name);
     let installed = options
         .plugins
         .as_ref()
@@ -53,8 +54,8 @@ fn source_of(name: &str, options: &Options) -> Option<Source> {
     }
 }
 
-/// Returns whether any provider got a source.
-pub(super) fn resolve(objects: &mut [Object], options: &Options, report: &mut Report) -> bool {
+/// Gives a source to each provider that has only a name.
+pub(super) fn resolve(objects: &mut [Object], options: &Options, log: &mut StateLog) {
     let mut by_name = BTreeMap::<String, Option<Source>>::new();
     map_configs(objects, |config| {
         let name = Some(&config.name).filter(|_| config.id == ProviderId::Legacy)?;
@@ -72,15 +73,15 @@ pub(super) fn resolve(objects: &mut [Object], options: &Options, report: &mut Re
         .iter()
         .filter(|given| !by_name.contains_key(&given.name))
     {
-        let message = format!(
+        let message = message!(
             "--provider {} matches nothing: no provider of that name lacks a source",
-            given.name
+            Name(&given.name)
         );
-        report
-            .findings
-            .push(Finding::new(Code::FlagUnmatched, message));
+        log.report(Diagnostic::new(Code::FlagUnmatched, message));
     }
-    !by_name.is_empty()
+    if !by_name.is_empty() {
+        log.record(StateChange::ProviderSource);
+    }
 }
 
 /// Where one instance of a resource names its configuration's module, the others need no guess.
@@ -108,127 +109,139 @@ pub(super) fn unify(objects: &mut [Object]) {
 }
 
 /// What the user must decide or declare about each provider.
-pub(super) fn findings(objects: &[Object], options: &Options) -> Vec<Finding> {
-    let mut users = foldhash::HashMap::<(&str, Option<&Source>), Vec<&Object>>::default();
+pub(super) fn diagnostics(objects: &[Object], options: &Options) -> Vec<Diagnostic> {
+    let mut users = BTreeMap::<(&str, Option<&Source>), Vec<&Object>>::new();
     for run in objects.chunk_by(|a, b| Arc::ptr_eq(&a.provider, &b.provider)) {
+        let provider = &run[0].provider;
         users
-            .entry((&run[0].provider.name, run[0].provider.source()))
+            .entry((&provider.name, provider.source()))
             .or_default()
             .extend(run);
     }
-    let (mut findings, mut to_declare) = (Vec::new(), BTreeSet::new());
-    for ((name, source), objects) in users.into_iter().collect::<BTreeMap<_, _>>() {
-        let only_data = objects
-            .iter()
-            .all(|object| object.address.mode == Mode::Data);
-        match source {
-            None if only_data && sources::is_discontinued(name) => {
-                let message = format!(
-                    "the provider {name} no longer exists, and only data sources use it; leave them out"
-                );
-                findings.push(forget_all(
-                    Finding::new(Code::UnknownProvider, message).at(objects[0].label()),
-                    &objects,
-                ));
-            }
-            None => findings.extend(
-                objects
-                    .iter()
-                    .map(|object| unknown(name).at(object.label())),
-            ),
-            Some(source) if source.is_builtin() => {}
-            Some(source) => {
-                findings.extend(release_note(source, options));
-                if !objects.iter().any(|object| object.provider.was_legacy()) {
-                    continue;
-                }
-                to_declare.insert(source);
-                if only_data {
-                    let message = format!(
-                        "only data sources keep {} in the state, so `init` must install it. If the configuration no longer has them, leave them out",
-                        source.short()
-                    );
-                    findings.push(forget_all(
-                        Finding::new(Code::DataOnlyProvider, message),
-                        &objects,
-                    ));
-                }
-            }
+    let mut diagnostics = Vec::new();
+    let mut to_declare = BTreeSet::new();
+    for ((name, source), objects) in users {
+        let Some(source) = source else {
+            diagnostics.extend(without_source(name, &objects));
+            continue;
+        };
+        if source.is_builtin() {
+            continue;
+        }
+        diagnostics.extend(release_note(source, options));
+        if objects.iter().any(|object| object.provider.was_legacy()) {
+            to_declare.insert(source);
+            diagnostics.extend(data_only(source, &objects));
         }
     }
     if !to_declare.is_empty() {
-        let finding = Finding::new(
-            Code::RequiredProviders,
-            "the configuration must name the same providers, in each module that uses them",
-        );
-        findings.push(finding.configure(snippets::required_providers(&to_declare)));
+        let message =
+            "the configuration must name the same providers, in each module that uses them";
+        let fix = Fix::RequireProviders(to_declare.into_iter().cloned().collect());
+        diagnostics.push(Diagnostic::new(Code::RequiredProviders, message).fix(fix));
     }
-    findings
+    diagnostics
 }
 
-fn unknown(name: &str) -> Finding {
-    let (hint, source) = match sources::likely(name) {
-        Some(source) => ("It may be this archived one", source.to_owned()),
-        None => {
-            let word: String = name.chars().filter(char::is_ascii_alphanumeric).collect();
-            let valid = [name, &word]
-                .into_iter()
-                .find_map(|name| format!("x/{name}").parse::<Source>().ok());
-            (
-                "Put its namespace in this flag",
-                format!(
-                    "NAMESPACE/{}",
-                    valid.as_ref().map_or("provider", Source::name)
-                ),
-            )
-        }
-    };
-    let message = format!("the provider {name} has no known source address. {hint}");
-    Finding::new(Code::UnknownProvider, message).flag("--provider", format!("{name}={source}"))
-}
-
-/// Adds one `--forget` for each type, at each depth of modules.
-fn forget_all(finding: Finding, objects: &[&Object]) -> Finding {
-    let places: BTreeSet<_> = objects
+fn are_all_data(objects: &[&Object]) -> bool {
+    objects
         .iter()
-        .map(|object| {
-            (
-                object.address.module.steps().len(),
-                &object.address.resource_type,
-            )
-        })
-        .collect();
-    places.into_iter().fold(finding, |finding, (depth, kind)| {
-        finding.flag(
-            "--forget",
-            format!("{}data.{kind}.*", "module.*.".repeat(depth)),
-        )
-    })
+        .all(|object| object.address.mode == Mode::Data)
 }
 
-fn release_note(source: &Source, options: &Options) -> Option<Finding> {
-    let message = match options.plugins.as_ref()?.release(source) {
-        None => format!(
-            "the plugin folder has no {} for this platform, so its objects are upgraded as without it",
-            source.short()
-        ),
-        Some(release) => {
-            let older: Vec<_> = release
-                .passed_over()
-                .iter()
-                .map(ToString::to_string)
-                .collect();
-            let choice = if older.is_empty() {
-                String::new()
-            } else {
-                format!(", the newest there (not {})", older.join(", "))
-            };
-            format!(
-                "finished with {} {}{choice}; the state now needs that release or a later one",
-                source.short(),
-                release.version()
-            )
-        }
+fn data_only(source: &Source, objects: &[&Object]) -> Option<Diagnostic> {
+    let message = message!(
+        "only data sources keep {} in the state, so `init` must install it. \
+         If the configuration no longer has them, leave them out",
+        source
+    );
+    are_all_data(objects)
+        .then(|| forget_all(Diagnostic::new(Code::DataOnlyProvider, message), objects))
+}
+
+fn without_source(name: &str, objects: &[&Object]) -> Vec<Diagnostic> {
+    if are_all_data(objects) && registry::is_discontinued(name) {
+        let message = message!(
+            "the provider {} no longer exists, and only data sources use it; leave them out",
+            Name(name)
+        );
+        let diagnostic = Diagnostic::new(Code::UnknownProvider, message).at(objects[0]);
+        return vec![forget_all(diagnostic, objects)];
+    }
+    let (hint, source) = match registry::likely_source(name) {
+        Some(source) => ("It may be this archived one", source.to_owned()),
+        None => ("Put its namespace in this flag", source_pattern(name)),
     };
-    Some(Finding::new(Code::PluginRelease, message))
+    let message = message!(
+        "the provider {} has no known source address. {}",
+        Name(name),
+        hint
+    );
+    let fix = Fix::ProviderSource {
+        name: name.to_owned(),
+        source,
+    };
+    let diagnostic = Diagnostic::new(Code::UnknownProvider, message).fix(fix);
+    objects
+        .iter()
+        .map(|object| diagnostic.clone().at(*object))
+        .collect()
+}
+
+/// A valid source for a provider of this name, with a word for the user to replace.
+fn source_pattern(name: &str) -> String {
+    let letters: String = name.chars().filter(char::is_ascii_alphanumeric).collect();
+    let valid = [name, &letters]
+        .into_iter()
+        .find_map(|name| format!("x/{name}").parse::<Source>().ok());
+    format!(
+        "NAMESPACE/{}",
+        valid.as_ref().map_or("provider", Source::name)
+    )
+}
+
+/// Adds one fix for each type of data source, at each depth of modules.
+fn forget_all(mut diagnostic: Diagnostic, objects: &[&Object]) -> Diagnostic {
+    let addresses = objects.iter().map(|object| &object.address);
+    let places: BTreeSet<_> = addresses
+        .map(|address| (address.module.steps().len(), &address.resource_type))
+        .collect();
+    let any_module = ModuleStep {
+        name: "*".into(),
+        key: Key::None,
+    };
+    for (depth, resource_type) in places {
+        diagnostic = diagnostic.fix(Fix::Forget(Target::Resource(Address {
+            module: ModulePath::new(vec![any_module.clone(); depth]),
+            mode: Mode::Data,
+            resource_type: resource_type.to_string().into(),
+            name: "*".into(),
+            key: Key::None,
+        })));
+    }
+    diagnostic
+}
+
+fn release_note(source: &Source, options: &Options) -> Option<Diagnostic> {
+    let Some(release) = options.plugins.as_ref()?.release(source) else {
+        let message = message!(
+            "the plugin folder has no {} for this platform, so its objects are upgraded as without it",
+            source
+        );
+        return Some(Diagnostic::new(Code::PluginRelease, message));
+    };
+    let choice = match release.passed_over() {
+        [] => message!(""),
+        older => message!(
+            ", the newest there (not {})",
+            Part::names(older.iter().map(ToString::to_string))
+        ),
+    };
+    let message = message!(
+        "finished with {} {}{}; the state now needs that release or a later one",
+        source,
+        release.version(),
+        choice
+    );
+    Some(Diagnostic::new(Code::PluginRelease, message))
 }

@@ -1,0 +1,43 @@
+//! Gives a typed object what later releases would otherwise plan to change.
+//!
+//! Reviewed rewrites come first, then moved values, then the generated rules. So a stored value is
+//! never pre-empted by a default.
+
+mod moves;
+mod rules;
+
+use crate::json::Value;
+use crate::provider::settling::{Openings, Settling};
+use crate::upgrade::instance::Instance;
+
+pub(crate) fn run<'v>(instance: &mut Instance<'v>, value: &mut Value<'v>) {
+    let info = instance.info;
+    let mut settling = Settling {
+        value,
+        version: &mut instance.version,
+        object: instance.object,
+        index: &instance.context.index,
+        configured: None,
+        release: info.release,
+        rules: info.rules.as_deref(),
+        openings: Openings {
+            plugin_body: info.plugin_schema().map(|schema| &schema.body),
+            unknown: &instance.unknown,
+        },
+        log: &mut instance.log,
+        summary: "",
+    };
+    for rewrite in &info.rewrites {
+        settling.summary = rewrite.summary;
+        (rewrite.run)(&mut settling);
+    }
+    moves::run(&mut settling, info);
+    rules::run(&mut settling, info);
+}
+
+/// Settles the provider's answer. That has new nulls, but there is nothing new to say about it.
+pub(crate) fn run_again<'v>(instance: &mut Instance<'v>, value: &mut Value<'v>) {
+    let said = instance.log.diagnostics.len();
+    run(instance, value);
+    instance.log.diagnostics.truncate(said);
+}

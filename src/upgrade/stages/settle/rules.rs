@@ -1,0 +1,194 @@
+//! Applies the generated rules that change a value: defaults, copies, spellings and types.
+
+use crate::catalog::ResourceTypeInfo;
+use crate::diagnostics::{
+    Cause, Code, Diagnostic, Edit, Exposure, InstanceLog, Origin, Part, Stage, message,
+};
+use crate::json::Value;
+use crate::path::AttributePath;
+use crate::provider::Readiness;
+use crate::provider::rules::{BlockRules, SettleRule, Spelling};
+use crate::provider::settling::{Openings, Settling, waits_for_release};
+use crate::schema::convert::{convert, fits, is_shaped_like};
+
+pub(super) fn run<'v>(settling: &mut Settling<'_, 'v>, info: &'v ResourceTypeInfo) {
+    if let Some(rules) = &info.rules {
+        let mut pass = Pass {
+            info,
+            openings: settling.openings,
+            log: settling.log,
+        };
+        pass.block(settling.value, &AttributePath::ROOT, &rules.block);
+    }
+}
+
+struct Pass<'s> {
+    info: &'s ResourceTypeInfo,
+    openings: Openings<'s>,
+    log: &'s mut InstanceLog,
+}
+
+/// One attribute of one block.
+struct Slot<'p, 'v> {
+    block: &'p mut Value<'v>,
+    parent: &'p AttributePath<'p>,
+    name: &'static str,
+}
+
+impl<'v> Slot<'_, 'v> {
+    fn get(&self) -> &Value<'v> {
+        self.block.get(self.name)
+    }
+
+    /// Most rules have nothing to do, so the path is made only when it is needed.
+    fn path(&self) -> AttributePath<'static> {
+        self.parent.child(self.name)
+    }
+
+    fn edit(&self, value: &Value, exposure: Exposure) -> Edit {
+        Edit::typed(self.path(), self.get(), value, exposure)
+    }
+
+    fn set(&mut self, value: Value<'v>) {
+        self.block.insert(self.name, value);
+    }
+}
+
+impl Pass<'_> {
+    fn block<'v>(&mut self, block: &mut Value<'v>, path: &AttributePath, rules: &'v BlockRules) {
+        if !matches!(block, Value::Object(_)) {
+            return;
+        }
+        for (name, rule) in &rules.attributes {
+            let slot = &mut Slot {
+                block,
+                parent: path,
+                name,
+            };
+            match rule {
+                SettleRule::Unset => self.unset(slot),
+                SettleRule::Default { value, safe_since } => self.default(slot, value, *safe_since),
+                SettleRule::Copy(from) => self.copy(slot, from),
+                SettleRule::Spelling(spelling) => self.respell(slot, spelling),
+                SettleRule::Retyped(wanted) => self.retype(slot, wanted),
+                SettleRule::Changed(_) | SettleRule::Required => {}
+            }
+        }
+        for (name, rules) in &rules.nested {
+            match block.get_mut(name) {
+                Some(Value::List(items)) => {
+                    for (index, item) in items.iter_mut().enumerate() {
+                        self.block(item, &path.child(name).element(index), rules);
+                    }
+                }
+                Some(single @ Value::Object(_)) => self.block(single, &path.child(name), rules),
+                _ => {}
+            }
+        }
+    }
+
+    fn is_ready(&mut self, slot: &Slot, safe_since: u64) -> bool {
+        let readiness = self.info.release.readiness(safe_since);
+        if readiness == Readiness::Waiting {
+            self.log
+                .report(waits_for_release(safe_since).on(slot.path()));
+        }
+        readiness == Readiness::Ready
+    }
+
+    fn rewrite<'v>(
+        &mut self,
+        slot: &mut Slot<'_, 'v>,
+        summary: &'static str,
+        value: Value<'v>,
+        exposure: Exposure,
+    ) {
+        self.log.edit(
+            Cause::new(Stage::Rewrite, summary),
+            slot.edit(&value, exposure),
+        );
+        slot.set(value);
+    }
+
+    fn unset(&mut self, slot: &mut Slot) {
+        if slot.get().scalar().is_some() && slot.get().is_zero() {
+            self.rewrite(
+                slot,
+                "clear an empty value or 0 that meant \"not set\"",
+                Value::Null,
+                Exposure::Constant,
+            );
+        }
+    }
+
+    fn default<'v>(&mut self, slot: &mut Slot<'_, 'v>, value: &'v Value, safe_since: u64) {
+        if slot.get().is_null()
+            && self.is_ready(slot, safe_since)
+            && self.openings.include(|| slot.path())
+        {
+            self.log.fill(|| slot.edit(value, Exposure::Constant));
+            slot.set(value.borrowed());
+        }
+    }
+
+    fn copy(&mut self, slot: &mut Slot, from: &'static str) {
+        if slot.get().is_null()
+            && !slot.block.get(from).is_null()
+            && self.openings.include(|| slot.path())
+        {
+            let value = slot.block.get(from).clone();
+            self.log.fill(|| {
+                slot.edit(&value, Exposure::Private)
+                    .from(Origin::CopiedFrom(from.into()))
+            });
+            slot.set(value);
+        }
+    }
+
+    fn respell(&mut self, slot: &mut Slot, spelling: &Spelling) {
+        if self.info.release.planned < spelling.strict_since {
+            return;
+        }
+        if let Some(value) = spelling.respell(slot.get())
+            && self.is_ready(slot, spelling.safe_since)
+        {
+            self.rewrite(
+                slot,
+                "spell values in the letter case that today's provider takes",
+                value,
+                Exposure::Public,
+            );
+        }
+    }
+
+    fn retype(&mut self, slot: &mut Slot, wanted: &'static str) {
+        const SUMMARY: &str = "give values the type that today's provider wants";
+        let stored = slot.get();
+        if stored.is_null() {
+            return;
+        }
+        let known_type = self.info.known_type(&slot.path());
+        let converted = match &known_type {
+            Some(ty) if fits(stored, ty) => return,
+            Some(ty) => convert(stored, ty),
+            None if is_shaped_like(stored, wanted) || self.openings.plugin_body.is_some() => return,
+            // Null is the one value that every release reads.
+            None => stored.is_blank().then_some(Value::Null),
+        };
+        match (converted, known_type) {
+            (Some(value), _) => self.rewrite(slot, SUMMARY, value, Exposure::Private),
+            (None, None) => self
+                .log
+                .report(waits_for_release(self.info.release.planned).on(slot.path())),
+            (None, Some(_)) => {
+                let message = message!(
+                    "the provider expects a {} here and refuses the object, and the stored value cannot be converted. \
+                     Correct it in the file, or import the object again",
+                    Part::type_in_words(wanted)
+                );
+                self.log
+                    .report(Diagnostic::new(Code::NeedsPlugin, message).on(slot.path()));
+            }
+        }
+    }
+}
