@@ -369,3 +369,32 @@ fn attribute_changed_shape() {
     );
     assert_eq!(result.report.count(Severity::Warning), 0);
 }
+
+#[test]
+fn a_provider_of_another_publisher_gets_no_step_and_no_fill_in() {
+    let result = fault("other-source", "--provider docker=acme/whale");
+    let address = &result.addresses()[0];
+    assert_eq!(result.instance(address)["schema_version"], 0);
+    assert!(result.instance(address)["attributes_flat"].is_object());
+    assert_eq!(result.report.tally.filled, 0);
+
+    let same_name = fault("other-source", "--provider docker=acme/docker");
+    assert_eq!(same_name.instance(address), result.instance(address));
+    let former_home = fault(
+        "other-source",
+        "--provider docker=terraform-providers/docker",
+    );
+    assert_eq!(
+        former_home.instance(address),
+        fault("other-source", "").instance(address)
+    );
+}
+
+#[test]
+fn a_provider_under_another_name_is_known_by_its_source() {
+    let flags = "--provider myaws=hashicorp/aws";
+    let result = fault("other-name", flags);
+    assert_eq!(result.instance("aws_vpc.x")["schema_version"], 1);
+    assert_eq!(result.attributes("aws_vpc.x")["cidr_block"], "10.0.0.0/8");
+    assert_eq!(upgrade(&result.bytes, flags).report.status, Status::Current);
+}

@@ -10,6 +10,8 @@ mod faults;
 mod formats;
 mod fuzzed;
 mod inputs;
+mod layers;
+mod leaks;
 mod losses;
 #[cfg(all(unix, feature = "plugins"))]
 mod plugins;

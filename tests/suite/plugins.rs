@@ -244,3 +244,51 @@ fn an_older_object_goes_in_typed_only_if_flat_input_is_what_the_provider_refuses
     });
     assert!(failing_step.bytes == upgrade(&input, "").bytes);
 }
+
+#[test]
+fn an_answer_that_empties_a_stored_attribute_is_never_stored() {
+    let flat = json!({"id": "1", "ports.#": "2", "ports.0": "80", "ports.1": "443"});
+    let input = legacy(json!({"ovh_thing.x": entry(0, flat)}));
+
+    let loses_flat_input = finished_by(&input, |stored| match stored {
+        RawState::Flat(_) => Ok(Value::object([("id", Value::string("1"))])),
+        RawState::Typed(value) => Ok(value.owned()),
+    });
+    assert_eq!(
+        loses_flat_input.attributes("ovh_thing.x")["ports"],
+        json!([80, 443])
+    );
+
+    let loses_a_member = finished_by(&input, |_| {
+        Ok(Value::parse(r#"{"id": "1", "ports": [80]}"#).unwrap())
+    });
+    assert_eq!(loses_a_member.bytes, upgrade(&input, "").bytes);
+    let message = &loses_a_member.findings(Code::PluginFailed)[0].message;
+    assert!(
+        message.ends_with("has lost the stored value of ports"),
+        "{message}"
+    );
+}
+
+#[test]
+fn a_typed_object_that_the_provider_would_empty_goes_in_flat() {
+    let input = legacy(
+        json!({"null_resource.x": entry(0, json!({"id": "1", "ports.#": "1", "ports.0": "80"}))}),
+    );
+    let result = finished_by(&input, |stored| match stored {
+        RawState::Typed(_) => Ok(Value::object([("id", Value::string("1"))])),
+        RawState::Flat(entries) => {
+            assert_eq!(entries, [("id", "1"), ("ports.#", "1"), ("ports.0", "80")]);
+            Ok(Value::parse(r#"{"id": "1", "ports": [80]}"#).unwrap())
+        }
+    });
+    assert_eq!(result.attributes("null_resource.x")["ports"], json!([80]));
+}
+
+#[test]
+fn a_message_keeps_its_versions_and_the_names_of_attributes() {
+    const MESSAGE: &str = "no upgrade of null_resource from version 0: `triggers` is not a map";
+    let result = finished_by(&state(), |_| Err(PluginError::Refused(MESSAGE.into())));
+    let message = &result.findings(Code::PluginFailed)[0].message;
+    assert!(message.ends_with(MESSAGE), "{message}");
+}

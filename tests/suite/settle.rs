@@ -107,7 +107,7 @@ fn a_changed_default_keeps_its_old_value_and_gets_a_finding() {
     let lines: Vec<_> = result
         .findings(Code::DefaultChanged)
         .iter()
-        .map(|finding| format!("{} {}", finding.address, finding.configuration))
+        .map(|finding| format!("{} {}", finding.address, finding.configuration()))
         .collect();
     assert_eq!(
         lines,
@@ -237,7 +237,7 @@ fn a_type_that_is_gone_gets_the_blocks_to_write() {
         &legacy(json!({"azurerm_iot_dps.x.1": entry(0, json!({"id": "1"}))})),
         "",
     );
-    let lines = &result.findings(Code::TypeGone)[0].configuration;
+    let lines = &result.findings(Code::TypeGone)[0].configuration();
     assert!(
         lines.contains("from = azurerm_iot_dps.x\n")
             && lines.contains("to = azurerm_iothub_dps.x[1]\n"),

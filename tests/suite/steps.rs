@@ -313,7 +313,7 @@ fn a_deferred_object_stays_flat_at_the_version_reached() {
     );
     assert!(
         record.findings(Code::Deferred)[0]
-            .configuration
+            .configuration()
             .contains("to = cloudflare_dns_record.x")
     );
     assert_eq!(

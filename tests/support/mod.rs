@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 pub use serde_json::{Value as Json, json};
-use statemig::{Code, Finding, Options, Report};
+use statemig::{Code, Finding, Fix, Forget, Options, ProviderSource, Rename, Report};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_statemig");
 pub const WEBSTACK: &str = "estates/aws-webstack/terraform.tfstate";
@@ -185,15 +185,18 @@ impl Upgraded {
             .findings
             .iter()
             .filter(|finding| finding.severity == statemig::Severity::Error);
-        for (flag, value) in errors.flat_map(|finding| &finding.flags) {
-            match *flag {
-                "--rename" => options.renames.push(
-                    value
-                        .parse()
-                        .unwrap_or_else(|error| panic!("{value}: {error}")),
-                ),
-                "--forget" => options.forget.push(value.parse().unwrap()),
-                _ => options.providers.push(value.parse().unwrap()),
+        for fix in errors.flat_map(|finding| &finding.fixes) {
+            match fix {
+                Fix::Rename { old, new } => options
+                    .renames
+                    .push(Rename::new(old.clone(), new.clone()).unwrap()),
+                Fix::Forget(target) => options.forget.push(Forget::new(target.clone()).unwrap()),
+                Fix::ProviderSource { name, source } => {
+                    options
+                        .providers
+                        .push(ProviderSource::new(name, source.parse().unwrap()));
+                }
+                _ => {}
             }
         }
         options

@@ -61,7 +61,7 @@ fn one_job_and_many_give_the_same_bytes_and_report() {
 #[test]
 #[cfg(target_pointer_width = "64")]
 fn a_system_with_no_threads_to_give_gets_the_same_result_or_an_error() {
-    let folder = Folder::with(&large(600));
+    let folder = Folder::with(&large(MANY));
     folder.write("other.tfstate", small(1));
     // No thread can have a stack of this size, even for root.
     let without_threads = |arguments| {
