@@ -67,7 +67,7 @@ mod upgrade;
 mod validate;
 
 pub use decisions::{Forget, ProviderSource, Rename};
-pub use diagnostics::{Cause, Code, Fix, Severity, Stage};
+pub use diagnostics::{Cause, Code, Fix, Position, Severity, Stage};
 pub use json::read::JsonError;
 pub use json::{Fields, Text, Value};
 pub use printable::{printable, shell_word};

@@ -6,10 +6,12 @@ mod change_log;
 mod code;
 mod fix;
 mod message;
+mod position;
 
 pub use change_log::{Cause, Stage};
 pub use code::{Code, Severity};
 pub use fix::Fix;
+pub use position::Position;
 
 pub(crate) use change_log::{
     Edit, Exposure, InstanceLog, Origin, Routine, StateChange, StateLog, Step,
@@ -29,6 +31,7 @@ pub(crate) struct Diagnostic {
     pub attribute: AttributePath<'static>,
     pub message: Message,
     pub fixes: Vec<Fix>,
+    pub position: Option<Position>,
 }
 
 impl Diagnostic {
@@ -40,6 +43,7 @@ impl Diagnostic {
             attribute: AttributePath::ROOT,
             message: message.into(),
             fixes: Vec::new(),
+            position: None,
         }
     }
 
@@ -55,6 +59,14 @@ impl Diagnostic {
     pub fn on<'p>(self, attribute: impl Into<AttributePath<'p>>) -> Self {
         Self {
             attribute: attribute.into().owned(),
+            ..self
+        }
+    }
+
+    /// Names the line of the configuration that it is about.
+    pub fn in_line(self, position: Position) -> Self {
+        Self {
+            position: Some(position),
             ..self
         }
     }

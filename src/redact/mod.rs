@@ -182,5 +182,6 @@ fn assemble(diagnostic: Diagnostic, attribute: String, message: String) -> Findi
         attribute,
         message,
         fixes: diagnostic.fixes,
+        position: diagnostic.position,
     }
 }

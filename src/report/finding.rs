@@ -1,7 +1,7 @@
 //! Things that a person should know or decide.
 
 use super::spelling;
-use crate::diagnostics::{Code, Fix, Severity};
+use crate::diagnostics::{Code, Fix, Position, Severity};
 use crate::printable::shell_word;
 
 /// One thing to know or decide. It holds no value that reports hide.
@@ -20,6 +20,8 @@ pub struct Finding {
     pub message: String,
     /// What settles it.
     pub fixes: Vec<Fix>,
+    /// The line of the configuration that it is about.
+    pub position: Option<Position>,
 }
 
 impl Finding {
@@ -32,6 +34,7 @@ impl Finding {
             attribute: String::new(),
             message: message.into(),
             fixes: Vec::new(),
+            position: None,
         }
     }
 

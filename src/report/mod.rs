@@ -14,7 +14,7 @@ pub use render::{ReportFormat, render_errors, render_validation};
 pub use view::{Part, View};
 
 use crate::decisions::Rename;
-use crate::diagnostics::{Cause, Code, Severity};
+use crate::diagnostics::{Cause, Code, Position, Severity};
 use crate::json::Value;
 use crate::printable::counted;
 use crate::state::{Address, Object, State};
@@ -46,6 +46,9 @@ pub enum Status {
     Refused,
     /// The file is empty, which means no state.
     Skipped,
+    /// The state was not read, and a finding says why.
+    #[serde(rename = "not-reached")]
+    NotReached,
 }
 
 impl Status {
@@ -57,6 +60,7 @@ impl Status {
             Self::Current => "current",
             Self::Refused => "refused",
             Self::Skipped => "skipped",
+            Self::NotReached => "not-reached",
         }
     }
 }
@@ -172,6 +176,12 @@ pub struct Report {
     pub objects: Vec<ObjectReport>,
     /// The root outputs, unless the detail is a summary.
     pub outputs: Vec<OutputReport>,
+    /// The folder of the root module that was read as the state's configuration.
+    pub configuration: Option<String>,
+    /// The edits of the configuration that the upgrade calls for, and that a patch can make.
+    pub edits: Vec<ConfigurationEdit>,
+    /// Whether those edits are in a patch. If they are not, each has a finding too.
+    pub is_patched: bool,
     /// Things to know or decide.
     pub findings: Vec<Finding>,
     /// Whether values are shown that would otherwise be masked.
@@ -262,6 +272,18 @@ impl ObjectReport {
     pub fn label(&self) -> String {
         self.address.label(self.deposed.as_deref())
     }
+}
+
+/// One edit of the configuration. It holds no value: the patch has those.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct ConfigurationEdit {
+    /// Where it is, before the patch.
+    pub position: Position,
+    /// The block, such as `aws_eip.nat` or `provider.azurerm`.
+    pub block: String,
+    /// What it does, such as `rename vpc to domain`.
+    pub summary: String,
 }
 
 /// The report on one root output.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{Found, StateError};
 use crate::backend::Location;
-use crate::report::FileReport;
-use crate::{Code, Finding, Report, Status};
+use crate::diagnostics::Code;
+use crate::report::{FileReport, Finding, Report, Status};
 
 /// What an upgrade or a validation has done and found.
 #[derive(Clone, Debug)]

@@ -2,7 +2,8 @@
 
 use super::RestoreError;
 use crate::backend::{BackendError, Location};
-use crate::{ReadError, Rename};
+use crate::decisions::Rename;
+use crate::state::ReadError;
 
 /// Why a batch was not run. Nothing has been written.
 #[derive(Debug, thiserror::Error)]

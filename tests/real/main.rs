@@ -6,9 +6,11 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod clouds;
 mod lab;
 mod locks;
 mod manual;
+mod patches;
 mod plans;
 mod plugins;
 mod s3;

@@ -4,6 +4,7 @@
 mod support;
 
 mod batch;
+mod configuration;
 mod decisions;
 mod docs;
 mod faults;
@@ -16,6 +17,7 @@ mod losses;
 #[cfg(all(unix, feature = "plugins"))]
 mod plugins;
 mod properties;
+mod providers;
 mod reports;
 mod secrets;
 mod settle;

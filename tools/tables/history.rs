@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::defaults;
 use super::invent::{self, Blocks, Filler};
-use super::validation;
 use super::release::{Release, Resource, Values, reviewed_values};
+use super::validation;
 use crate::json::Value;
 use crate::path::AttributePath;
 use crate::provider::Provider;
@@ -167,13 +167,11 @@ impl<'r> TypeHistory<'r> {
     /// Gives today's upgrade an object whose optional attributes are all null, with and without its blocks.
     fn upgrade_failure(&self) -> Option<String> {
         let id = self.sample_id();
-[Blocks::Along(&[]), Blocks::All].into_iter()
+        [Blocks::Along(&[]), Blocks::All]
+            .into_iter()
             .find_map(|blocks| {
                 let mut stored = invent::configuration(&self.stored.body, blocks, Filler::Words);
-                stored.insert(
-                    "id",
-                    Value::string(id.clone()),
-                );
+                stored.insert("id", Value::string(id.clone()));
                 let error = self
                     .today()
                     .resource

@@ -52,8 +52,13 @@ pub fn other_than(default: &Value, ty: &Type) -> Value<'static> {
         _ => {
             let mut sample = value(ty, Filler::Words);
             // The old SDK takes a block with nothing in it for no block.
-            let settable = ty.fields().iter().find(|field| !field.block && field.role != Role::Computed);
-            if let (true, Value::List(blocks), Some(field)) = (sample.is_blank(), &mut sample, settable) {
+            let settable = ty
+                .fields()
+                .iter()
+                .find(|field| !field.block && field.role != Role::Computed);
+            if let (true, Value::List(blocks), Some(field)) =
+                (sample.is_blank(), &mut sample, settable)
+            {
                 blocks[0].insert(field.name.clone(), value(&field.ty, Filler::Words));
             }
             sample

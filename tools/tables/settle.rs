@@ -64,7 +64,7 @@ fn id_and_steering(history: &TypeHistory) -> Vec<String> {
     let today = &history.today().resource;
     let mut lines = Vec::new();
     lines.extend(history.id_pattern().map(|pattern| format!("id {pattern}")));
-for name in today
+    for name in today
         .release
         .hints
         .get("steering")

@@ -102,6 +102,10 @@ struct Noted<'r> {
     message: String,
     flags: Vec<String>,
     configuration: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<&'r str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
 }
 
 fn changed(change: &Change) -> Changed<'_> {
@@ -161,6 +165,8 @@ fn noted(finding: &Finding) -> Noted<'_> {
     // The message is whole for a program that shows nothing else.
     let remedies = [finding.command_line(), finding.configuration()];
     Noted {
+        file: finding.position.as_ref().map(|position| &*position.file),
+        line: finding.position.as_ref().map(|position| position.line),
         code: finding.code,
         severity: finding.severity,
         address: &finding.address,

@@ -3,10 +3,10 @@
 use super::renames::Rehearsal;
 use super::{Destination, Upgrader};
 use crate::backend::{BackendError, Location, Place, write_to_stream};
-use crate::report::FileReport;
+use crate::report::{FileReport, Report, Status};
 use crate::run::batch_report::{StateOutcome, file_report, not_begun, not_written};
 use crate::run::{Batch, FoundState, Locked, StateError};
-use crate::{Report, Status, identify};
+use crate::state::identify;
 
 pub(super) struct Job<'a> {
     batch: &'a Batch,

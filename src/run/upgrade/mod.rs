@@ -10,7 +10,8 @@ use self::job::Job;
 use self::renames::{Rehearsals, UnmatchedRenames};
 use super::batch::check_settings_for_writing;
 use super::{Batch, BatchError, BatchReport, Found, FoundState};
-use crate::{Options, ReadError, Upgrade};
+use crate::state::ReadError;
+use crate::upgrade::{Options, Upgrade, upgrade};
 
 /// Where the new states go.
 pub enum Destination {
@@ -80,7 +81,7 @@ struct Upgrader<'a> {
 
 impl Upgrader<'_> {
     fn upgrade(&self, state: &FoundState, bytes: &[u8]) -> Result<Upgrade, ReadError> {
-        crate::upgrade(bytes, &self.options_for(state))
+        upgrade(bytes, &self.options_for(state))
     }
 
     /// The one place where the options of a state are made from those of its batch.

@@ -8,8 +8,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Upgrader;
+use crate::decisions::Rename;
+use crate::report::Report;
 use crate::run::{Batch, BatchError, FoundState, StateError};
-use crate::{Rename, Report, Upgrade};
+use crate::upgrade::Upgrade;
 
 /// The most bytes of old and new states that are kept. Any further state is upgraded twice.
 const KEPT_BYTES: usize = 128 << 20;

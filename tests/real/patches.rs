@@ -1,0 +1,1 @@
+//! Plans of configurations that statemig has patched.

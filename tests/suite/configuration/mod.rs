@@ -1,0 +1,1 @@
+//! Reading a configuration, and the patch for it.
