@@ -23,6 +23,10 @@ pub(super) static PROVIDER: Provider = Provider {
         "aws_instance",
         &["instance_type", "user_data", "user_data_base64"],
     )],
+    digests: &[
+        ("aws_instance", &["user_data"]),
+        ("aws_spot_instance_request", &["user_data"]),
+    ],
     ..Provider::UNKNOWN
 };
 

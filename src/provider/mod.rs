@@ -57,6 +57,8 @@ pub(crate) struct Provider {
     pub emptied: AttributesByType,
     /// Attributes whose update in place stops and starts a machine.
     pub restarts: AttributesByType,
+    /// Attributes of which old releases stored a digest, and whose text may be a file of the module.
+    pub digests: AttributesByType,
     /// Types that were resources and exist only as data sources now.
     pub became_data: &'static [&'static str],
     pub shapers: &'static [(&'static str, Shaper)],
@@ -101,6 +103,7 @@ impl Provider {
         secrets: &[],
         emptied: &[],
         restarts: &[],
+        digests: &[],
         became_data: &[],
         shapers: &[],
     };

@@ -85,6 +85,16 @@ pub(crate) struct Successor {
     pub is_converted: bool,
     /// Objects from this schema version on keep their type, which the provider still has.
     pub below_version: Option<u64>,
+    pub for_each: Option<ForEach>,
+}
+
+/// How one object with a set becomes an instance for each member.
+#[derive(Debug)]
+pub(crate) struct ForEach {
+    pub set: &'static str,
+    /// The successor's argument that takes the member.
+    pub argument: &'static str,
+    pub id: Template,
 }
 
 /// A text with `{PATH}` for a value of the object, and `{PATH:N}` for the first N parts of an id
@@ -207,11 +217,20 @@ impl Reviewed {
             ["becomes", resource_type, "below", version] => {
                 self.succeed(resource_type, Some(version.parse().ok()?))
             }
+            ["becomes", resource_type, "for-each", set, argument, id] => {
+                self.succeed(resource_type, None);
+                self.successor.as_mut()?.for_each = Some(ForEach {
+                    set,
+                    argument,
+                    id: Template(id),
+                });
+            }
             ["successor", resource_type] => {
                 self.successor = Some(Successor {
                     resource_type,
                     is_converted: false,
                     below_version: None,
+                    for_each: None,
                 });
             }
             ["import", template] => self.import_id = Some(Template(template)),
@@ -236,6 +255,7 @@ impl Reviewed {
             resource_type,
             is_converted: true,
             below_version,
+            for_each: None,
         });
     }
 }
