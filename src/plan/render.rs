@@ -4,16 +4,32 @@ use serde::Serialize;
 
 use super::{Class, PlannedChange, Verdict};
 use crate::printable::counted;
-use crate::report::render::json::to_json;
-use crate::report::render::markdown::{self, Frame, Section};
-use crate::report::render::text::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
+use crate::report::render::comment::{self, Frame, Piece, Section};
+use crate::report::render::json;
+use crate::report::render::page::{BOLD, CYAN, Colors, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 
-const CLASSES: [(Class, &str); 4] = [
-    (Class::Harmless, "harmless"),
-    (Class::Pending, "pending before the upgrade"),
-    (Class::InPlace, "in-place"),
-    (Class::Harmful, "harmful"),
-];
+impl Class {
+    /// The gravest last.
+    const ALL: [Self; 4] = [Self::Harmless, Self::Pending, Self::InPlace, Self::Harmful];
+
+    fn heading(self) -> &'static str {
+        match self {
+            Self::Harmless => "Harmless:",
+            Self::Pending => "Pending before the upgrade:",
+            Self::InPlace => "In-place:",
+            Self::Harmful => "Harmful:",
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Harmless => "harmless",
+            Self::Pending => "pending before the upgrade",
+            Self::InPlace => "in-place",
+            Self::Harmful => "harmful",
+        }
+    }
+}
 
 fn write(page: &mut Page, change: &PlannedChange) {
     let style = match change.class {
@@ -21,24 +37,16 @@ fn write(page: &mut Page, change: &PlannedChange) {
         Class::InPlace => YELLOW,
         Class::Harmful => RED.bold(),
     };
-    page.line(
-        2,
-        &[
-            (style, &format!("{:8} ", change.action)),
-            (BOLD, &change.address),
-        ],
-    );
-    page.wrapped(
-        6,
-        PLAIN,
-        format!("{} {}", change.reason, change.attributes.join(", ")).split_whitespace(),
-    );
+    let action = format!("{:8} ", change.action);
+    page.spans(2, &[(style, &action), (BOLD, &change.address)]);
+    let reason = format!("{} {}", change.reason, change.attributes.join(", "));
+    page.paragraph(6, PLAIN, &reason);
     if !change.unknown.is_empty() {
         let unknown = format!("Unknown until the apply: {}", change.unknown.join(", "));
-        page.wrapped(6, PLAIN, unknown.split(' '));
+        page.paragraph(6, PLAIN, &unknown);
     }
     for cure in &change.cures {
-        page.wrapped(6, CYAN, format!("Fix: {cure}").split(' '));
+        page.paragraph(6, CYAN, &format!("Fix: {cure}"));
     }
 }
 
@@ -59,32 +67,22 @@ impl Verdict {
 
     /// For a terminal. `color` adds ANSI colours.
     pub fn to_text(&self, color: bool) -> String {
-        let mut page = Page::new(color);
+        let mut page = Page::new(color.into());
         let mut counts = vec![format!("{} planned", counted(self.objects, "object"))];
-        for (class, name) in CLASSES
-            .into_iter()
-            .filter(|(class, _)| self.count(*class) > 0)
-        {
-            page.line(
-                0,
-                &[(
-                    BOLD,
-                    &format!("{}{}:", name[..1].to_uppercase(), &name[1..]),
-                )],
-            );
-            self.of_class(class)
-                .for_each(|change| write(&mut page, change));
+        for class in Class::ALL {
+            if self.count(class) == 0 {
+                continue;
+            }
+            page.line(0, BOLD, class.heading());
+            for change in self.of_class(class) {
+                write(&mut page, change);
+            }
             page.gap();
-            counts.push(format!("{} {name}", self.count(class)));
+            counts.push(format!("{} {}", self.count(class), class.name()));
         }
-        page.line(0, &[(PLAIN, &format!("{}.", counts.join(", ")))]);
-        page.line(
-            0,
-            &[(
-                if self.passes() { GREEN } else { RED }.bold(),
-                self.conclusion(),
-            )],
-        );
+        page.line(0, PLAIN, &format!("{}.", counts.join(", ")));
+        let style = if self.passes() { GREEN } else { RED };
+        page.line(0, style.bold(), self.conclusion());
         page.text
     }
 
@@ -95,23 +93,32 @@ impl Verdict {
             self.conclusion()
         );
         let mut sections = Vec::new();
-        for (rank, (class, name)) in (0..).zip(CLASSES.into_iter().rev()) {
-            head += &markdown::row(&[name.to_owned(), self.count(class).to_string()]);
-            let title = format!("{} {name}", self.count(class));
-            let frame = if class == Class::Harmful {
-                Frame::Open(format!("**{title}**"))
-            } else {
-                Frame::Folded(title)
-            };
-            let pieces = self
-                .of_class(class)
-                .map(|change| markdown::piece(rank, (name, 1), |page| write(page, change)));
-            sections.push(Section {
-                frame,
-                pieces: pieces.collect(),
+        for (rank, class) in (0..).zip(Class::ALL.into_iter().rev()) {
+            head += &comment::row(&[class.name().to_owned(), self.count(class).to_string()]);
+            sections.push(self.section(class, rank));
+        }
+        head.push('\n');
+        comment::fit(&head, &sections, "")
+    }
+
+    fn section(&self, class: Class, rank: u8) -> Section {
+        let title = format!("{} {}", self.count(class), class.name());
+        let frame = match class {
+            Class::Harmful => Frame::Open(format!("**{title}**")),
+            _ => Frame::Folded(title),
+        };
+        let mut pieces = Vec::new();
+        for change in self.of_class(class) {
+            let mut page = Page::new(Colors::Off);
+            write(&mut page, change);
+            pieces.push(Piece {
+                rank,
+                text: page.text,
+                subject: class.name(),
+                count: 1,
             });
         }
-        markdown::fit(&(head + "\n"), &sections, "")
+        Section { frame, pieces }
     }
 
     /// For programs.
@@ -123,14 +130,12 @@ impl Verdict {
             objects: usize,
             changes: &'v [PlannedChange],
         }
-        to_json(
-            &Document {
-                format_version: "1",
-                passes: self.passes(),
-                objects: self.objects,
-                changes: &self.changes,
-            },
-            true,
-        )
+        let document = Document {
+            format_version: "1",
+            passes: self.passes(),
+            objects: self.objects,
+            changes: &self.changes,
+        };
+        json::pretty(&document) + "\n"
     }
 }

@@ -1,5 +1,6 @@
 //! The only way from diagnostics and change logs to a report. It decides which values are shown.
 
+mod describe;
 mod object;
 mod provider_words;
 mod secrets;
@@ -125,7 +126,14 @@ impl Redactor {
                 report::Part::Hidden
             }
         };
+        let description = match after {
+            _ if !changed => None,
+            Value::Null => Some("removed, since it had no value".to_owned()),
+            _ if stored.sensitive => Some("a sensitive value rewritten".to_owned()),
+            _ => Some(describe::replacement(&stored.value, after)),
+        };
         OutputReport {
+            description,
             name: stored.name.to_string(),
             sensitive: stored.sensitive,
             changed,

@@ -3,9 +3,9 @@
 use std::cell::OnceCell;
 
 use super::secrets::SensitivePaths;
-use super::{Redactor, assemble, may_be_checksum, provider_words, spell, views};
+use super::{Redactor, assemble, describe, may_be_checksum, provider_words, spell, views};
 use crate::catalog::ResourceTypeInfo;
-use crate::diagnostics::{Cause, Diagnostic, Edit, Exposure, Part, Step};
+use crate::diagnostics::{Cause, Diagnostic, Edit, Exposure, Origin, Part, Stage, Step};
 use crate::flatmap::is_counter;
 use crate::json::Value;
 use crate::path::{AttributePath, is_index};
@@ -23,12 +23,21 @@ struct Holds {
     in_plain_attribute: bool,
 }
 
+/// One of the two values of an edit.
+#[derive(Clone, Copy)]
+enum Side {
+    Before,
+    After,
+}
+
 pub(crate) struct ObjectRedactor<'r> {
     redactor: &'r Redactor,
     object: &'r Object<'r>,
     info: &'r ResourceTypeInfo,
     sensitive: SensitivePaths<'r>,
     holds: OnceCell<Holds>,
+    /// The first path at which the stored object has each text.
+    paths_by_text: OnceCell<foldhash::HashMap<&'r str, AttributePath<'static>>>,
 }
 
 /// Whether a step is the key of a set element. One that is as short as a position gives nothing away.
@@ -49,6 +58,7 @@ impl<'r> ObjectRedactor<'r> {
             info,
             sensitive,
             holds: OnceCell::new(),
+            paths_by_text: OnceCell::new(),
         }
     }
 
@@ -106,54 +116,134 @@ impl<'r> ObjectRedactor<'r> {
     }
 
     pub fn steps(&self, steps: Vec<Step>) -> Vec<(Cause, Vec<Change>)> {
-        let changes = |edits: Vec<Edit>| edits.into_iter().map(|edit| self.change(edit)).collect();
-        steps
-            .into_iter()
-            .map(|step| (step.cause, changes(step.edits)))
-            .collect()
+        let mut redacted = Vec::with_capacity(steps.len());
+        for Step { cause, edits } in steps {
+            let changes = edits.into_iter().map(|edit| self.change(edit, cause.stage));
+            redacted.push((cause, changes.collect()));
+        }
+        redacted
     }
 
-    fn change(&self, edit: Edit) -> Change {
-        let is_move = edit.moved_from.is_some();
-        // A moved or dropped value is given by name.
-        let stays = edit.after.is_some() && !is_move;
-        let shows_before = edit.before.as_ref().is_some_and(|before| {
-            let is_safe =
-                stays && (edit.exposure == Exposure::Public || self.is_plain(&edit.path, before));
-            self.may_show(&edit, before, is_safe)
-        });
-        let shows_after = edit.after.as_ref().is_some_and(|after| {
-            let is_safe =
-                edit.exposure != Exposure::Private || !is_move && self.is_plain(&edit.path, after);
-            self.may_show(&edit, after, is_safe)
-        });
+    fn change(&self, edit: Edit, stage: Stage) -> Change {
+        let before = edit
+            .before
+            .as_ref()
+            .map(|value| self.shown(&edit, value, Side::Before));
+        let after = edit
+            .after
+            .as_ref()
+            .map(|value| self.shown(&edit, value, Side::After));
+        let mut description = self.source(&edit);
+        if description.is_none() && [&before, &after].contains(&&Some(Shown::Hidden)) {
+            description = Some(self.description(&edit, stage));
+        }
         Change {
-            before: edit.before.map(|value| {
-                if shows_before {
-                    Shown::Value(value)
-                } else {
-                    Shown::Hidden
-                }
-            }),
-            after: edit.after.map(|value| {
-                if shows_after {
-                    Shown::Value(value)
-                } else {
-                    Shown::Hidden
-                }
-            }),
+            before,
+            after,
+            description,
             moved_from: edit.moved_from.map(|path| self.path(path)),
             path: self.path(edit.path),
         }
     }
 
-    /// Whether one side of an edit is shown. `is_safe` says that it is of a kind that reports show.
-    fn may_show(&self, edit: &Edit, value: &Value, is_safe: bool) -> bool {
+    fn shown(&self, edit: &Edit, value: &Value<'static>, side: Side) -> Shown {
+        if self.may_show(edit, value, side) {
+            Shown::Value(value.clone())
+        } else {
+            Shown::Hidden
+        }
+    }
+
+    /// Where the new value comes from, if the stage has said so.
+    fn source(&self, edit: &Edit) -> Option<String> {
+        if let Some(from) = &edit.moved_from {
+            let moved = format!("moved from {}", self.path(from.clone()));
+            return Some(match &edit.before {
+                Some(before) if !before.is_blank() => format!("{moved}, over another value"),
+                _ => moved,
+            });
+        }
+        Some(match edit.origin.as_ref()? {
+            Origin::CopiedFrom(from) => format!("copied from {}", self.path(from.clone())),
+            Origin::MadeFrom(from) => match &edit.after {
+                Some(value) if !self.is_secret(edit) => {
+                    describe::made_from(value, &self.path(from.clone()))
+                }
+                _ => format!("made from {}", self.path(from.clone())),
+            },
+            Origin::Described(words) => (*words).to_owned(),
+        })
+    }
+
+    /// What can be seen from the two values alone.
+    fn description(&self, edit: &Edit, stage: Stage) -> String {
+        // Even its shape, or how it differs from another value, says something about a secret.
+        if self.is_secret(edit) {
+            let words = match (&edit.before, &edit.after) {
+                (None, _) => "a sensitive value added",
+                (_, None) => "a sensitive value removed",
+                _ => "a sensitive value rewritten",
+            };
+            return words.to_owned();
+        }
+        match (&edit.before, &edit.after) {
+            (Some(before), None) => describe::removal(before),
+            (Some(before), Some(after)) => describe::relation(before, after)
+                .or_else(|| self.stored_twin(after))
+                .unwrap_or_else(|| describe::replacement(before, after)),
+            (None, Some(after)) => self.stored_twin(after).unwrap_or_else(|| match stage {
+                Stage::Plugin => "added by the provider".to_owned(),
+                _ => describe::made_from(after, "the object's other values"),
+            }),
+            (None, None) => "unchanged".to_owned(),
+        }
+    }
+
+    fn is_secret(&self, edit: &Edit) -> bool {
+        let mut values = edit.before.iter().chain(&edit.after);
+        self.is_at_sensitive_path(edit)
+            || values.any(|value| self.redactor.secrets.are_in_value(value))
+    }
+
+    fn is_at_sensitive_path(&self, edit: &Edit) -> bool {
+        let mut paths = std::iter::once(&edit.path).chain(&edit.moved_from);
+        !self.sensitive.is_empty() && paths.any(|path| self.sensitive.cover(path))
+    }
+
+    /// Names a stored attribute that has this text too. Short ones would match by chance.
+    fn stored_twin(&self, value: &Value) -> Option<String> {
+        const SHORTEST: usize = 6;
+        let text = value.as_str().filter(|text| text.len() >= SHORTEST)?;
+        let paths = self.paths_by_text.get_or_init(|| {
+            let mut paths = foldhash::HashMap::default();
+            self.object.attributes.each_path(&mut |path, text| {
+                paths.entry(text).or_insert_with(|| path.owned());
+            });
+            paths
+        });
+        Some(format!(
+            "same as the stored {}",
+            self.path(paths.get(text)?.clone())
+        ))
+    }
+
+    /// Whether a value is of a kind that reports show, unless it is sensitive.
+    fn is_of_safe_kind(&self, edit: &Edit, value: &Value, side: Side) -> bool {
+        let is_move = edit.moved_from.is_some();
+        match side {
+            // A moved or dropped value is given by name.
+            Side::Before if is_move || edit.after.is_none() => false,
+            Side::Before => edit.exposure == Exposure::Public || self.is_plain(&edit.path, value),
+            Side::After if edit.exposure != Exposure::Private => true,
+            Side::After => !is_move && self.is_plain(&edit.path, value),
+        }
+    }
+
+    fn may_show(&self, edit: &Edit, value: &Value, side: Side) -> bool {
         if self.redactor.shows_all() {
             return true;
         }
-        let mut paths = std::iter::once(&edit.path).chain(&edit.moved_from);
-        if !self.sensitive.is_empty() && paths.any(|path| self.sensitive.cover(path)) {
+        if self.is_at_sensitive_path(edit) {
             return false;
         }
         if is_counter(edit.path.as_str()) {
@@ -167,7 +257,9 @@ impl<'r> ObjectRedactor<'r> {
             }
             _ => false,
         };
-        is_safe && !self.redactor.secrets.are_in_value(value) && !may_be_made_of_secret()
+        self.is_of_safe_kind(edit, value, side)
+            && !self.redactor.secrets.are_in_value(value)
+            && !may_be_made_of_secret()
     }
 
     /// Whether a value is a boolean, a number or empty.

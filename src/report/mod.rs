@@ -3,21 +3,28 @@
 //! Values are hidden before they get into a [`Report`], so no form has a secret to leak.
 
 mod finding;
+mod object;
+mod providers;
 pub(crate) mod render;
 mod spelling;
+mod tally;
 mod view;
+
+use std::sync::Arc;
 
 use serde::Serialize;
 
 pub use finding::Finding;
-pub use render::{ReportFormat, render_errors, render_validation};
+pub use object::{Change, ObjectReport, OutputReport, Shown};
+pub use providers::ProviderUse;
+pub use render::{Printer, ReportFormat, render_errors, render_validation};
+pub use tally::{Outcome, Tally};
 pub use view::{Part, View};
 
+use self::render::Condensed;
 use crate::decisions::Rename;
-use crate::diagnostics::{Cause, Code, Position, Severity};
-use crate::json::Value;
-use crate::printable::counted;
-use crate::state::{Address, Object, State};
+use crate::diagnostics::{Code, Position, Severity};
+use crate::state::State;
 
 /// How much a report holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,91 +72,6 @@ impl Status {
     }
 }
 
-/// What became of one object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Outcome {
-    /// It went to another schema version, and in format 4 is typed.
-    Migrated,
-    /// It is typed, and needed no step.
-    Typed,
-    /// It was typed already, and has been settled.
-    Settled,
-    /// A step could not run, so it stays flat.
-    Deferred,
-    /// No schema fits it, so it stays flat.
-    Flat,
-    /// Its attributes are as they were.
-    Unchanged,
-    /// The user left it out.
-    Forgotten,
-}
-
-/// How many objects had each outcome.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub struct Tally {
-    pub migrated: usize,
-    pub typed: usize,
-    pub settled: usize,
-    pub deferred: usize,
-    pub flat: usize,
-    pub unchanged: usize,
-    pub forgotten: usize,
-    /// Entries that had no id, or repeated another.
-    pub left_out: usize,
-    /// Not objects, but the nulls that were filled in them.
-    pub filled: usize,
-}
-
-impl Tally {
-    pub(crate) fn add(&mut self, outcome: Outcome) {
-        let count = match outcome {
-            Outcome::Migrated => &mut self.migrated,
-            Outcome::Typed => &mut self.typed,
-            Outcome::Settled => &mut self.settled,
-            Outcome::Deferred => &mut self.deferred,
-            Outcome::Flat => &mut self.flat,
-            Outcome::Unchanged => &mut self.unchanged,
-            Outcome::Forgotten => &mut self.forgotten,
-        };
-        *count += 1;
-    }
-}
-
-/// `3 migrated, 10 typed, 1 deferred`.
-impl std::fmt::Display for Tally {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let counts = [
-            (self.migrated, "migrated"),
-            (self.typed, "typed"),
-            (self.settled, "settled"),
-            (self.deferred, "deferred"),
-            (self.flat, "left flat"),
-            (self.unchanged, "unchanged"),
-            (self.forgotten, "forgotten"),
-            (self.left_out, "left out"),
-        ];
-        let parts: Vec<_> = counts
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, what)| format!("{count} {what}"))
-            .collect();
-        out.write_str(&if parts.is_empty() {
-            "no objects".to_owned()
-        } else {
-            parts.join(", ")
-        })?;
-        if self.filled > 0 {
-            write!(out, "; {} filled in", counted(self.filled, "null"))
-        } else {
-            Ok(())
-        }
-    }
-}
-
 /// The report on one state.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -176,6 +98,8 @@ pub struct Report {
     pub objects: Vec<ObjectReport>,
     /// The root outputs, unless the detail is a summary.
     pub outputs: Vec<OutputReport>,
+    /// The provider configurations that the objects are under, in the order of their addresses.
+    pub providers: Vec<ProviderUse>,
     /// The folder of the root module that was read as the state's configuration.
     pub configuration: Option<String>,
     /// The edits of the configuration that the upgrade calls for, and that a patch can make.
@@ -186,6 +110,8 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// Whether values are shown that would otherwise be masked.
     pub shows_sensitive: bool,
+    /// What [`Printer::condense`] has taken out of the other fields.
+    pub(crate) condensed: Option<Arc<Condensed>>,
 }
 
 impl Report {
@@ -206,14 +132,14 @@ impl Report {
     }
 
     pub(crate) fn of(state: &State) -> Self {
+        // Anything else in that field is a stored value like any other.
+        let terraform_version = match state.terraform_version.parse::<semver::Version>() {
+            Ok(version) => version.to_string(),
+            Err(_) => String::new(),
+        };
         Self {
             format: Some(state.format),
-            // Anything else in that field is a stored value like any other.
-            terraform_version: state
-                .terraform_version
-                .parse()
-                .map(|v: semver::Version| v.to_string())
-                .unwrap_or_default(),
+            terraform_version,
             serial: state.serial,
             instances: state.objects.len(),
             ..Self::with_status(Status::Current)
@@ -222,55 +148,14 @@ impl Report {
 
     /// The number of findings of a severity.
     pub fn count(&self, severity: Severity) -> usize {
-        self.findings
-            .iter()
+        let findings = self.findings.iter();
+        let listed = findings
             .filter(|finding| finding.severity == severity)
-            .count()
-    }
-}
-
-/// The report on one object.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ObjectReport {
-    /// Its address in the result.
-    pub address: Address<'static>,
-    /// Its address in the input, if that was another.
-    pub previous_address: Option<Address<'static>>,
-    /// Its key, if it is deposed.
-    pub deposed: Option<String>,
-    /// Its provider's source address, or bare name if it has none.
-    pub provider: String,
-    /// What became of it.
-    pub outcome: Outcome,
-    /// Its schema version, before and after.
-    pub versions: (u64, u64),
-    /// The changes, in the order in which they were made.
-    pub steps: Vec<(Cause, Vec<Change>)>,
-    /// Its values, with [`Detail::Values`].
-    pub view: View,
-}
-
-impl ObjectReport {
-    pub(crate) fn of(object: &Object, outcome: Outcome) -> Self {
-        Self {
-            address: object.address.owned(),
-            previous_address: object.origin().map(Address::owned),
-            deposed: object.deposed.as_deref().map(str::to_owned),
-            provider: object
-                .provider
-                .source()
-                .map_or_else(|| object.provider.name.clone(), ToString::to_string),
-            outcome,
-            versions: (object.schema_version, object.schema_version),
-            steps: Vec::new(),
-            view: View::default(),
+            .count();
+        match &self.condensed {
+            Some(condensed) => listed + condensed.count(severity),
+            None => listed,
         }
-    }
-
-    /// Its address, with its key if it is deposed.
-    pub fn label(&self) -> String {
-        self.address.label(self.deposed.as_deref())
     }
 }
 
@@ -284,45 +169,6 @@ pub struct ConfigurationEdit {
     pub block: String,
     /// What it does, such as `rename vpc to domain`.
     pub summary: String,
-}
-
-/// The report on one root output.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct OutputReport {
-    /// Its name.
-    pub name: String,
-    /// Whether it is marked as sensitive.
-    pub sensitive: bool,
-    /// Whether its value changed.
-    pub changed: bool,
-    /// Whether the result lacks it, since it has no value.
-    pub removed: bool,
-    /// Its value.
-    pub view: View,
-}
-
-/// One change to one attribute.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Change {
-    /// The dotted path.
-    pub path: String,
-    /// The path that the new value was moved from.
-    pub moved_from: Option<String>,
-    /// What was at the path and is gone.
-    pub before: Option<Shown>,
-    /// What is there now.
-    pub after: Option<Shown>,
-}
-
-/// A value, or the fact that there is one.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Shown {
-    /// It may be shown.
-    Value(Value<'static>),
-    /// It is masked.
-    Hidden,
 }
 
 /// The report on a state, with where the state is.

@@ -26,6 +26,7 @@ pub(super) fn run(state: &mut State, options: &Options, progress: &mut Progress)
     let forgotten = address::apply_decisions(&mut state.objects, options, &mut progress.log);
     list_forgotten(&forgotten, progress);
     if was_current && !progress.log.has_changes() && options.plugins.is_none() {
+        progress.report.list_providers(&state.objects);
         progress.report.tally.unchanged = state.objects.len();
         return Vec::new();
     }
@@ -35,6 +36,7 @@ pub(super) fn run(state: &mut State, options: &Options, progress: &mut Progress)
     progress.redactor.learn(&state.objects, &catalog);
     outputs::run(state, options.detail, progress);
     leftovers::leave_out(state, &mut progress.log);
+    progress.report.list_providers(&state.objects);
 
     let context = Context {
         options,

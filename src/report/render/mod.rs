@@ -1,11 +1,23 @@
 //! The forms of a report, each in a file of its own.
 
+mod change_lines;
+pub(crate) mod comment;
 mod diff;
-mod grouping;
+mod digest;
 pub(crate) mod json;
-pub(crate) mod markdown;
+mod markdown;
+mod next_step;
+mod outline;
+pub(crate) mod page;
 mod plan;
-pub(crate) mod text;
+mod printer;
+mod repeats;
+mod spool;
+mod summary;
+mod text;
+
+pub(crate) use printer::Condensed;
+pub use printer::Printer;
 
 use super::{Detail, FileReport};
 
@@ -15,7 +27,7 @@ pub enum ReportFormat {
     /// Changes by address and step, for a terminal
     #[default]
     Text,
-    /// A unified diff, one line for each value
+    /// Every change, by object, in the style of a diff
     Diff,
     /// For a pull request comment or a job summary
     Markdown,
@@ -37,22 +49,23 @@ impl ReportFormat {
 
     /// The reports of an upgrade in this form. `color` adds ANSI colours to the text and diff forms.
     pub fn render(self, files: &[FileReport], color: bool) -> String {
-        match self {
-            Self::Text => text::upgrade(files, color),
-            Self::Diff => diff::render(files, color),
-            Self::Markdown => markdown::render(files),
-            Self::Json => json::render(files),
-            Self::Plan => plan::render(files),
+        let mut printer = Printer::new(self);
+        printer.color = color;
+        let mut bytes = Vec::new();
+        // Only a condensed report can fail, when its temporary file is not readable.
+        if let Err(error) = printer.write(files, &mut bytes) {
+            bytes.extend(format!("\nerror: the report is incomplete: {error}\n").bytes());
         }
+        String::from_utf8(bytes).unwrap_or_default()
     }
 }
 
 /// The reports of [`validate`](crate::validate) as text.
 pub fn render_validation(files: &[FileReport], color: bool) -> String {
-    text::validation(files, color)
+    text::validation(files, color.into())
 }
 
 /// Only the errors of one report, as text.
 pub fn render_errors(file: &FileReport, color: bool) -> String {
-    text::errors(file, color)
+    text::errors(file, color.into())
 }

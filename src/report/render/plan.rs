@@ -1,13 +1,18 @@
 //! The plan form: an upgrade in the shape of `terraform show -json`, format 1.2, one line for each state.
 
 use std::collections::BTreeMap;
+use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
 
-use super::json::to_json;
+use super::json::compact;
 use crate::json::Value;
-use crate::report::{FileReport, ObjectReport, Outcome, OutputReport, Part, Status, View};
+use crate::report::{FileReport, ObjectReport, Outcome, OutputReport, Part, Report, Status, View};
 use crate::state::{Mode, ModulePath};
+
+/// `planned_values` nests modules to this depth. Each level repeats the address of the one above,
+/// so with no limit the output would grow with the square of the depth.
+const MAX_NESTING: usize = 8;
 
 /// A part as its value, or as the mirror that marks what is sensitive in it.
 #[derive(Clone, Copy)]
@@ -19,10 +24,6 @@ enum Side<'r> {
 impl Serialize for Side<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         use Side::{Marks, Values};
-        let is_unmarked = |part: &Part| {
-            matches!(part, Part::Absent)
-                || matches!(part, Part::Value(v) if v.is_null() || v.scalar().is_some())
-        };
         match *self {
             Values(Part::Absent | Part::Hidden) => out.serialize_unit(),
             Values(Part::Value(value) | Part::Sensitive(value)) => value.serialize(out),
@@ -41,6 +42,15 @@ impl Serialize for Side<'_> {
                     .map(|(name, part)| (name, Marks(part))),
             ),
         }
+    }
+}
+
+/// Whether the mirror leaves this member out.
+fn is_unmarked(part: &Part) -> bool {
+    match part {
+        Part::Absent => true,
+        Part::Value(value) => value.is_null() || value.scalar().is_some(),
+        _ => false,
     }
 }
 
@@ -68,6 +78,9 @@ struct Plan<'r> {
     errored: bool,
     /// Ours, to tell the states of a batch apart.
     state_path: &'r str,
+    /// Ours too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -105,7 +118,7 @@ struct Identity<'r> {
     address: String,
     mode: Mode,
     #[serde(rename = "type")]
-    kind: &'r str,
+    resource_type: &'r str,
     name: &'r str,
     #[serde(skip_serializing_if = "Value::is_null")]
     index: Value<'r>,
@@ -165,7 +178,7 @@ fn identity(object: &ObjectReport) -> Identity<'_> {
     Identity {
         address: address.to_string(),
         mode: address.mode,
-        kind: &address.resource_type,
+        resource_type: &address.resource_type,
         name: &address.name,
         index: address.key.to_value(),
         provider_name: &object.provider,
@@ -205,84 +218,121 @@ fn output_change(output: &OutputReport) -> (&str, Change<'_>) {
         &Part::Absent,
     );
     if output.sensitive {
-        (change.before_sensitive, change.after_sensitive) =
-            (Side::Marks(&Part::Hidden), Side::Marks(&Part::Hidden));
+        change.before_sensitive = Side::Marks(&Part::Hidden);
+        change.after_sensitive = Side::Marks(&Part::Hidden);
     }
     (&output.name, change)
 }
 
 fn planned_output(output: &OutputReport) -> (&str, PlannedOutput<'_>) {
-    let value =
-        Some(&output.view.after).filter(|part| !matches!(part, Part::Absent | Part::Hidden));
-    (
-        &output.name,
-        PlannedOutput {
-            sensitive: output.sensitive,
-            value: value.map(Side::Values),
-        },
-    )
+    let value = match &output.view.after {
+        Part::Absent | Part::Hidden => None,
+        shown => Some(Side::Values(shown)),
+    };
+    let sensitive = output.sensitive;
+    (&output.name, PlannedOutput { sensitive, value })
+}
+
+impl<'r> Module<'r> {
+    fn child(&mut self, path: ModulePath) -> &mut Self {
+        self.child_modules
+            .entry(path)
+            .or_insert_with_key(|path| Module {
+                address: path.as_str().to_owned(),
+                ..Module::default()
+            })
+    }
+
+    /// The module at a path below the root. One that is too deep is a child of its deepest listed ancestor.
+    fn descendant(&mut self, path: &ModulePath) -> &mut Self {
+        let depth = path.steps().len();
+        let mut module = self;
+        for level in 1..=depth.min(MAX_NESTING) {
+            module = module.child(path.ancestor(level));
+        }
+        if depth > MAX_NESTING {
+            module = module.child(path.clone());
+        }
+        module
+    }
 }
 
 fn root_module(objects: &[ObjectReport]) -> Module<'_> {
+    let is_current =
+        |object: &&ObjectReport| object.outcome != Outcome::Forgotten && object.deposed.is_none();
+    let current: Vec<_> = objects.iter().filter(is_current).collect();
     let mut root = Module::default();
-    for run in objects.chunk_by(|a, b| a.address.module == b.address.module) {
-        let mut present = run
-            .iter()
-            .filter(|object| object.outcome != Outcome::Forgotten && object.deposed.is_none())
-            .peekable();
-        let Some(path) = present.peek().map(|object| &object.address.module) else {
-            continue;
-        };
-        let module = (1..=path.steps().len())
-            .map(|depth| path.ancestor(depth))
-            .fold(&mut root, |parent, path| {
-                let address = path.as_str().to_owned();
-                parent.child_modules.entry(path).or_insert_with(|| Module {
-                    address,
-                    ..Module::default()
-                })
-            });
-        for object in present {
+    for run in current.chunk_by(|first, next| first.address.module == next.address.module) {
+        let module = root.descendant(&run[0].address.module);
+        for object in run {
             let after = attributes(&object.view.after);
-            let (values, sensitive_values) = (Side::Values(after), Side::Marks(after));
+            let (_, schema_version) = object.versions;
             module.resources.push(Planned {
                 identity: identity(object),
-                schema_version: object.versions.1,
-                values,
-                sensitive_values,
+                schema_version,
+                values: Side::Values(after),
+                sensitive_values: Side::Marks(after),
             });
         }
     }
     root
 }
 
-pub(super) fn render(files: &[FileReport]) -> String {
-    let line = |FileReport { path, report, .. }: &FileReport| {
-        let errored = report.status == Status::Refused;
-        let outputs = report
-            .outputs
-            .iter()
-            .filter(|output| !output.removed)
-            .map(planned_output)
-            .collect();
-        let plan = Plan {
-            format_version: "1.2",
-            terraform_version: Some(&*report.terraform_version)
-                .filter(|version| !version.is_empty())
-                .unwrap_or("0.13.0"),
-            planned_values: PlannedValues {
-                outputs,
-                root_module: root_module(&report.objects),
-            },
-            resource_changes: report.objects.iter().map(resource_change).collect(),
-            output_changes: report.outputs.iter().map(output_change).collect(),
-            configuration: [("root_module", Module::default())].into(),
-            applyable: matches!(report.status, Status::Pending | Status::Upgraded),
-            complete: !errored,
-            errored,
-            state_path: path,
-        };
-        to_json(&plan, false)
+/// Whether `planned_values` has to list a module under another than its parent.
+pub(super) fn has_deep_modules(report: &Report) -> bool {
+    if let Some(condensed) = &report.condensed {
+        return condensed.has_deep_modules;
+    }
+    let mut modules = report.objects.iter().map(|object| &object.address.module);
+    modules.any(|module| module.steps().len() > MAX_NESTING + 1)
+}
+
+pub(super) fn depth_warning() -> String {
+    format!(
+        "planned_values nests modules {MAX_NESTING} deep. A deeper module is listed, with its whole address, \
+         among the child_modules of its ancestor at that depth. No object is left out"
+    )
+}
+
+/// The plan for one state, with its line break.
+pub(super) fn line(file: &FileReport) -> String {
+    let report = &file.report;
+    let errored = matches!(report.status, Status::Refused | Status::NotReached);
+    let kept_outputs = report.outputs.iter().filter(|output| !output.removed);
+    let terraform_version = match &*report.terraform_version {
+        "" => "0.13.0",
+        version => version,
     };
-    files.iter().map(line).collect()
+    let mut warnings = Vec::new();
+    if has_deep_modules(report) {
+        warnings.push(depth_warning());
+    }
+    let plan = Plan {
+        format_version: "1.2",
+        terraform_version,
+        planned_values: PlannedValues {
+            outputs: kept_outputs.map(planned_output).collect(),
+            root_module: root_module(&report.objects),
+        },
+        resource_changes: report.objects.iter().map(resource_change).collect(),
+        output_changes: report.outputs.iter().map(output_change).collect(),
+        configuration: [("root_module", Module::default())].into(),
+        applyable: matches!(report.status, Status::Pending | Status::Upgraded),
+        complete: !errored,
+        errored,
+        state_path: &file.path,
+        warnings,
+    };
+    compact(&plan) + "\n"
+}
+
+pub(super) fn write(files: &[FileReport], out: &mut dyn Write) -> io::Result<()> {
+    for file in files {
+        let line = match &file.report.condensed {
+            Some(condensed) => condensed.objects.read()?,
+            None => line(file),
+        };
+        out.write_all(line.as_bytes())?;
+    }
+    Ok(())
 }

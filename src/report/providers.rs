@@ -1,0 +1,48 @@
+//! The provider configurations that a state uses.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Report;
+use crate::state::{Object, ProviderConfig, Source};
+
+/// One provider configuration, which the `.tf` files must have as long as an object is under it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ProviderUse {
+    /// As `--rename` names it, such as `module.net.provider.aws.west`.
+    pub address: String,
+    /// The provider's source address, if it is known.
+    pub source: Option<Source>,
+    /// The configuration's alias.
+    pub alias: Option<String>,
+    /// How many objects are under it.
+    pub objects: usize,
+}
+
+impl Report {
+    /// Fills in `providers`.
+    pub(crate) fn list_providers(&mut self, objects: &[Object]) {
+        let mut counts = foldhash::HashMap::<&ProviderConfig, usize>::default();
+        for run in objects.chunk_by(|first, next| Arc::ptr_eq(&first.provider, &next.provider)) {
+            let existing = run.iter().filter(|object| object.exists);
+            *counts.entry(&run[0].provider).or_default() += existing.count();
+        }
+        counts.retain(|_, count| *count > 0);
+
+        // One configuration can have several spellings.
+        let mut uses = BTreeMap::new();
+        for (provider, count) in counts {
+            let address = provider.target().to_string();
+            let key = (address.clone(), provider.source());
+            let entry = uses.entry(key).or_insert_with(|| ProviderUse {
+                address,
+                source: provider.source().cloned(),
+                alias: provider.alias.clone(),
+                objects: 0,
+            });
+            entry.objects += count;
+        }
+        self.providers = uses.into_values().collect();
+    }
+}
