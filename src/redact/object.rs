@@ -230,12 +230,21 @@ impl<'r> ObjectRedactor<'r> {
     /// Whether a value is of a kind that reports show, unless it is sensitive.
     fn is_of_safe_kind(&self, edit: &Edit, value: &Value, side: Side) -> bool {
         let is_move = edit.moved_from.is_some();
+        let is_copy = matches!(
+            edit.origin,
+            Some(Origin::CopiedFrom(_) | Origin::MadeFrom(_))
+        );
         match side {
             // A moved or dropped value is given by name.
             Side::Before if is_move || edit.after.is_none() => false,
             Side::Before => edit.exposure == Exposure::Public || self.is_plain(&edit.path, value),
             Side::After if edit.exposure != Exposure::Private => true,
-            Side::After => !is_move && self.is_plain(&edit.path, value),
+            Side::After if is_move => false,
+            // So is a copied one, unless it is a boolean or empty.
+            Side::After if is_copy => {
+                matches!(value, Value::Bool(_)) || value.is_blank() && value.fields().is_empty()
+            }
+            Side::After => self.is_plain(&edit.path, value),
         }
     }
 

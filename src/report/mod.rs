@@ -171,6 +171,17 @@ pub struct ConfigurationEdit {
     pub summary: String,
 }
 
+/// `main.tf:12: aws_eip.nat: rename vpc to domain`.
+impl std::fmt::Display for ConfigurationEdit {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}: ", self.position)?;
+        if !self.block.is_empty() {
+            write!(out, "{}: ", self.block)?;
+        }
+        out.write_str(&self.summary)
+    }
+}
+
 /// The report on a state, with where the state is.
 #[derive(Clone, Debug)]
 pub struct FileReport {

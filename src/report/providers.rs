@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Report;
+use crate::printable::counted;
 use crate::state::{Object, ProviderConfig, Source};
 
 /// One provider configuration, which the `.tf` files must have as long as an object is under it.
@@ -18,6 +19,20 @@ pub struct ProviderUse {
     pub alias: Option<String>,
     /// How many objects are under it.
     pub objects: usize,
+}
+
+/// `provider.aws.west (hashicorp/aws, alias west): 3 objects`.
+impl std::fmt::Display for ProviderUse {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match &self.source {
+            Some(source) => write!(out, "{} ({}", self.address, source.short())?,
+            None => write!(out, "{} (source unknown", self.address)?,
+        }
+        if let Some(alias) = &self.alias {
+            write!(out, ", alias {alias}")?;
+        }
+        write!(out, "): {}", counted(self.objects, "object"))
+    }
 }
 
 impl Report {

@@ -116,22 +116,22 @@ pub(super) fn line(change: &Change) -> Line {
     let before = change.before.as_ref().and_then(Shown::value).map(spelled);
     let after = change.after.as_ref().and_then(Shown::value).map(spelled);
     let path = &change.path;
-    let text = match (before, after) {
-        (None, None) => {
-            let description = change.description.as_deref().unwrap_or("changed");
-            return Line {
-                action,
-                text: format!("{path}: {description}"),
-            };
+    let description = change.description.as_deref();
+    let values = match (before, after) {
+        (Some(before), Some(after)) => format!("{before} -> {after}"),
+        (None, Some(after)) => after,
+        (Some(before), None) if action == Action::Remove => before,
+        (before, None) => {
+            let mut text = format!("{path}: {}", description.unwrap_or("changed"));
+            if let Some(before) = before {
+                text.push_str(&format!(" (was {before})"));
+            }
+            return Line { action, text };
         }
-        (Some(before), Some(after)) => format!("{path} = {before} -> {after}"),
-        (Some(before), None) if action == Action::Remove => format!("{path} = {before}"),
-        (Some(before), None) => format!("{path}: was {before}"),
-        (None, Some(after)) => format!("{path} = {after}"),
     };
-    let text = match &change.description {
-        Some(description) => format!("{text}  ({description})"),
-        None => text,
+    let text = match description {
+        Some(description) => format!("{path} = {values}  ({description})"),
+        None => format!("{path} = {values}"),
     };
     Line { action, text }
 }

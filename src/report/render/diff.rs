@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use super::change_lines::{self, Action, spelled, telling};
-use super::outline::{edit_line, provider_line};
 use super::page::{BOLD, CYAN, Colors, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 use super::repeats::grouped;
 use super::{summary, text};
@@ -48,11 +47,11 @@ pub(super) fn write(files: &[FileReport], colors: Colors, out: &mut dyn Write) -
         };
         if report.is_patched {
             for edit in &report.edits {
-                page.line(0, PLAIN, &format!("# In the patch: {}", edit_line(edit)));
+                page.line(0, PLAIN, &format!("# In the patch: {edit}"));
             }
         }
         for used in &report.providers {
-            page.line(0, PLAIN, &format!("# Uses {}", provider_line(used)));
+            page.line(0, PLAIN, &format!("# Uses {used}"));
         }
         if !hunks.is_empty() {
             page.line(0, BOLD, &format!("--- {}", file.path));

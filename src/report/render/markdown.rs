@@ -1,14 +1,18 @@
 //! The Markdown form.
 
 use super::comment::{self, Frame, Piece, Section, code};
+use super::entries::Entry;
 use super::next_step::next_steps;
-use super::outline::{self, Entry, Topic};
+use super::outline::{self, Room, Topic};
 use super::page::Colors;
 use super::summary::{self, Urgency};
 use crate::report::FileReport;
 
 /// A comment folds its changes, so it can list more of them than a terminal.
-const LISTED_IN_FULL: usize = 400;
+const ROOM: Room = Room {
+    objects: 400,
+    lines: 250,
+};
 
 /// So many rows of the table are kept whatever else is cut.
 const FIRST_ROWS: usize = 20;
@@ -31,7 +35,7 @@ enum Rank {
 pub(super) fn render(files: &[FileReport], patch: Option<&str>) -> String {
     let mut open = Vec::new();
     let mut folded = Vec::new();
-    for section in outline::sections(files, LISTED_IN_FULL, Colors::Off) {
+    for section in outline::sections(files, &ROOM, Colors::Off) {
         let topic = section.topic;
         let pieces = section
             .entries

@@ -4,6 +4,7 @@ mod change_lines;
 pub(crate) mod comment;
 mod diff;
 mod digest;
+mod entries;
 pub(crate) mod json;
 mod markdown;
 mod next_step;

@@ -1,12 +1,17 @@
 //! The text form.
 
 use super::next_step::next_steps;
-use super::outline::{self, LISTED_IN_FULL};
+use super::outline::{self, Room};
 use super::page::{BOLD, CYAN, Colors, DIM, PLAIN, Page, RED};
 use super::{Printer, digest, summary};
 use crate::diagnostics::{Code, Severity};
 use crate::printable::counted;
 use crate::report::{FileReport, Finding, Status};
+
+const ROOM: Room = Room {
+    objects: 40,
+    lines: 85,
+};
 
 pub(super) fn upgrade(files: &[FileReport], printer: &Printer) -> String {
     let mut page = Page::new(printer.colors());
@@ -65,7 +70,7 @@ fn fleet(page: &mut Page, files: &[FileReport], colors: Colors) {
 }
 
 fn sections(page: &mut Page, files: &[FileReport], colors: Colors) {
-    for section in outline::sections(files, LISTED_IN_FULL, colors) {
+    for section in outline::sections(files, &ROOM, colors) {
         page.line(0, BOLD, &format!("{}:", section.title));
         for entry in section.entries {
             page.text.push_str(&entry.text);
