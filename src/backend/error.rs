@@ -33,6 +33,21 @@ pub enum BackendError {
     /// Something has the name of a backup, and cannot be read as one.
     #[error("{0}")]
     UnreadableBackup(Box<BackendError>),
+    /// What is stored cannot be decoded into the bytes of a state.
+    #[error("{0}")]
+    Damaged(String),
+    /// The credentials are wrong, or do not allow a request.
+    #[error("{0}")]
+    Denied(String),
+    /// A request got no clear answer, so it may or may not have had its effect.
+    #[error("{0}")]
+    Unanswered(String),
+    /// The write of the state got no clear answer, and the state could not be read back.
+    #[error(
+        "it is not known whether the new state was stored; either it or the old one is there, \
+         whole, and the same command finishes the job ({0})"
+    )]
+    Unconfirmed(Box<BackendError>),
     /// Anything else. The text gives the cause and what to do.
     #[error("{0}")]
     Other(String),
@@ -46,7 +61,10 @@ impl BackendError {
     /// The error for a state that has to be there, and is not.
     pub(crate) fn missing(location: &Location) -> Self {
         Self::other(match location {
-            Location::Url(_) => "there is no such object; end the URL with / to search a prefix",
+            Location::Url(url) if url.is_web_address() => "there is no state at this address",
+            Location::Url(_) => {
+                "there is no such object; check the URL, or end it with / to search a prefix"
+            }
             Location::Path(_) | Location::Stream => "there is no such file; check the path",
         })
     }

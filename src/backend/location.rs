@@ -49,7 +49,7 @@ impl Location {
                 let ends_in_slash = path.to_string_lossy().ends_with(std::path::is_separator);
                 ends_in_slash || path.is_dir()
             }
-            Self::Url(url) => url.is_prefix(),
+            Self::Url(url) => url.is_folder(),
         }
     }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::BackendError;
 
-/// Starts the `Info` of our own locks. The process id follows.
+/// Starts the `Info` of our own locks. The process id follows, and then [`process_table`].
 const OUR_INFO: &str = "statemig, process ";
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -20,6 +20,25 @@ pub(super) struct LockRecord {
     version: String,
     created: String,
     path: String,
+    /// What `terraform force-unlock` takes, where that is not the id.
+    #[serde(skip)]
+    pub unlock_id: Option<String>,
+}
+
+/// Names the processes among which an id has its meaning: this boot of this machine, and this PID
+/// namespace. A host name does not, since containers and cloned machines share one.
+fn process_table() -> Option<String> {
+    let boot = std::fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?;
+    let namespace = std::fs::read_link("/proc/self/ns/pid").ok()?;
+    Some(format!("{} of boot {}", namespace.display(), boot.trim()))
+}
+
+fn our_info() -> String {
+    let process = format!("{OUR_INFO}{}", std::process::id());
+    match process_table() {
+        Some(table) => format!("{process} in {table}"),
+        None => process,
+    }
 }
 
 fn user_at_host() -> String {
@@ -35,11 +54,12 @@ impl LockRecord {
         Self {
             id: uuid::Uuid::new_v4().to_string(),
             operation: "statemig".into(),
-            info: format!("{OUR_INFO}{}", std::process::id()),
+            info: our_info(),
             who: user_at_host(),
             version: env!("CARGO_PKG_VERSION").into(),
             created: humantime::format_rfc3339_nanos(SystemTime::now()).to_string(),
             path,
+            unlock_id: None,
         }
     }
 
@@ -59,26 +79,31 @@ impl LockRecord {
         } else {
             format!(
                 "{} ({} since {}, lock ID {})",
-                self.who, self.operation, self.created, self.id
+                self.who,
+                self.operation,
+                self.created,
+                self.unlock_id.as_ref().unwrap_or(&self.id)
             )
         };
         BackendError::Locked { holder }
     }
 
-    /// Whether statemig took the lock on this host, in a process that has since died.
-    #[cfg(feature = "s3")]
+    /// Whether statemig took the lock in a process that we could see, and that has since died.
+    #[cfg(feature = "_remote")]
     pub fn is_abandoned(&self) -> bool {
-        let Some(process_id) = self.info.strip_prefix(OUR_INFO) else {
+        let process = self.info.strip_prefix(OUR_INFO).unwrap_or_default();
+        let Some((process_id, table)) = process.split_once(" in ") else {
             return false;
         };
         let Ok(process_id) = process_id.parse() else {
             return false;
         };
-        self.who == user_at_host() && is_known_to_have_ended(process_id)
+        let is_visible = self.who == user_at_host() && process_table().as_deref() == Some(table);
+        is_visible && is_known_to_have_ended(process_id)
     }
 }
 
-#[cfg(all(feature = "s3", unix))]
+#[cfg(all(feature = "_remote", unix))]
 fn is_known_to_have_ended(process_id: u32) -> bool {
     use rustix::process::{Pid, test_kill_process};
     match i32::try_from(process_id).ok().and_then(Pid::from_raw) {
@@ -87,7 +112,7 @@ fn is_known_to_have_ended(process_id: u32) -> bool {
     }
 }
 
-#[cfg(all(feature = "s3", not(unix)))]
+#[cfg(all(feature = "_remote", not(unix)))]
 fn is_known_to_have_ended(_: u32) -> bool {
     false
 }

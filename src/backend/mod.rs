@@ -4,30 +4,54 @@
 //! A kind of backend implements [`Backend`] and [`LockedState`] in a folder of its own, and has a
 //! row in the table in `types.rs`. [`run`](crate::run) is written in those two traits alone.
 
+#[cfg(feature = "azurerm")]
+mod azurerm;
 mod backup;
+#[cfg(feature = "consul")]
+mod consul;
 mod error;
+#[cfg(feature = "gcs")]
+mod gcs;
+#[cfg(feature = "http")]
+mod http;
+mod layout;
 mod local;
 mod location;
 mod lock_record;
+#[cfg(feature = "_remote")]
+mod remote;
 #[cfg(feature = "s3")]
 mod s3;
+mod setting_names;
 mod settings;
 mod stream;
 mod types;
 mod url;
+#[cfg(feature = "_web")]
+mod web;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use backup::{Backup, BackupLabel, BackupNote, ReplacedBy, checksum};
 pub use error::BackendError;
+pub use layout::Layout;
 pub use location::Location;
 pub use settings::Settings;
 pub use stream::StandardStream;
-pub use types::{Backends, open};
+pub use types::{BackendType, Backends, open};
 pub use url::{Url, hide_password};
 
 pub(crate) use stream::write_to_stream;
+
+use crate::report::Finding;
+
+/// A remote state spends its time waiting, so more of them are worked on at a time than there are
+/// cores.
+pub(crate) const REQUESTS_AT_A_TIME: usize = 16;
+
+/// The folder into which Terragrunt copies a root module, to run Terraform there.
+pub(crate) const TERRAGRUNT_CACHE: &str = ".terragrunt-cache";
 
 /// The result of a call to a backend.
 pub type Result<T> = std::result::Result<T, BackendError>;
@@ -36,6 +60,12 @@ pub type Result<T> = std::result::Result<T, BackendError>;
 pub trait Backend: Send + Sync {
     /// Whether its calls spend their time waiting for a network, so that many should overlap.
     fn is_remote(&self) -> bool;
+
+    /// What tells two states with one URL apart, such as the endpoint of a stand-in for S3. It is
+    /// only compared, and never shown.
+    fn server(&self) -> String {
+        String::new()
+    }
 
     /// The workspaces that have a state, at the places that the settings give.
     fn workspaces(&self) -> Result<Vec<Workspace>>;
@@ -54,6 +84,12 @@ pub trait Backend: Send + Sync {
     /// Takes the lock that Terraform takes, on a state that need not exist yet.
     /// It does not wait: a lock that is held gives [`BackendError::Locked`].
     fn try_lock(&self, state: &Location) -> Result<Box<dyn LockedState>>;
+
+    /// The same for a state that is to become a copy of another. If it does not exist yet, it gets
+    /// the encryption and the access rules of that one, where this backend has both.
+    fn try_lock_copy(&self, copy: &Location, _original: &Location) -> Result<Box<dyn LockedState>> {
+        self.try_lock(copy)
+    }
 
     /// The backups of each of these states, in their order. One listing can serve many states.
     fn list_backups(&self, states: &[&Location]) -> Vec<Result<Vec<BackupLabel>>>;
@@ -83,9 +119,20 @@ pub trait LockedState: Send {
 
     /// Replaces the state with these parts, one after another.
     ///
-    /// `Ok` means that the new state is stored. What goes wrong after that point is for
-    /// [`unlock`](Self::unlock) to report.
+    /// `Ok` means that the new state is stored. What goes wrong after that point is among the
+    /// [`findings`](Self::findings).
     fn replace(&mut self, parts: &[&[u8]]) -> Result<()>;
+
+    /// Replaces the state with the backup that has this label and these bytes. A backend that
+    /// encodes its states puts back the very encoding.
+    fn put_back(&mut self, _label: BackupLabel, bytes: &[u8]) -> Result<()> {
+        self.replace(&[bytes])
+    }
+
+    /// What the reader of a report should know of the read and the write, such as a healed digest.
+    fn findings(&self) -> Vec<Finding> {
+        Vec::new()
+    }
 
     /// Releases the lock. An error says what was left behind, and how to clear it.
     fn unlock(self: Box<Self>) -> Result<()>;
@@ -120,16 +167,28 @@ impl Place {
 
 /// A workspace that has a state.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Workspace {
     /// Its name, such as `default`.
     pub name: String,
     /// Its state.
     pub location: Location,
+    /// What its report should say of the listing, such as that it may lack other workspaces.
+    pub findings: Vec<Finding>,
 }
 
 impl Workspace {
     /// The name of the workspace that every root module has.
     pub const DEFAULT: &str = "default";
+
+    /// The workspace of this name, whose state is there.
+    pub fn new(name: impl Into<String>, location: Location) -> Self {
+        Self {
+            name: name.into(),
+            location,
+            findings: Vec::new(),
+        }
+    }
 }
 
 /// What the search of a folder or prefix has found.
@@ -140,6 +199,8 @@ pub struct Listing {
     pub states: Vec<ListedState>,
     /// The folders under it that may hold more.
     pub unsearched: Vec<Unsearched>,
+    /// What was passed over.
+    pub findings: Vec<Finding>,
 }
 
 /// A state in a [`Listing`].

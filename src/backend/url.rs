@@ -61,6 +61,36 @@ impl Url {
         self.path.is_empty() || self.path.ends_with('/')
     }
 
+    /// Whether it is to be searched for states.
+    pub(super) fn is_folder(&self) -> bool {
+        // In azurerm, the first part of the path is the container.
+        let is_container = self.scheme == "azurerm" && !self.path.contains('/');
+        (self.is_prefix() || is_container) && !self.is_web_address()
+    }
+
+    /// Whether it is an `http` or `https` URL. That names one state, whatever it ends in.
+    pub fn is_web_address(&self) -> bool {
+        matches!(self.scheme(), "http" | "https")
+    }
+
+    /// The URL with another path.
+    pub fn with_path(&self, path: &str) -> Self {
+        Self::new(&self.scheme, &self.authority, path)
+    }
+
+    /// The URL with more at the end of its path.
+    pub fn with_suffix(&self, suffix: &str) -> Self {
+        self.with_path(&format!("{}{suffix}", self.path))
+    }
+
+    /// The rest of its path, if it starts as `prefix` does.
+    pub fn after(&self, prefix: &Self) -> Option<&str> {
+        if self.scheme != prefix.scheme || self.authority != prefix.authority {
+            return None;
+        }
+        self.path.strip_prefix(&prefix.path)
+    }
+
     /// The URL at a relative path under this one.
     pub fn join(&self, relative: &Path) -> Self {
         let mut joined = self.clone();

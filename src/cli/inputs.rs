@@ -15,8 +15,8 @@ pub fn location(argument: &Path) -> Location {
 pub fn backends(locks: &Locks) -> Backends {
     let mut settings = Settings::default();
     match &locks.lock_table {
-        Some(table) => settings.set("dynamodb_table", table),
-        None if locks.no_lock_table => settings.set("dynamodb_table", ""),
+        Some(table) => settings.presume("dynamodb_table", table),
+        None if locks.no_lock_table => settings.presume("dynamodb_table", ""),
         None => {}
     }
     Backends::new(settings)

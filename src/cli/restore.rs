@@ -1,6 +1,7 @@
 //! `statemig restore`.
 
 use anyhow::{Result, bail};
+use statemig::Severity;
 use statemig::run::{self, RestoreOptions, RestoreReport, Restored, StateError};
 
 use super::args::Restore;
@@ -56,9 +57,15 @@ fn print_errors(report: &RestoreReport) -> Exit {
         console::error(&format!("{}: {error}", report.location));
         exit = Exit::Failed;
     }
-    if let Some(failure) = &report.unlock_failure {
-        console::error(&format!("{}: {failure}", report.location));
-        exit = Exit::Failed;
+    for finding in &report.findings {
+        let severity = finding.severity.as_str();
+        console::tell(&format!(
+            "{severity}: {}: {}",
+            report.location, finding.message
+        ));
+        if finding.severity == Severity::Error {
+            exit = Exit::Failed;
+        }
     }
     exit
 }

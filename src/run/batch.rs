@@ -6,11 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::{BatchError, FoundState, StateError};
-use crate::backend::{Location, Place};
+use crate::backend::{Location, Place, REQUESTS_AT_A_TIME};
 use crate::parallel;
-
-/// A remote state spends its time waiting, so more of them run at a time than there are cores.
-const REMOTE_STATES_AT_A_TIME: usize = 16;
 
 /// How a command works through its states. Each is all or nothing, and a bad one does not stop
 /// the rest.
@@ -90,7 +87,7 @@ impl Batch {
             return jobs.get();
         }
         if states.iter().any(|state| state.place.backend.is_remote()) {
-            parallel::threads().max(REMOTE_STATES_AT_A_TIME)
+            parallel::threads().max(REQUESTS_AT_A_TIME)
         } else {
             parallel::threads()
         }

@@ -6,7 +6,9 @@ use super::{Batch, StateError};
 use crate::backend::{
     BackendError, BackupLabel, BackupNote, Location, LockedState, Place, ReplacedBy, checksum,
 };
+use crate::diagnostics::Code;
 use crate::interrupt::uninterrupted;
+use crate::report::Finding;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
@@ -25,7 +27,21 @@ pub struct Locked {
 impl Batch {
     /// Takes the lock of a state, which need not exist yet, and reads it.
     pub fn lock(&self, place: &Place) -> Result<Locked, StateError> {
-        let mut state = self.wait_for_lock(place)?;
+        let state = self.wait_for_lock(|| place.backend.try_lock(&place.location))?;
+        self.read_locked(place, state)
+    }
+
+    /// The same for a state that is to become a copy of another, and be encrypted like it.
+    pub fn lock_copy(&self, copy: &Place, original: &Location) -> Result<Locked, StateError> {
+        let state = self.wait_for_lock(|| copy.backend.try_lock_copy(&copy.location, original))?;
+        self.read_locked(copy, state)
+    }
+
+    fn read_locked(
+        &self,
+        place: &Place,
+        mut state: Box<dyn LockedState>,
+    ) -> Result<Locked, StateError> {
         match state.read() {
             Ok(bytes) => Ok(Locked {
                 batch: self.clone(),
@@ -38,12 +54,15 @@ impl Batch {
         }
     }
 
-    fn wait_for_lock(&self, place: &Place) -> Result<Box<dyn LockedState>, StateError> {
+    fn wait_for_lock(
+        &self,
+        try_lock: impl Fn() -> Result<Box<dyn LockedState>, BackendError>,
+    ) -> Result<Box<dyn LockedState>, StateError> {
         let start = Instant::now();
         let mut pause = FIRST_PAUSE;
         loop {
             self.cancel.check()?;
-            let attempt = place.backend.try_lock(&place.location);
+            let attempt = try_lock();
             let time_left = self.lock_timeout.saturating_sub(start.elapsed());
             let is_held = matches!(attempt, Err(BackendError::Locked { .. }));
             if !is_held || time_left.is_zero() {
@@ -68,19 +87,40 @@ impl Locked {
         parts: &[&[u8]],
         serial: u64,
     ) -> Result<Option<Location>, StateError> {
-        self.replace_as(ReplacedBy::Upgrade, parts, serial)
+        self.write(ReplacedBy::Upgrade, parts, serial, |state| {
+            state.replace(parts)
+        })
     }
 
-    /// Releases the lock. An error says what was left behind, and how to clear it.
-    pub fn unlock(self) -> Result<(), BackendError> {
-        self.state.unlock()
+    /// Releases the lock. Returns what a report should say of the read, the write and the release,
+    /// such as what was left behind and how to clear it.
+    #[must_use]
+    pub fn unlock(self) -> Vec<Finding> {
+        let mut findings = self.state.findings();
+        if let Err(failure) = self.state.unlock() {
+            findings.push(Finding::new(Code::LockNotReleased, failure.to_string()));
+        }
+        findings
     }
 
-    pub(super) fn replace_as(
+    /// As [`replace`](Self::replace), with the backup that has this label and these bytes.
+    pub(super) fn put_back(
+        &mut self,
+        label: BackupLabel,
+        bytes: &[u8],
+        serial: u64,
+    ) -> Result<Option<Location>, StateError> {
+        self.write(ReplacedBy::Restore, &[bytes], serial, |state| {
+            state.put_back(label, bytes)
+        })
+    }
+
+    fn write(
         &mut self,
         replaced_by: ReplacedBy,
         parts: &[&[u8]],
         serial: u64,
+        store: impl FnOnce(&mut dyn LockedState) -> Result<(), BackendError>,
     ) -> Result<Option<Location>, StateError> {
         if self.is_replaced {
             let message = "the state has been replaced under this lock already; lock it again";
@@ -90,7 +130,7 @@ impl Locked {
         uninterrupted(|| {
             self.batch.cancel.check()?;
             let backup = self.keep_backup(replaced_by, serial, parts)?;
-            self.state.replace(parts)?;
+            store(&mut *self.state)?;
             self.is_replaced = true;
             if let Some(observer) = &self.batch.observer {
                 observer.state_written(&self.place.location, backup.as_ref());

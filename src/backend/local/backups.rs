@@ -16,7 +16,7 @@ type LabelsByState = HashMap<Vec<u8>, Vec<BackupLabel>>;
 
 /// Lists each folder once, however many of its states are asked about.
 #[derive(Default)]
-pub(super) struct FolderListings(HashMap<PathBuf, LabelsByState>);
+pub(in crate::backend) struct FolderListings(HashMap<PathBuf, LabelsByState>);
 
 impl FolderListings {
     pub fn backups_of(&mut self, state: &Path) -> Result<Vec<BackupLabel>> {
@@ -50,7 +50,7 @@ fn split_name(name: &[u8]) -> Option<(&[u8], BackupLabel)> {
     Some((state, label))
 }
 
-pub(super) fn read(path: &Path) -> Result<Option<Backup>> {
+pub(in crate::backend) fn read(path: &Path) -> Result<Option<Backup>> {
     let metadata = match fs::symlink_metadata(path) {
         Ok(metadata) => metadata,
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
@@ -77,7 +77,7 @@ fn read_existing(path: &Path, metadata: &Metadata) -> Result<Backup> {
     })
 }
 
-pub(super) fn create(
+pub(in crate::backend) fn create(
     state: &Path,
     label: BackupLabel,
     bytes: &[u8],
@@ -85,13 +85,19 @@ pub(super) fn create(
 ) -> io::Result<()> {
     let staged = staging::stage(state, &[bytes])?;
     // So that the state's owner can restore what root has upgraded.
-    let _ = os::copy_owner(staged.as_file(), &fs::metadata(state)?);
+    if let Ok(metadata) = fs::metadata(state) {
+        let _ = os::copy_owner(staged.as_file(), &metadata);
+    }
     annotate(staged.as_file(), note);
     staged.persist_noclobber(paths::backup(state, label))?;
     os::sync_folder(paths::folder_of(state))
 }
 
-pub(super) fn renew(state: &Path, label: BackupLabel, note: &BackupNote) -> io::Result<()> {
+pub(in crate::backend) fn renew(
+    state: &Path,
+    label: BackupLabel,
+    note: &BackupNote,
+) -> io::Result<()> {
     let path = paths::backup(state, label);
     // Windows syncs only a file that is open for writing. Unix syncs a read-only one too.
     let file = File::options()

@@ -1,6 +1,6 @@
 //! States in files, as Terraform's `local` backend keeps them, and on standard input.
 
-mod backups;
+pub(super) mod backups;
 mod locked;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -8,39 +8,28 @@ pub(super) mod os;
 pub(super) mod paths;
 mod replace;
 mod search;
-mod staging;
+pub(super) mod staging;
 
 use std::fs::File;
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::error::cannot;
 use super::stream::read_rest;
 use super::{
-    Backend, BackendError, Backup, BackupLabel, Listing, Location, LockedState, Result, Settings,
-    Workspace,
+    Backend, BackendError, Backup, BackupLabel, Layout, Listing, Location, LockedState, Result,
+    Settings, Workspace, layout,
 };
 use crate::limits::MAX_BYTES;
 
-/// The name of a workspace's state, unless the setting `path` gives another.
-const STATE_NAME: &str = "terraform.tfstate";
-
 struct Local {
-    /// The state of the default workspace.
-    default_state: PathBuf,
-    /// Holds a folder for each other workspace.
-    workspace_dir: PathBuf,
+    layout: Layout,
 }
 
 pub(super) fn open(settings: &Settings) -> Result<Arc<dyn Backend>> {
-    let root_module = settings.root_module().unwrap_or(Path::new(""));
-    let path = settings.get("path").unwrap_or(STATE_NAME);
-    let workspace_dir = settings.get("workspace_dir");
-    Ok(Arc::new(Local {
-        default_state: root_module.join(path),
-        workspace_dir: root_module.join(workspace_dir.unwrap_or("terraform.tfstate.d")),
-    }))
+    let layout = layout::local(settings)?;
+    Ok(Arc::new(Local { layout }))
 }
 
 impl Backend for Local {
@@ -49,8 +38,7 @@ impl Backend for Local {
     }
 
     fn workspaces(&self) -> Result<Vec<Workspace>> {
-        search::workspaces(&self.default_state, &self.workspace_dir)
-            .map_err(cannot("list the workspaces"))
+        search::workspaces(&self.layout).map_err(cannot("list the workspaces"))
     }
 
     fn search(&self, folder: &Location) -> Result<Listing> {

@@ -6,9 +6,11 @@ use std::path::Path;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::STATE_NAME;
 use crate::backend::error::cannot;
-use crate::backend::{ListedState, Listing, Location, Unsearched, Workspace, is_state_path};
+use crate::backend::layout::{Others, STATE_NAME};
+use crate::backend::{
+    Layout, ListedState, Listing, Location, Unsearched, Workspace, is_state_path,
+};
 
 pub(super) fn states_under(folder: &Path) -> Listing {
     let mut listing = Listing::default();
@@ -59,13 +61,15 @@ fn unsearched(error: walkdir::Error, searched: &Path) -> Unsearched {
     }
 }
 
-pub(super) fn workspaces(default_state: &Path, workspace_dir: &Path) -> io::Result<Vec<Workspace>> {
+pub(super) fn workspaces(layout: &Layout) -> io::Result<Vec<Workspace>> {
     let mut workspaces = Vec::new();
-    if default_state.try_exists()? {
-        workspaces.push(Workspace {
-            name: Workspace::DEFAULT.to_owned(),
-            location: Location::Path(default_state.to_owned()),
-        });
+    let (Location::Path(default), Others::Folders(workspace_dir)) =
+        (&layout.default, &layout.others)
+    else {
+        return Ok(workspaces);
+    };
+    if default.try_exists()? {
+        workspaces.push(Workspace::new(Workspace::DEFAULT, layout.default.clone()));
     }
     let entries = match fs::read_dir(workspace_dir) {
         Ok(entries) => entries,
@@ -77,10 +81,8 @@ pub(super) fn workspaces(default_state: &Path, workspace_dir: &Path) -> io::Resu
     for entry in entries {
         let state = entry.path().join(STATE_NAME);
         if entry.path().is_dir() && state.try_exists()? {
-            workspaces.push(Workspace {
-                name: entry.file_name().to_string_lossy().into_owned(),
-                location: Location::Path(state),
-            });
+            let name = entry.file_name().to_string_lossy().into_owned();
+            workspaces.push(Workspace::new(name, Location::Path(state)));
         }
     }
     Ok(workspaces)

@@ -35,7 +35,7 @@ pub(super) fn stage(state: &Path, parts: &[&[u8]]) -> io::Result<NamedTempFile> 
 }
 
 /// Removes the staging file of a state that does not exist yet, unless a run is writing it.
-pub(super) fn clear_if_abandoned(state: &Path) -> io::Result<()> {
+pub(in crate::backend) fn clear_if_abandoned(state: &Path) -> io::Result<()> {
     let path = paths::staging(state);
     let file = match File::options().write(true).open(&path) {
         Ok(file) => file,

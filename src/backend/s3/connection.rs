@@ -1,139 +1,163 @@
-//! The AWS clients, and how their errors are told.
+//! The AWS clients that a backend's settings describe.
 
-use std::error::Error;
-use std::time::Duration;
+use std::sync::LazyLock;
 
-use aws_config::SdkConfig;
+use aws_config::retry::RetryConfig;
 use aws_config::timeout::TimeoutConfig;
-use aws_sdk_s3::config::SharedHttpClient;
-use aws_sdk_s3::config::http::HttpResponse;
-use aws_sdk_s3::error::{ProvideErrorMetadata, SdkError};
+use aws_config::{Region, SdkConfig};
+use aws_sdk_s3::config::{
+    RequestChecksumCalculation, ResponseChecksumValidation, SharedHttpClient,
+    StalledStreamProtectionConfig,
+};
 use aws_smithy_http_client::proxy::ProxyConfig;
-use aws_smithy_http_client::tls::{self, rustls_provider::CryptoMode};
-use base64::prelude::{BASE64_STANDARD, Engine};
-use md5::{Digest, Md5};
-use tokio::runtime::Runtime;
+use aws_smithy_http_client::tls::rustls_provider::CryptoMode;
+use aws_smithy_http_client::tls::{self, TlsContext, TrustStore};
 
-use crate::backend::{BackendError, hide_password};
+use super::credentials;
+use super::encryption::CustomerKey;
+use crate::backend::remote::{CONNECT_TIME, wait};
+use crate::backend::settings::variable;
+use crate::backend::{BackendError, Result, Settings};
 
 pub(super) struct Connection {
-    runtime: Runtime,
     pub s3: aws_sdk_s3::Client,
     pub dynamodb: aws_sdk_dynamodb::Client,
     pub customer_key: Option<CustomerKey>,
-}
-
-/// The key of SSE-C. Both fields are in base64.
-pub(super) struct CustomerKey {
-    pub key: String,
-    pub md5: String,
+    /// Some stand-ins for S3 refuse a write that has a checksum.
+    pub skips_checksum: bool,
 }
 
 impl Connection {
-    /// Reads the standard AWS settings: credentials, region and endpoints.
-    pub fn new() -> Result<Self, String> {
-        let runtime = start_runtime().map_err(|cause| {
-            format!("cannot start a thread for S3: {cause}; raise the limit on processes")
-        })?;
-        let timeouts = TimeoutConfig::builder()
-            .connect_timeout(Duration::from_secs(5))
-            .operation_attempt_timeout(Duration::from_secs(600))
-            .build();
-        let loader = aws_config::from_env()
-            .http_client(https_client())
-            .timeout_config(timeouts);
-        let config = runtime.block_on(loader.load());
-        if config.region().is_none() {
-            return Err(
-                "no AWS region is set; set AWS_REGION, or choose a profile that has one".into(),
-            );
+    /// What the settings do not give is read as by the AWS CLI.
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let config = wait(Box::pin(load(settings)))??;
+        let skips_checksum = settings.is_on("skip_s3_checksum", &[])?;
+
+        let mut s3 = aws_sdk_s3::config::Builder::from(&config)
+            .force_path_style(uses_path_style(settings, &config)?);
+        if let Some(endpoint) = s3_endpoint(settings) {
+            s3 = s3.endpoint_url(endpoint);
+        }
+        if skips_checksum {
+            s3 = s3
+                .request_checksum_calculation(RequestChecksumCalculation::WhenRequired)
+                .response_checksum_validation(ResponseChecksumValidation::WhenRequired);
+        }
+        let mut dynamodb = aws_sdk_dynamodb::config::Builder::from(&config);
+        if let Some(endpoint) = endpoint(settings, "dynamodb") {
+            dynamodb = dynamodb.endpoint_url(endpoint);
         }
         Ok(Self {
-            runtime,
-            s3: s3_client(&config),
-            dynamodb: aws_sdk_dynamodb::Client::new(&config),
-            customer_key: customer_key()?,
+            s3: aws_sdk_s3::Client::from_conf(s3.build()),
+            dynamodb: aws_sdk_dynamodb::Client::from_conf(dynamodb.build()),
+            customer_key: CustomerKey::of(settings)?,
+            skips_checksum,
         })
     }
+}
 
-    /// Waits for a request.
-    pub fn wait<T>(&self, request: impl Future<Output = T>) -> T {
-        self.runtime.block_on(request)
+async fn load(settings: &Settings) -> Result<SdkConfig> {
+    let timeouts = TimeoutConfig::builder().connect_timeout(CONNECT_TIME);
+    let mut loader = aws_config::from_env()
+        .http_client(https_client(settings)?)
+        .timeout_config(timeouts.build())
+        .profile_files(credentials::profile_files(settings));
+    if let Some(region) = settings.get("region") {
+        loader = loader.region(Region::new(region.to_owned()));
+    }
+    if let Some(profile) = settings.get("profile") {
+        loader = loader.profile_name(profile);
+    }
+    if let Some(uses_fips) = settings.switch("use_fips_endpoint", &[])? {
+        loader = loader.use_fips(uses_fips);
+    }
+    if let Some(uses_dual_stack) = settings.switch("use_dualstack_endpoint", &[])? {
+        loader = loader.use_dual_stack(uses_dual_stack);
+    }
+    let config = loader.load().await;
+    if config.region().is_none() {
+        return Err(BackendError::other(
+            "no AWS region is set; set AWS_REGION, or choose a profile that has one",
+        ));
+    }
+    let config = credentials::apply(settings, config).await?;
+    // Our own policy retries requests and limits their time.
+    let config = config
+        .into_builder()
+        .retry_config(RetryConfig::disabled())
+        .stalled_stream_protection(StalledStreamProtectionConfig::disabled());
+    Ok(config.build())
+}
+
+/// The endpoint of a service, from the settings or from either variable that Terraform reads.
+pub(super) fn endpoint(settings: &Settings, service: &str) -> Option<String> {
+    let upper = service.to_ascii_uppercase();
+    let new_variable = format!("AWS_ENDPOINT_URL_{upper}");
+    let old_variable = format!("AWS_{upper}_ENDPOINT");
+    let setting = format!("endpoints.{service}");
+    let endpoint = settings.get_or_variable(&setting, &[&new_variable, &old_variable])?;
+    // Old releases took a bare host name.
+    if endpoint.contains("://") {
+        Some(endpoint)
+    } else {
+        Some(format!("https://{endpoint}"))
     }
 }
 
-fn start_runtime() -> std::io::Result<Runtime> {
-    // Tokio panics if it cannot have its thread, so we first try for one ourselves.
-    let _ = std::thread::Builder::new().spawn(|| {})?.join();
-    tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(1)
-        .enable_all()
-        .build()
+pub(super) fn s3_endpoint(settings: &Settings) -> Option<String> {
+    let endpoint = endpoint(settings, "s3").or_else(|| variable("AWS_ENDPOINT_URL"))?;
+    Some(endpoint.trim_end_matches('/').to_owned())
 }
 
-fn https_client() -> SharedHttpClient {
-    aws_smithy_http_client::Builder::new().build_with_connector_fn(|settings, components| {
+fn uses_path_style(settings: &Settings, config: &SdkConfig) -> Result<bool> {
+    const SETTING: &str = "use_path_style";
+    if settings.is_known(SETTING) {
+        return settings.is_on(SETTING, &[]);
+    }
+    // Stand-ins for S3 seldom have a host name for each bucket.
+    Ok(config.endpoint_url().is_some() || s3_endpoint(settings).is_some())
+}
+
+/// Most backends of a fleet trust the system's certificates alone, and those share one client.
+fn https_client(settings: &Settings) -> Result<SharedHttpClient> {
+    static SHARED: LazyLock<SharedHttpClient> =
+        LazyLock::new(|| client_with(TlsContext::default()));
+    let Some(bundle) = settings.read_file("custom_ca_bundle", &["AWS_CA_BUNDLE"])? else {
+        return Ok(SHARED.clone());
+    };
+    let unusable = || {
+        BackendError::other(
+            "the file that `custom_ca_bundle` or AWS_CA_BUNDLE names is no list of certificates \
+             in PEM; correct it",
+        )
+    };
+    if !is_list_of_authorities(&bundle) {
+        return Err(unusable());
+    }
+    let trusted = TrustStore::default().with_pem_certificate(bundle);
+    let context = TlsContext::builder().with_trust_store(trusted).build();
+    Ok(client_with(context.map_err(|_| unusable())?))
+}
+
+/// The SDK panics on a bundle that is not.
+fn is_list_of_authorities(bundle: &[u8]) -> bool {
+    use rustls::pki_types::CertificateDer;
+    use rustls::pki_types::pem::PemObject;
+    let mut roots = rustls::RootCertStore::empty();
+    let are_all_valid = CertificateDer::pem_slice_iter(bundle)
+        .all(|parsed| parsed.is_ok_and(|certificate| roots.add(certificate).is_ok()));
+    are_all_valid && !roots.is_empty()
+}
+
+fn client_with(context: TlsContext) -> SharedHttpClient {
+    aws_smithy_http_client::Builder::new().build_with_connector_fn(move |settings, components| {
         let mut builder =
             aws_smithy_http_client::Connector::builder().proxy_config(ProxyConfig::from_env());
         builder.set_connector_settings(settings.cloned());
         builder.set_sleep_impl(components.and_then(|components| components.sleep_impl()));
         builder
             .tls_provider(tls::Provider::Rustls(CryptoMode::Ring))
+            .tls_context(context.clone())
             .build()
     })
-}
-
-fn s3_client(config: &SdkConfig) -> aws_sdk_s3::Client {
-    // Stand-ins for S3 seldom have a host name for each bucket.
-    let has_own_endpoint =
-        config.endpoint_url().is_some() || std::env::var_os("AWS_ENDPOINT_URL_S3").is_some();
-    let config = aws_sdk_s3::config::Builder::from(config)
-        .force_path_style(has_own_endpoint)
-        .build();
-    aws_sdk_s3::Client::from_conf(config)
-}
-
-fn customer_key() -> Result<Option<CustomerKey>, String> {
-    let key = std::env::var("AWS_SSE_CUSTOMER_KEY").unwrap_or_default();
-    if key.is_empty() {
-        return Ok(None);
-    }
-    let Ok(raw) = BASE64_STANDARD.decode(&key) else {
-        return Err("AWS_SSE_CUSTOMER_KEY is not base64; set it as for Terraform".into());
-    };
-    let md5 = BASE64_STANDARD.encode(Md5::digest(raw));
-    Ok(Some(CustomerKey { key, md5 }))
-}
-
-/// The status of the answer, if there was one.
-pub(super) fn http_status<E>(error: &SdkError<E, HttpResponse>) -> Option<u16> {
-    Some(error.raw_response()?.status().as_u16())
-}
-
-pub(super) fn request_failed<E: Error + ProvideErrorMetadata + 'static>(
-    action: &str,
-    error: &SdkError<E, HttpResponse>,
-) -> BackendError {
-    let status = http_status(error);
-    let cause = if status == Some(301) {
-        "the bucket is in another region; set AWS_REGION to it".to_owned()
-    } else if let Some(code) = error.code() {
-        format!("{code}: {}", error.message().unwrap_or("no details"))
-    } else if let Some(status) = status {
-        format!("HTTP status {status}")
-    } else {
-        chain_of_causes(error)
-    };
-    BackendError::Other(format!("cannot {action}: {cause}"))
-}
-
-fn chain_of_causes(error: &dyn Error) -> String {
-    let mut causes = Vec::new();
-    let mut next = Some(error);
-    while let Some(cause) = next {
-        // It may quote the URL of an endpoint or a proxy.
-        causes.push(hide_password(&cause.to_string()).into_owned());
-        next = cause.source();
-    }
-    causes.join(": ")
 }

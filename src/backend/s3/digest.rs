@@ -1,60 +1,74 @@
 //! The MD5 of a state, which Terraform keeps in the lock table and checks at each read.
 
-use md5::{Digest, Md5};
-
-use super::ObjectPath;
 use super::table::LockTable;
-use crate::backend::{BackendError, Result, checksum};
-use crate::printable::hex;
+use super::{S3, TABLE, lock_path};
+use crate::backend::remote::{backup_labels, md5_in_hex, read_backup};
+use crate::backend::{BackendError, Result, Url, checksum};
+use crate::diagnostics::Code;
+use crate::report::Finding;
 
 /// The attribute of a digest item.
 const DIGEST: &str = "Digest";
 
-pub(super) fn of(bytes: &[u8]) -> String {
-    hex(&Md5::digest(bytes))
+fn item_of(state: &Url) -> String {
+    format!("{}-md5", lock_path(state))
 }
 
-fn item_of(state: &ObjectPath) -> String {
-    format!("{}-md5", state.lock_path())
-}
-
-pub(super) fn store(table: &LockTable, state: &ObjectPath, digest: &str) -> Result<()> {
-    table.put(&item_of(state), DIGEST, digest)
+pub(super) fn store(table: &LockTable, state: &Url, bytes: &[u8]) -> Result<()> {
+    table.put(&item_of(state), DIGEST, &md5_in_hex(bytes))
 }
 
 /// Fails if the stored digest is not that of these bytes, unless a run of ours died before it
 /// could store the new one. Any other difference may be a write that went around the table.
-pub(super) fn check_or_heal(table: &LockTable, state: &ObjectPath, bytes: &[u8]) -> Result<()> {
+pub(super) fn check_or_heal(
+    s3: &S3,
+    table: &LockTable,
+    state: &Url,
+    bytes: &[u8],
+) -> Result<Option<Finding>> {
     let item = item_of(state);
+    let name = table.name();
     let Some(stored) = table.get(&item, DIGEST)? else {
-        return Ok(());
+        if s3.settings.is_presumed(TABLE) && !bytes.is_empty() {
+            return Err(BackendError::Other(format!(
+                "the table {name} has no digest of this state, so it may not be the table that \
+                 Terraform locks; check the backend's dynamodb_table, and if this is it, give \
+                 --backend-config dynamodb_table={name} in place of --lock-table"
+            )));
+        }
+        return Ok(None);
     };
-    let actual = of(bytes);
-    if stored == actual {
-        return Ok(());
+    let actual = md5_in_hex(bytes);
+    // People blank a digest to make Terraform take the object as it is.
+    if stored.is_empty() || stored.eq_ignore_ascii_case(&actual) {
+        return Ok(None);
     }
-    if is_digest_of_predecessor(&stored, state, bytes)? {
-        return store(table, state, &actual);
+    if !is_digest_of_predecessor(&stored, s3, state, bytes)? {
+        return Err(BackendError::Other(format!(
+            "the object does not match its digest in the table {name}, so Terraform refuses it \
+             too. If the object is the right state, set the Digest of the item {item} to {actual}"
+        )));
     }
-    Err(BackendError::Other(format!(
-        "the object does not match its digest in the table {}, so Terraform refuses it too. If \
-         the object is the right state, set the Digest of the item {item} to {actual}",
-        table.name()
-    )))
+    store(table, state, bytes)?;
+    let message = format!(
+        "an earlier run of statemig stored this state but not its digest; the item {item} in the \
+         table {name} is now up to date, so Terraform reads the state again"
+    );
+    Ok(Some(Finding::new(Code::DigestHealed, message)))
 }
 
 /// Whether a digest is that of a backup which these bytes have replaced.
-fn is_digest_of_predecessor(digest: &str, state: &ObjectPath, bytes: &[u8]) -> Result<bool> {
+fn is_digest_of_predecessor(digest: &str, s3: &S3, state: &Url, bytes: &[u8]) -> Result<bool> {
     let present = checksum(&[bytes]);
-    for label in state.backup_labels()? {
-        let Some(backup) = state.read_backup(label)? else {
+    for label in backup_labels(s3, state)? {
+        let Some(backup) = read_backup(s3, state, label)? else {
             continue;
         };
         let may_precede = match &backup.note.successor {
             Some(successor) => *successor == present,
             None => true,
         };
-        if may_precede && of(&backup.bytes) == digest {
+        if may_precede && md5_in_hex(&backup.bytes) == digest {
             return Ok(true);
         }
     }

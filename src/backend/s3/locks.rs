@@ -1,153 +1,104 @@
 //! The two locks of the `s3` backend: a `.tflock` object, and an item in a DynamoDB table.
 
-use super::ObjectPath;
-use super::bucket::{Condition, Encryption, Put, Written};
+use super::access::Access;
+use super::bucket::{Bucket, Put};
+use super::encryption::Encryption;
 use super::table::LockTable;
 use crate::backend::lock_record::LockRecord;
-use crate::backend::{BackendError, BackupNote, Result};
-use crate::interrupt::{Cleanup, uninterrupted};
+use crate::backend::remote::{Attempt, Condition, Lock, Written};
+use crate::backend::{BackendError, BackupNote, Result, Url};
 
 /// The attribute of a lock item that holds the record.
 const INFO: &str = "Info";
 
-/// The locks that are held on one state. Dropping this releases them too.
-#[derive(Default)]
-pub(super) struct HeldLocks(Vec<Cleanup>);
+pub(super) struct LockFile {
+    pub bucket: Bucket,
+    pub object: Url,
+    /// A bucket's policy can refuse a lock file that is not written like the state.
+    pub encryption: Encryption,
+    pub access: Access,
+}
 
-impl HeldLocks {
-    /// Takes the file and then the item, as Terraform does.
-    pub fn take(
-        state: &ObjectPath,
-        table: Option<&LockTable>,
-        encryption: Encryption,
-    ) -> Result<Self> {
-        let mut locks = vec![Lock::File {
-            object: state.with_suffix(".tflock"),
-            encryption,
-        }];
-        if let Some(table) = table {
-            locks.push(Lock::Item {
-                table: table.clone(),
-                item: state.lock_path(),
-            });
-        }
-        let record = LockRecord::new(state.lock_path());
-        let mut held = Self::default();
-        for lock in locks {
-            match uninterrupted(|| lock.take(&record)) {
-                Ok(release) => held.0.push(release),
-                Err(error) => return Err(error.and(held.release())),
-            }
-        }
-        Ok(held)
+impl LockFile {
+    fn holder(&self) -> Result<Option<LockRecord>> {
+        let file = self.bucket.get(self.object.path())?;
+        Ok(file.map(|file| LockRecord::from_json(&file.content.bytes)))
     }
 
-    /// Tries to release each, whatever becomes of the other.
-    pub fn release(self) -> Result<()> {
-        let mut failures = Vec::new();
-        for release in self.0.iter().rev() {
-            if let Err(failure) = release.run() {
-                failures.push(failure);
+    /// For a backend that does not use the file. Someone may run with other settings all the same.
+    pub fn check_is_free(&self) -> Result<()> {
+        match self.holder() {
+            Ok(Some(holder)) if !holder.is_abandoned() => Err(holder.to_error()),
+            Ok(_) => Ok(()),
+            // The policy that Terraform documents for a lock table lets us list the file, at most.
+            Err(BackendError::Denied(_)) => {
+                let key = self.object.path();
+                let listed = self.bucket.list(key).unwrap_or_default();
+                if listed.iter().any(|other| other == key) {
+                    return Err(LockRecord::default().to_error());
+                }
+                Ok(())
             }
-        }
-        if failures.is_empty() {
-            Ok(())
-        } else {
-            Err(BackendError::Other(failures.join(". Also, ")))
+            Err(error) => Err(error),
         }
     }
 }
 
-#[derive(Clone)]
-enum Lock {
-    File {
-        object: ObjectPath,
-        encryption: Encryption,
-    },
-    Item {
-        table: LockTable,
-        item: String,
-    },
-}
-
-impl Lock {
-    /// Returns what releases it.
-    fn take(&self, record: &LockRecord) -> Result<Cleanup> {
-        // A request that fails may still have arrived, so the release is arranged first.
-        let release = self.arrange_release(&record.id);
-        if self.create(record)? == Written::Yes {
-            return Ok(release);
-        }
-        let holder = self.holder()?;
-        // The answer to a first try was lost, and the retry has met our own lock.
-        if holder.id == record.id {
-            return Ok(release);
-        }
-        if holder.is_abandoned() {
-            self.release(&holder.id)?;
-            if self.create(record)? == Written::Yes {
-                return Ok(release);
-            }
-        }
-        Err(holder.to_error())
-    }
-
-    fn arrange_release(&self, lock_id: &str) -> Cleanup {
-        let lock = self.clone();
-        let lock_id = lock_id.to_owned();
-        Cleanup::new(move || {
-            lock.release(&lock_id)
-                .map_err(|cause| lock.describe_failed_release(&lock_id, &cause))
-        })
-    }
-
-    fn create(&self, record: &LockRecord) -> Result<Written> {
-        match self {
-            Self::File { object, encryption } => {
-                let put = Put {
-                    bytes: record.to_json().into_bytes(),
-                    encryption,
-                    condition: Condition::Absent,
-                    note: &BackupNote::default(),
-                };
-                object.bucket.put(&object.key, put)
-            }
-            Self::Item { table, item } => table.create(item, INFO, &record.to_json()),
-        }
-    }
-
-    fn holder(&self) -> Result<LockRecord> {
-        let stored = match self {
-            Self::File { object, .. } => object.bucket.get(&object.key)?.map(|file| file.bytes),
-            Self::Item { table, item } => table.get(item, INFO)?.map(String::into_bytes),
+impl Lock for LockFile {
+    fn try_take(&self, record: &LockRecord) -> Result<Attempt> {
+        let json = record.to_json();
+        let put = Put {
+            bytes: json.as_bytes(),
+            encryption: &self.encryption,
+            access: &self.access,
+            condition: Condition::Absent,
+            note: &BackupNote::default(),
         };
-        Ok(LockRecord::from_json(&stored.unwrap_or_default()))
+        if self.bucket.put(self.object.path(), put)? == Written::Yes {
+            return Ok(Attempt::Taken);
+        }
+        Ok(Attempt::against(self.holder()?.unwrap_or_default(), record))
     }
 
-    /// Removes the lock, if it is still the one with this id.
-    fn release(&self, lock_id: &str) -> Result<()> {
-        if self.holder()?.id != lock_id {
-            return Ok(());
-        }
-        match self {
-            Self::File { object, .. } => object.bucket.delete(&object.key),
-            Self::Item { table, item } => table.delete(item),
+    fn release(&self, record: &LockRecord) -> Result<()> {
+        match self.holder()? {
+            Some(holder) if holder.id == record.id => self.bucket.delete(self.object.path()),
+            _ => Ok(()),
         }
     }
 
-    fn describe_failed_release(&self, lock_id: &str, cause: &BackendError) -> String {
-        match self {
-            // `terraform force-unlock` removes the file only if the backend has `use_lockfile`.
-            Self::File { object, .. } => format!(
-                "the lock file {} was not removed, and keeps other runs out ({cause}); delete \
-                 that object",
-                object.bucket.location(&object.key)
-            ),
-            Self::Item { table, item } => format!(
-                "the lock {item} in the table {} was not released, and keeps other runs out \
-                 ({cause}); run `terraform force-unlock {lock_id}`",
-                table.name()
-            ),
+    fn name(&self) -> String {
+        format!("the lock file {}", self.object)
+    }
+
+    /// `terraform force-unlock` removes the file only if the backend has `use_lockfile`.
+    fn cure(&self, _: &LockRecord) -> String {
+        "delete that object, which takes s3:DeleteObject. If the backend has no use_lockfile, \
+         --backend-config use_lockfile=false keeps statemig from making it"
+            .to_owned()
+    }
+}
+
+pub(super) struct LockItem {
+    pub table: LockTable,
+    pub item: String,
+}
+
+impl Lock for LockItem {
+    fn try_take(&self, record: &LockRecord) -> Result<Attempt> {
+        if self.table.create(&self.item, INFO, &record.to_json())? == Written::Yes {
+            return Ok(Attempt::Taken);
         }
+        let stored = self.table.get(&self.item, INFO)?.unwrap_or_default();
+        let holder = LockRecord::from_json(stored.as_bytes());
+        Ok(Attempt::against(holder, record))
+    }
+
+    fn release(&self, record: &LockRecord) -> Result<()> {
+        self.table.delete_if_it_holds(&self.item, INFO, &record.id)
+    }
+
+    fn name(&self) -> String {
+        format!("the lock {} in the table {}", self.item, self.table.name())
     }
 }

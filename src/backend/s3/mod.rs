@@ -1,183 +1,127 @@
 //! States in S3, under the locks and the digest of Terraform's `s3` backend.
 
+mod access;
 mod bucket;
 mod connection;
+mod credentials;
 mod digest;
+mod encryption;
+mod failure;
 mod locked;
 mod locks;
 mod table;
 
-use std::path::{Component, Path};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use self::bucket::Bucket;
 use self::connection::Connection;
+use self::locked::LockedObject;
 use self::table::LockTable;
-use super::backup::INFIX;
-use super::{
-    Backend, BackendError, Backup, BackupLabel, ListedState, Listing, Location, LockedState,
-    Result, Settings, Url, Workspace, is_state_path,
+use super::remote::{
+    Lazy, Store, authority_without_credentials, backend_of, relative_to, workspaces_not_listed,
 };
+use super::{Backend, BackendError, Backup, Layout, LockedState, Result, Settings, Url, layout};
+use crate::report::Finding;
 
-const SCHEME: &str = "s3";
-
-/// How many listings of backups run at a time.
-const LISTINGS_AT_A_TIME: usize = 16;
+/// The setting that names the lock table.
+const TABLE: &str = "dynamodb_table";
 
 struct S3 {
     settings: Settings,
-    /// A failure to connect is kept too, so that a batch does not wait for it once for each state.
-    connection: OnceLock<std::result::Result<Arc<Connection>, String>>,
+    connection: Lazy<Arc<Connection>>,
 }
 
 pub(super) fn open(settings: &Settings) -> Result<Arc<dyn Backend>> {
-    Ok(Arc::new(S3 {
+    Ok(backend_of(S3 {
         settings: settings.clone(),
-        connection: OnceLock::new(),
+        connection: Lazy::new(),
     }))
 }
 
-/// An object, or a prefix.
-#[derive(Clone)]
-struct ObjectPath {
-    bucket: Bucket,
-    key: String,
-}
-
-impl ObjectPath {
-    /// The object whose key is this one's with a suffix.
-    fn with_suffix(&self, suffix: &str) -> Self {
-        Self {
-            bucket: self.bucket.clone(),
-            key: format!("{}{suffix}", self.key),
-        }
-    }
-
-    /// `BUCKET/KEY`, by which Terraform names a state in its locks.
-    fn lock_path(&self) -> String {
-        format!("{}/{}", self.bucket.name(), self.key)
-    }
-
-    fn backup_labels(&self) -> Result<Vec<BackupLabel>> {
-        let mut labels = Vec::new();
-        for key in self.bucket.list(&format!("{}{INFIX}", self.key))? {
-            let suffix = key.strip_prefix(&self.key).unwrap_or_default();
-            labels.extend(BackupLabel::from_suffix(suffix));
-        }
-        Ok(labels)
-    }
-
-    fn read_backup(&self, label: BackupLabel) -> Result<Option<Backup>> {
-        let backup = self.with_suffix(&label.suffix());
-        let Some(object) = backup.bucket.get(&backup.key)? else {
-            return Ok(None);
-        };
-        Ok(Some(Backup {
-            bytes: object.bytes,
-            note: object.note,
-            modified: object.modified,
-        }))
-    }
+/// `BUCKET/KEY`, by which Terraform names a state in its locks.
+fn lock_path(state: &Url) -> String {
+    format!("{}/{}", state.authority(), state.path())
 }
 
 impl S3 {
     fn connection(&self) -> Result<Arc<Connection>> {
-        let connection = self
-            .connection
-            .get_or_init(|| Connection::new().map(Arc::new));
-        connection.clone().map_err(BackendError::Other)
+        let connect = || Connection::new(&self.settings).map(Arc::new);
+        self.connection.get(connect).cloned()
     }
 
-    fn bucket(&self, name: &str) -> Result<Bucket> {
-        // A request would carry them to a host of that name, and an error would quote them.
-        if name.contains([':', '@']) {
-            return Err(BackendError::other(
-                "an S3 URL takes no credentials; give s3://BUCKET/KEY, and set AWS_ACCESS_KEY_ID \
-                 and AWS_SECRET_ACCESS_KEY or AWS_PROFILE",
-            ));
-        }
+    fn bucket_of(&self, object: &Url) -> Result<Bucket> {
+        let name = authority_without_credentials(object)?;
         Ok(Bucket::new(self.connection()?, name))
     }
 
-    fn object(&self, location: &Location) -> Result<ObjectPath> {
-        match location {
-            Location::Url(url) if url.scheme() == SCHEME => Ok(ObjectPath {
-                bucket: self.bucket(url.authority())?,
-                key: url.path().to_owned(),
-            }),
-            _ => Err(BackendError::other(
-                "the s3 backend takes only s3://BUCKET/KEY",
-            )),
+    fn table(&self) -> Result<Option<LockTable>> {
+        match self.settings.get(TABLE) {
+            Some(name) => Ok(Some(LockTable::new(self.connection()?, name))),
+            None => Ok(None),
         }
     }
 
-    fn required_setting(&self, name: &str) -> Result<&str> {
-        self.settings.get(name).ok_or_else(|| {
-            BackendError::Other(format!("the s3 backend needs the setting `{name}`"))
-        })
+    /// Whether Terraform takes `KEY.tflock`, or may do so for all that we know.
+    fn may_use_lock_file(&self) -> Result<bool> {
+        const SETTING: &str = "use_lockfile";
+        Ok(self.settings.is_on(SETTING, &[])? || !self.settings.is_known(SETTING))
+    }
+
+    /// The objects of the other workspaces of the states under a prefix.
+    fn workspace_objects(&self, prefix: &Url, workspaces: &Url) -> Result<Vec<(Url, String)>> {
+        let mut objects = Vec::new();
+        for (object, path) in relative_to(workspaces, self.list(workspaces)?) {
+            if let Some((name, key)) = path.split_once('/')
+                && let Some(rest) = key.strip_prefix(prefix.path())
+                && object.after(prefix).is_none()
+            {
+                objects.push((object, format!("{}{name}/{rest}", workspaces.path())));
+            }
+        }
+        Ok(objects)
     }
 }
 
-impl Backend for S3 {
-    fn is_remote(&self) -> bool {
-        true
+impl Store for S3 {
+    const SCHEME: &str = "s3";
+
+    fn server(&self) -> String {
+        connection::s3_endpoint(&self.settings).unwrap_or_default()
     }
 
-    fn workspaces(&self) -> Result<Vec<Workspace>> {
-        let bucket = self.bucket(self.required_setting("bucket")?)?;
-        let key = self.required_setting("key")?;
-        let prefix = self.settings.get("workspace_key_prefix").unwrap_or("env:");
-        let prefix = format!("{prefix}/");
-
-        let mut workspaces = Vec::new();
-        if bucket.head(key)?.is_some() {
-            workspaces.push(Workspace {
-                name: Workspace::DEFAULT.to_owned(),
-                location: bucket.location(key),
-            });
-        }
-        for listed in bucket.list(&prefix)? {
-            let under_prefix = listed.strip_prefix(&prefix).unwrap_or_default();
-            if let Some((name, rest)) = under_prefix.split_once('/')
-                && rest == key
-            {
-                workspaces.push(Workspace {
-                    name: name.to_owned(),
-                    location: bucket.location(&listed),
-                });
-            }
-        }
-        Ok(workspaces)
+    fn layout(&self) -> Result<Layout> {
+        layout::s3(&self.settings)
     }
 
-    fn search(&self, folder: &Location) -> Result<Listing> {
-        let prefix = self.object(folder)?;
-        let mut listing = Listing::default();
-        for key in prefix.bucket.list(&prefix.key)? {
-            let relative = Path::new(key.strip_prefix(&prefix.key).unwrap_or_default());
-            if !is_state_path(relative) {
-                continue;
-            }
-            // A key can hold `..`, which must not lead out of the folder that `--out` names.
-            let names = relative
-                .components()
-                .filter(|part| matches!(part, Component::Normal(_)));
-            listing.states.push(ListedState {
-                location: prefix.bucket.location(&key),
-                relative: names.collect(),
-            });
-        }
-        Ok(listing)
+    fn list(&self, prefix: &Url) -> Result<Vec<Url>> {
+        let keys = self.bucket_of(prefix)?.list(prefix.path())?;
+        Ok(keys.iter().map(|key| prefix.with_path(key)).collect())
     }
 
-    fn read(&self, state: &Location) -> Result<Option<Vec<u8>>> {
-        let state = self.object(state)?;
-        let object = state.bucket.get(&state.key)?;
-        Ok(object.map(|object| object.bytes))
+    fn exists(&self, object: &Url) -> Result<bool> {
+        Ok(self.bucket_of(object)?.head(object.path())?.is_some())
+    }
+
+    fn read(&self, state: &Url) -> Result<Option<Vec<u8>>> {
+        let object = self.bucket_of(state)?.get(state.path())?;
+        Ok(object.map(|object| object.content.bytes))
+    }
+
+    fn read_backup(&self, backup: &Url) -> Result<Option<Backup>> {
+        let object = self.bucket_of(backup)?.get(backup.path())?;
+        Ok(object.map(|object| object.content))
+    }
+
+    fn try_lock(
+        self: Arc<Self>,
+        state: &Url,
+        original: Option<&Url>,
+    ) -> Result<Box<dyn LockedState>> {
+        Ok(Box::new(LockedObject::try_lock(self, state, original)?))
     }
 
     fn check_settings_for_writing(&self) -> Result<()> {
-        if self.settings.is_known("dynamodb_table") {
+        if self.settings.is_known(TABLE) {
             return Ok(());
         }
         Err(BackendError::other(
@@ -186,36 +130,24 @@ impl Backend for S3 {
         ))
     }
 
-    fn try_lock(&self, state: &Location) -> Result<Box<dyn LockedState>> {
-        self.check_settings_for_writing()?;
-        let state = self.object(state)?;
-        let table = match self.settings.get("dynamodb_table") {
-            Some(name) => Some(LockTable::new(self.connection()?, name)),
-            None => None,
-        };
-        Ok(Box::new(locked::try_lock(state, table)?))
-    }
-
-    fn list_backups(&self, states: &[&Location]) -> Vec<Result<Vec<BackupLabel>>> {
-        crate::parallel::map_outside_pool(states, LISTINGS_AT_A_TIME, |state| {
-            self.object(state)?.backup_labels()
-        })
-    }
-
-    fn read_backup(&self, state: &Location, label: BackupLabel) -> Result<Option<Backup>> {
-        let state = self.object(state)?;
-        // Under a policy that limits listing to a prefix, to get a missing key is "access denied".
-        if !state.backup_labels()?.contains(&label) {
-            return Ok(None);
+    /// The other workspaces of a state lie outside its prefix, under `env:/NAME/`.
+    fn objects_under(
+        &self,
+        prefix: &Url,
+        findings: &mut Vec<Finding>,
+    ) -> Result<Vec<(Url, String)>> {
+        let mut objects = relative_to(prefix, self.list(prefix)?);
+        let workspaces = prefix.with_path(&layout::s3_workspace_prefix(&self.settings));
+        if workspaces.after(prefix).is_some() {
+            return Ok(objects);
         }
-        state.read_backup(label)
-    }
-
-    fn backup_location(&self, state: &Location, label: BackupLabel) -> Location {
-        let Location::Url(url) = state else {
-            return state.clone();
-        };
-        let key = format!("{}{}", url.path(), label.suffix());
-        Location::Url(Url::new(SCHEME, url.authority(), &key))
+        match self.workspace_objects(prefix, &workspaces) {
+            Ok(more) => objects.extend(more),
+            Err(cause @ BackendError::Denied(_)) => {
+                findings.push(workspaces_not_listed(&workspaces, &cause));
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(objects)
     }
 }

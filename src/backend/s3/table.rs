@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
-use aws_sdk_dynamodb::error::ProvideErrorMetadata;
 use aws_sdk_dynamodb::operation::put_item::builders::PutItemFluentBuilder;
 use aws_sdk_dynamodb::types::AttributeValue;
 
-use super::bucket::Written;
-use super::connection::{Connection, request_failed};
+use super::connection::Connection;
+use super::failure::answer;
 use crate::backend::Result;
+use crate::backend::remote::{Written, retry};
 
 /// The table's hash key.
 const LOCK_ID: &str = "LockID";
+
+const CONDITION_FAILED: &[&str] = &["ConditionalCheckFailedException"];
 
 #[derive(Clone)]
 pub(super) struct LockTable {
@@ -35,30 +37,27 @@ impl LockTable {
         &self.name
     }
 
-    /// One string attribute of an item.
+    /// One string attribute of an item, if there is the item. It is empty if the item lacks it.
     pub fn get(&self, item: &str, attribute: &str) -> Result<Option<String>> {
         let request = self.connection.dynamodb.get_item();
         let request = request
             .table_name(&self.name)
             .key(LOCK_ID, string(item))
             .consistent_read(true);
-        let answer = self
-            .connection
-            .wait(request.send())
-            .map_err(|error| request_failed("read the lock table", &error))?;
-        match answer.item.unwrap_or_default().remove(attribute) {
-            Some(AttributeValue::S(value)) => Ok(Some(value)),
-            _ => Ok(None),
+        let send = async || answer(request.clone().send(), 0, &[]).await;
+        let found = retry(&format!("read the lock table {}", self.name), send)?;
+        let attributes = found.and_then(|found| found.item).unwrap_or_default();
+        match attributes.get(attribute) {
+            Some(AttributeValue::S(value)) => Ok(Some(value.clone())),
+            _ if attributes.is_empty() => Ok(None),
+            _ => Ok(Some(String::new())),
         }
     }
 
     /// Writes an item with one attribute, in place of any that is there.
     pub fn put(&self, item: &str, attribute: &str, value: &str) -> Result<()> {
         let request = self.put_request(item, attribute, value);
-        match self.connection.wait(request.send()) {
-            Ok(_) => Ok(()),
-            Err(error) => Err(request_failed("write to the lock table", &error)),
-        }
+        self.send_put(&request).map(drop)
     }
 
     /// Writes an item with one attribute, on condition that there is none.
@@ -66,22 +65,19 @@ impl LockTable {
         let request = self
             .put_request(item, attribute, value)
             .condition_expression(format!("attribute_not_exists({LOCK_ID})"));
-        match self.connection.wait(request.send()) {
-            Ok(_) => Ok(Written::Yes),
-            Err(error) if error.code() == Some("ConditionalCheckFailedException") => {
-                Ok(Written::ConditionFailed)
-            }
-            Err(error) => Err(request_failed("write to the lock table", &error)),
-        }
+        self.send_put(&request)
     }
 
-    pub fn delete(&self, item: &str) -> Result<()> {
+    /// Deletes an item, if one of its attributes holds this text.
+    pub fn delete_if_it_holds(&self, item: &str, attribute: &str, text: &str) -> Result<()> {
         let request = self.connection.dynamodb.delete_item();
-        let request = request.table_name(&self.name).key(LOCK_ID, string(item));
-        match self.connection.wait(request.send()) {
-            Ok(_) => Ok(()),
-            Err(error) => Err(request_failed("delete the item", &error)),
-        }
+        let request = request
+            .table_name(&self.name)
+            .key(LOCK_ID, string(item))
+            .condition_expression(format!("contains({attribute}, :text)"))
+            .expression_attribute_values(":text", string(text));
+        let send = async || answer(request.clone().send(), 0, CONDITION_FAILED).await;
+        retry("delete the item", send).map(drop)
     }
 
     fn put_request(&self, item: &str, attribute: &str, value: &str) -> PutItemFluentBuilder {
@@ -90,5 +86,13 @@ impl LockTable {
             .table_name(&self.name)
             .item(LOCK_ID, string(item))
             .item(attribute, string(value))
+    }
+
+    fn send_put(&self, request: &PutItemFluentBuilder) -> Result<Written> {
+        let send = async || answer(request.clone().send(), 0, CONDITION_FAILED).await;
+        match retry(&format!("write to the lock table {}", self.name), send)? {
+            Some(_) => Ok(Written::Yes),
+            None => Ok(Written::ConditionFailed),
+        }
     }
 }

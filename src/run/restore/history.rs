@@ -6,7 +6,7 @@
 use std::time::SystemTime;
 
 use crate::backend::{Backup, BackupLabel, checksum};
-use crate::identify;
+use crate::state::identify;
 
 /// The state as it is now, and the upgrades that have left a backup of it.
 pub(super) struct History<'a> {

@@ -7,8 +7,8 @@ use super::history::{History, LastUpgrade};
 use super::whole::is_whole;
 use super::{RestoreError, RestoreOptions, RestoreReport, Restored};
 use crate::backend::{Backup, BackupLabel, Location, Place, ReplacedBy};
-use crate::identify;
 use crate::run::{Batch, FoundState, Locked, StateError};
+use crate::state::identify;
 
 pub(super) struct Job<'a> {
     batch: &'a Batch,
@@ -20,7 +20,7 @@ pub(super) struct Job<'a> {
 
 /// What a restore has to do.
 enum Plan {
-    Restore { backup: Location, bytes: Vec<u8> },
+    Restore { label: BackupLabel, bytes: Vec<u8> },
     Leave(Restored),
 }
 
@@ -40,20 +40,20 @@ impl<'a> Job<'a> {
     }
 
     pub fn run(self) -> RestoreReport {
-        let mut unlock_failure = None;
+        let mut findings = Vec::new();
         let result = if self.options.dry_run {
             self.dry_run()
         } else {
             self.batch.lock(&self.state.place).and_then(|mut locked| {
                 let result = self.restore(&mut locked);
-                unlock_failure = locked.unlock().err();
+                findings = locked.unlock();
                 result
             })
         };
         RestoreReport {
             location: self.state.place.location.clone(),
             result,
-            unlock_failure,
+            findings,
         }
     }
 
@@ -62,7 +62,9 @@ impl<'a> Job<'a> {
         let Place { location, backend } = &self.state.place;
         let present = backend.read(location)?.unwrap_or_default();
         match self.plan(&present)? {
-            Plan::Restore { backup, .. } => Ok(Restored::Pending { backup }),
+            Plan::Restore { label, .. } => Ok(Restored::Pending {
+                backup: self.location_of(label),
+            }),
             Plan::Leave(outcome) => Ok(outcome),
         }
     }
@@ -70,9 +72,10 @@ impl<'a> Job<'a> {
     fn restore(&self, locked: &mut Locked) -> Result<Restored, StateError> {
         let present = locked.bytes().unwrap_or_default();
         match self.plan(present)? {
-            Plan::Restore { backup, bytes } => {
+            Plan::Restore { label, bytes } => {
                 let (serial, _) = identify(present);
-                let replaced = locked.replace_as(ReplacedBy::Restore, &[&bytes], serial)?;
+                let replaced = locked.put_back(label, &bytes, serial)?;
+                let backup = self.location_of(label);
                 Ok(Restored::Done { backup, replaced })
             }
             Plan::Leave(outcome) => Ok(outcome),
@@ -112,7 +115,7 @@ impl<'a> Job<'a> {
             return Ok(Plan::Leave(Restored::Already { backup: location }));
         }
         Ok(Plan::Restore {
-            backup: location,
+            label,
             bytes: backup.bytes,
         })
     }

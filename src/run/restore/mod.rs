@@ -8,6 +8,7 @@ use self::job::Job;
 use super::batch::check_settings_for_writing;
 use super::{Batch, BatchError, Found, FoundState, StateError};
 use crate::backend::{BackendError, BackupLabel, Location};
+use crate::report::Finding;
 
 /// The settings of [`Batch::restore`]. The default undoes the last upgrade of each state.
 #[derive(Clone, Debug, Default)]
@@ -30,8 +31,8 @@ pub struct RestoreReport {
     pub location: Location,
     /// What became of it.
     pub result: Result<Restored, StateError>,
-    /// What was left behind when its lock was to be released.
-    pub unlock_failure: Option<BackendError>,
+    /// What else there is to say, such as that its lock was not released.
+    pub findings: Vec<Finding>,
 }
 
 /// What became of a state whose restore did not fail.
@@ -141,7 +142,7 @@ impl Batch {
             Err(error) => RestoreReport {
                 location: state.place.location.clone(),
                 result: Err(BackendError::other(error.to_string()).into()),
-                unlock_failure: None,
+                findings: Vec::new(),
             },
         }))
     }

@@ -3,7 +3,7 @@
 use super::renames::Rehearsal;
 use super::{Destination, Upgrader};
 use crate::backend::{BackendError, Location, Place, write_to_stream};
-use crate::report::{FileReport, Report, Status};
+use crate::report::{FileReport, Finding, Report, Status};
 use crate::run::batch_report::{StateOutcome, file_report, not_begun, not_written};
 use crate::run::{Batch, FoundState, Locked, StateError};
 use crate::state::identify;
@@ -19,7 +19,8 @@ pub(super) struct Job<'a> {
     /// Where the result goes, once its write has begun.
     target: Option<Location>,
     backup: Option<Location>,
-    unlock_failure: Option<BackendError>,
+    /// What the backend has to say, such as that the lock was not released.
+    findings: Vec<Finding>,
 }
 
 impl<'a> Job<'a> {
@@ -37,7 +38,7 @@ impl<'a> Job<'a> {
             report: None,
             target: None,
             backup: None,
-            unlock_failure: None,
+            findings: Vec::new(),
         }
     }
 
@@ -50,7 +51,7 @@ impl<'a> Job<'a> {
             Destination::InPlace => self.in_place(),
             Destination::Targets(targets) => self.copy_to(targets.of(self.state)),
         };
-        if matches!(result, Err(StateError::Cancelled)) && self.unlock_failure.is_none() {
+        if matches!(result, Err(StateError::Cancelled)) && self.findings.is_empty() {
             return StateOutcome::Cancelled;
         }
         StateOutcome::Reached(Box::new(self.into_file_report(result)))
@@ -66,7 +67,7 @@ impl<'a> Job<'a> {
     fn in_place(&mut self) -> Result<(), StateError> {
         let mut locked = self.batch.lock(&self.state.place)?;
         let result = self.upgrade_locked(&mut locked);
-        self.unlock_failure = locked.unlock().err();
+        self.findings = locked.unlock();
         result
     }
 
@@ -116,9 +117,9 @@ impl<'a> Job<'a> {
             self.batch.cancel.check()?;
             return Ok(write_to_stream(&target.location, parts)?);
         }
-        let mut locked = self.batch.lock(target)?;
+        let mut locked = self.batch.lock_copy(target, &self.state.place.location)?;
         let result = replace_if_different(&mut locked, parts);
-        self.unlock_failure = locked.unlock().err();
+        self.findings = locked.unlock();
         self.backup = result?;
         Ok(())
     }
@@ -148,9 +149,7 @@ impl<'a> Job<'a> {
             (None, Err(error)) => file.report = Report::unreadable(error),
         }
         // The status still says what became of the state itself.
-        if let Some(failure) = self.unlock_failure {
-            file.report.findings.push(not_written(failure));
-        }
+        file.report.findings.extend(self.findings);
         file
     }
 }

@@ -73,7 +73,7 @@ fn a_lock_that_is_not_released_is_an_error_of_a_state_that_is_upgraded() {
     let files = upgrade_in_place(&Batch::default(), &memory, &Options::default()).files;
     assert_eq!(files[0].report.status, Status::Upgraded);
     let last = files[0].report.findings.last().unwrap();
-    assert_eq!(last.code, Code::NotWritten);
+    assert_eq!(last.code, Code::LockNotReleased);
     assert_eq!(last.message, "the lock is still there");
 }
 
