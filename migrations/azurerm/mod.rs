@@ -20,6 +20,7 @@ pub(super) static PROVIDER: Provider = Provider {
     rewrites: rewrites::REWRITES,
     hashes: hashes::RULES,
     restarts: &[("azurerm_virtual_machine", &["vm_size"])],
+    demands: &[("features", 2)],
     ..Provider::UNKNOWN
 };
 

@@ -59,6 +59,8 @@ pub(crate) struct Provider {
     pub restarts: AttributesByType,
     /// Attributes of which old releases stored a digest, and whose text may be a file of the module.
     pub digests: AttributesByType,
+    /// The blocks that its `provider` block must have, each from a major release on.
+    pub demands: &'static [(&'static str, u64)],
     /// Types that were resources and exist only as data sources now.
     pub became_data: &'static [&'static str],
     pub shapers: &'static [(&'static str, Shaper)],
@@ -104,6 +106,7 @@ impl Provider {
         emptied: &[],
         restarts: &[],
         digests: &[],
+        demands: &[],
         became_data: &[],
         shapers: &[],
     };
