@@ -120,10 +120,11 @@ impl<'a> AttributePath<'a> {
 
     /// How many of the blocks around this attribute are around the other too.
     pub fn shared_blocks(&self, other: &AttributePath) -> usize {
-        let (own, others) = (self.parent(), other.parent());
+        let own = self.parent();
+        let others = other.parent();
         own.names()
             .zip(others.names())
-            .take_while(|(a, b)| a == b)
+            .take_while(|(own, other)| own == other)
             .count()
     }
 

@@ -4,8 +4,16 @@ use std::borrow::Cow;
 
 /// Whether a character moves the cursor, starts an escape sequence, reorders text or is invisible.
 pub(crate) fn is_hidden(char: char) -> bool {
-    char.is_control()
-        || matches!(char, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+    let is_invisible = matches!(
+        char,
+        '\u{61c}'
+            | '\u{200b}'..='\u{200f}'
+            | '\u{2028}'..='\u{202e}'
+            | '\u{2060}'..='\u{2069}'
+            | '\u{feff}'
+            | '\u{e0000}'..='\u{e007f}'
+    );
+    char.is_control() || is_invisible
 }
 
 /// The text on one line, with control and invisible characters spelled out.
@@ -30,11 +38,8 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// The text as one word of a POSIX shell command.
 pub fn shell_word(text: &str) -> String {
     let text = printable(text);
-    if !text.is_empty()
-        && text
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"_-./=:@+,".contains(&byte))
-    {
+    let is_safe = |byte: u8| byte.is_ascii_alphanumeric() || b"_-./=:@+,".contains(&byte);
+    if !text.is_empty() && text.bytes().all(is_safe) {
         return text.into_owned();
     }
     // Always single quotes, in which no shell expands `$`, `!` or `*`.

@@ -15,13 +15,14 @@ pub(crate) fn collide(first: &Object, second: &Object) -> bool {
 
 /// Keys that a file repeats, which no flag can tell apart.
 pub(crate) fn repeated_keys(objects: &[Object]) -> Vec<Diagnostic> {
-    let repeated = objects
-        .windows(2)
-        .filter(|pair| pair[0].order(&pair[1]).is_eq());
-    let message = "two objects have this address; rename or remove one in the file";
-    repeated
-        .map(|pair| Diagnostic::new(Code::AddressCollision, message).at(&pair[0]))
-        .collect()
+    let mut diagnostics = Vec::new();
+    for [first, second] in objects.array_windows() {
+        if first.order(second).is_eq() {
+            let message = "two objects have this address; rename or remove one in the file";
+            diagnostics.push(Diagnostic::new(Code::AddressCollision, message).at(first));
+        }
+    }
+    diagnostics
 }
 
 /// One error for each pair of objects that [`collide`].
@@ -35,7 +36,9 @@ pub(crate) fn collisions(objects: &[Object]) -> Vec<Diagnostic> {
             Some(_) => objects[..at].last(),
             None => last_current.replace(second),
         };
-        if let Some(first) = first.filter(|first| collide(first, second)) {
+        if let Some(first) = first
+            && collide(first, second)
+        {
             diagnostics.push(collision(first, second, &mut namer).at(second));
         }
     }
@@ -73,8 +76,11 @@ fn collision(first: &Object, second: &Object, namer: &mut Namer) -> Diagnostic {
     Diagnostic::new(Code::AddressCollision, message).fix(namer.split_off(&second.address))
 }
 
-fn is_same_configuration(a: &ProviderConfig, b: &ProviderConfig) -> bool {
-    a.module == b.module && a.name == b.name && a.source() == b.source() && a.alias == b.alias
+fn is_same_configuration(left: &ProviderConfig, right: &ProviderConfig) -> bool {
+    left.module == right.module
+        && left.name == right.name
+        && left.source() == right.source()
+        && left.alias == right.alias
 }
 
 /// Format 4 has one provider for all instances of a resource.

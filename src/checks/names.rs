@@ -34,14 +34,9 @@ pub(crate) fn valid_name(name: &str) -> String {
 fn names_in(objects: &[Object]) -> HashSet<String> {
     let mut names = HashSet::default();
     for object in objects {
-        names.extend(
-            object
-                .address
-                .module
-                .steps()
-                .iter()
-                .map(|step| step.name.clone()),
-        );
+        for step in object.address.module.steps() {
+            names.insert(step.name.clone());
+        }
         names.insert(object.address.name.to_string());
         names.extend(object.provider.alias.clone());
     }
@@ -115,7 +110,7 @@ impl<'s, 'a> Namer<'s, 'a> {
 pub(crate) fn resources<'s, 'a>(
     objects: &'s [Object<'a>],
 ) -> impl Iterator<Item = &'s [Object<'a>]> {
-    objects.chunk_by(|a, b| a.address.same_resource(&b.address))
+    objects.chunk_by(|first, next| first.address.same_resource(&next.address))
 }
 
 /// One error for each module, resource and provider alias whose name is not valid.
@@ -135,7 +130,7 @@ pub(crate) fn invalid_names(objects: &[Object]) -> Vec<Diagnostic> {
             }
         }
         check.resource(&first.address);
-        for run in resource.chunk_by(|a, b| a.provider == b.provider) {
+        for run in resource.chunk_by(|first, next| first.provider == next.provider) {
             check.alias(&run[0].provider, &first.address);
         }
     }
@@ -199,13 +194,12 @@ impl NameCheck<'_, '_> {
     }
 
     fn alias(&mut self, provider: &ProviderConfig, user: &Address) {
-        let Some(alias) = provider
-            .alias
-            .as_deref()
-            .filter(|alias| !is_identifier(alias))
-        else {
+        let Some(alias) = &provider.alias else {
             return;
         };
+        if is_identifier(alias) {
+            return;
+        }
         let new = Target::Provider {
             module: self.namer.valid_module(&provider.module),
             name: provider.name.clone(),

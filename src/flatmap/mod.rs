@@ -20,7 +20,20 @@ pub(crate) fn is_set(text: &str) -> bool {
     !matches!(text, "" | UNKNOWN)
 }
 
-type Entry<'a> = (ThinCow<'a>, ThinCow<'a>);
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Entry<'a> {
+    key: ThinCow<'a>,
+    value: ThinCow<'a>,
+}
+
+impl<'a> Entry<'a> {
+    fn new(key: impl Into<Text<'a>>, value: impl Into<Text<'a>>) -> Self {
+        Self {
+            key: ThinCow::from(key),
+            value: ThinCow::from(value),
+        }
+    }
+}
 
 /// Keys and values, sorted bytewise by key, so that all keys under one path are adjacent.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -43,28 +56,29 @@ impl<'a> FlatMap<'a> {
         entries.extend(
             members
                 .into_iter()
-                .map(|(key, value)| (key.into(), ThinCow::from(value))),
+                .map(|(key, value)| Entry::new(key, value)),
         );
         Ok(Self(entries))
     }
 
     fn position(&self, key: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|entry| compare(&entry.0, key))
+        self.0.binary_search_by(|entry| compare(&entry.key, key))
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.position(key).ok().map(|at| &*self.0[at].1)
+        let position = self.position(key).ok()?;
+        Some(&self.0[position].value)
     }
 
     pub fn insert(&mut self, key: Text<'a>, value: Text<'a>) {
         match self.position(&key) {
-            Ok(at) => self.0[at].1 = value.into(),
-            Err(at) => self.0.insert(at, (key.into(), value.into())),
+            Ok(position) => self.0[position].value = value.into(),
+            Err(position) => self.0.insert(position, Entry::new(key, value)),
         }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(key, value)| (&**key, &**value))
+        self.0.iter().map(|entry| (&*entry.key, &*entry.value))
     }
 
     pub fn len(&self) -> usize {
@@ -73,20 +87,16 @@ impl<'a> FlatMap<'a> {
 
     /// A copy that borrows its strings from this map.
     pub fn borrowed(&self) -> FlatMap<'_> {
-        FlatMap(
-            self.iter()
-                .map(|(key, value)| (key.into(), value.into()))
-                .collect(),
-        )
+        let entries = self.iter().map(|(key, value)| Entry::new(key, value));
+        FlatMap(entries.collect())
     }
 
     /// A copy that borrows nothing.
     pub fn owned(&self) -> FlatMap<'static> {
-        FlatMap(
-            self.iter()
-                .map(|(key, value)| (key.to_owned().into(), value.to_owned().into()))
-                .collect(),
-        )
+        let entries = self
+            .iter()
+            .map(|(key, value)| Entry::new(key.to_owned(), value.to_owned()));
+        FlatMap(entries.collect())
     }
 
     /// A copy with these keys set, or with `None` removed. The edits must be in key order.
@@ -97,12 +107,13 @@ impl<'a> FlatMap<'a> {
         let mut entries = Vec::with_capacity(self.len() + edits.len());
         let mut old = self.0.iter().peekable();
         for (key, value) in edits {
-            while let Some(earlier) = old.next_if(|entry| *entry.0 < *key) {
+            while let Some(earlier) = old.next_if(|entry| *entry.key < *key) {
                 entries.push(earlier.clone());
             }
-            old.next_if(|entry| *entry.0 == *key);
+            // The old entry goes, whether or not a new one takes its place.
+            old.next_if(|entry| *entry.key == *key);
             if let Some(value) = value {
-                entries.push((key.to_owned().into(), value.to_owned().into()));
+                entries.push(Entry::new(key.to_owned(), value.to_owned()));
             }
         }
         entries.extend(old.cloned());

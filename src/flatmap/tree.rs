@@ -30,21 +30,21 @@ impl<'f> Branch<'f> {
         Self { entries, offset: 0 }
     }
 
+    /// The path with its final dot, or `""` at the top.
+    fn prefix(&self) -> &'f str {
+        match self.entries.first() {
+            Some(entry) => &entry.key[..self.offset],
+            None => "",
+        }
+    }
+
     pub fn path(&self) -> &'f str {
-        self.entries
-            .first()
-            .map_or("", |entry| &entry.0[..self.offset.saturating_sub(1)])
+        self.prefix().strip_suffix('.').unwrap_or_default()
     }
 
     /// The whole key of a child.
     pub fn key(&self, name: &str) -> String {
-        [
-            self.entries
-                .first()
-                .map_or("", |entry| &entry.0[..self.offset]),
-            name,
-        ]
-        .concat()
+        [self.prefix(), name].concat()
     }
 
     /// Each key, relative to this branch, with its value.
@@ -52,7 +52,7 @@ impl<'f> Branch<'f> {
         let offset = self.offset;
         self.entries
             .iter()
-            .map(move |(key, value)| (&key[offset..], &**value))
+            .map(move |entry| (&entry.key[offset..], &*entry.value))
     }
 
     /// As [`Self::leaves`], less this branch's own counters: the entries of a map.
@@ -64,35 +64,42 @@ impl<'f> Branch<'f> {
 
     /// Whether `#` is a key of this map, and no counter. The `%` counter then counts it too.
     pub fn hash_is_key(&self) -> bool {
-        let (Some(value), Some(count)) = (self.counter("#"), self.counter("%")) else {
+        let Some(value) = self.counter("#") else {
+            return false;
+        };
+        let Some(count) = self.counter("%") else {
             return false;
         };
         count.parse() == Ok(self.entries.len() - 1) || !is_count(value)
     }
 
     pub fn get(&self, key: &str) -> Option<&'f str> {
-        let at = self
-            .entries
-            .binary_search_by(|entry| entry.0[self.offset..].cmp(key))
-            .ok()?;
-        Some(&self.entries[at].1)
+        let compare = |entry: &Entry| entry.key[self.offset..].cmp(key);
+        let position = self.entries.binary_search_by(compare).ok()?;
+        Some(&self.entries[position].value)
     }
 
     /// The value of `#` or `%`. They sort before digits and letters, so they are found at once.
     pub fn counter(&self, sign: &str) -> Option<&'f str> {
-        self.leaves()
-            .take_while(|(key, _)| key.as_bytes().first() <= Some(&b'%'))
-            .find(|(key, _)| *key == sign)
-            .map(|e| e.1)
+        for (key, value) in self.leaves() {
+            if key.as_bytes().first() > Some(&b'%') {
+                break;
+            }
+            if key == sign {
+                return Some(value);
+            }
+        }
+        None
     }
 
     /// The keys under a relative path; empty if there are none.
     pub fn branch(&self, path: &str) -> Self {
         let prefix = [path, "."].concat();
-        let entries = &self.entries[self
+        let start = self
             .entries
-            .partition_point(|entry| entry.0[self.offset..] < *prefix)..];
-        let length = entries.partition_point(|entry| entry.0[self.offset..].starts_with(&prefix));
+            .partition_point(|entry| entry.key[self.offset..] < *prefix);
+        let entries = &self.entries[start..];
+        let length = entries.partition_point(|entry| entry.key[self.offset..].starts_with(&prefix));
         Self {
             entries: &entries[..length],
             offset: self.offset + prefix.len(),
@@ -101,33 +108,33 @@ impl<'f> Branch<'f> {
 
     /// What lies one level down, by name. Counters are left out, except at the top, which has none.
     pub fn children(&self) -> impl Iterator<Item = (&'f str, Node<'f>)> + use<'f> {
-        let Self {
-            mut entries,
-            offset,
-        } = *self;
-        std::iter::from_fn(move || {
-            loop {
-                let (key, value) = entries.first()?;
-                let rest = &key[offset..];
-                let Some(dot) = rest.bytes().position(|byte| byte == b'.') else {
-                    entries = &entries[1..];
-                    if offset > 0 && matches!(rest, "#" | "%") {
-                        continue;
-                    }
-                    return Some((rest, Node::Leaf(value)));
-                };
-                let prefix = &rest.as_bytes()[..=dot];
-                let length = entries
-                    .iter()
-                    .take_while(|entry| entry.0.as_bytes()[offset..].starts_with(prefix))
-                    .count();
+        let mut remaining = *self;
+        std::iter::from_fn(move || remaining.take_child())
+    }
+
+    /// Takes the keys of the first child out of this branch.
+    #[inline]
+    fn take_child(&mut self) -> Option<(&'f str, Node<'f>)> {
+        let offset = self.offset;
+        loop {
+            let first = self.entries.first()?;
+            let key = &first.key[offset..];
+            if let Some(dot) = key.bytes().position(|byte| byte == b'.') {
+                let prefix = &key.as_bytes()[..=dot];
+                let is_inside = |entry: &&Entry| entry.key.as_bytes()[offset..].starts_with(prefix);
+                let length = self.entries.iter().take_while(is_inside).count();
                 let inner = Branch {
-                    entries: entries.split_off(..length)?,
-                    offset: offset + dot + 1,
+                    entries: self.entries.split_off(..length)?,
+                    offset: offset + prefix.len(),
                 };
-                return Some((&rest[..dot], Node::Branch(inner)));
+                return Some((&key[..dot], Node::Branch(inner)));
             }
-        })
+            self.entries = &self.entries[1..];
+            let is_counter = offset > 0 && matches!(key, "#" | "%");
+            if !is_counter {
+                return Some((key, Node::Leaf(&first.value)));
+            }
+        }
     }
 
     /// The members of a list or set, in the numeric order of their keys, as Terraform 0.11 gave them.
@@ -150,32 +157,33 @@ impl<'f> Branch<'f> {
     }
 
     pub fn shape(&self) -> Shape {
-        // `x.10.0.0.1` is a key of a map: no attribute of a block is named by a number.
-        let is_member = |node| match node {
-            Node::Leaf(_) => true,
-            Node::Branch(inner) => {
-                inner.has_counter()
-                    || inner
-                        .children()
-                        .all(|(name, _)| !name.is_empty() && !is_index(name))
-            }
-        };
-        let sequence = match self.counter("%") {
-            Some(_) if self.counter("#").is_some_and(|value| !is_count(value)) => false,
-            // Terraform's upgrade to format 3 took sets with a `~` key for maps.
-            Some(_) if self.counter("#").is_none() => {
-                self.children().any(|(name, _)| name.starts_with('~'))
-            }
-            _ => true,
-        };
-        if sequence
-            && self
-                .children()
-                .all(|(name, node)| is_index(name) && is_member(node))
-        {
+        let is_member = |(name, node): (&str, Node)| is_index(name) && node.can_be_member();
+        if self.counters_allow_sequence() && self.children().all(is_member) {
             Shape::Sequence
         } else {
             Shape::Map
         }
+    }
+
+    fn counters_allow_sequence(&self) -> bool {
+        if self.counter("%").is_none() {
+            return true;
+        }
+        match self.counter("#") {
+            Some(value) => is_count(value),
+            // Terraform's upgrade to format 3 took sets with a `~` key for maps.
+            None => self.children().any(|(name, _)| name.starts_with('~')),
+        }
+    }
+}
+
+impl Node<'_> {
+    /// `x.10.0.0.1` is a key of a map: no attribute of a block is named by a number.
+    fn can_be_member(self) -> bool {
+        let Self::Branch(branch) = self else {
+            return true;
+        };
+        let is_attribute = |name: &str| !name.is_empty() && !is_index(name);
+        branch.has_counter() || branch.children().all(|(name, _)| is_attribute(name))
     }
 }

@@ -1,6 +1,8 @@
 //! JSON as states need it: strings borrowed from the input, numbers of any size, Terraform's layout.
 
+mod error;
 pub(crate) mod read;
+pub(crate) mod record;
 pub(crate) mod split;
 mod value;
 pub(crate) mod write;

@@ -1,14 +1,16 @@
-//! Borrowing building blocks for serde, and errors that quote no value.
+//! Building blocks for serde that borrow from the input.
 
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
-use serde_json::error::Category;
 use serde_json::value::RawValue;
 
-use super::{Fields, Text, Value, compare};
+pub use super::error::JsonError;
+
+use super::error::cause;
+use super::{Text, Value, compare};
 use crate::limits::MAX_DEPTH;
 
 /// A string that stays borrowed inside maps and lists, where a bare `Cow` would allocate.
@@ -69,6 +71,8 @@ impl<V> Default for Members<'_, V> {
 
 impl<'a, V: Deserialize<'a>> Deserialize<'a> for Members<'a, V> {
     fn deserialize<D: Deserializer<'a>>(input: D) -> Result<Self, D::Error> {
+        /// Room for the members of a usual object, so that most never grow.
+        const FIRST_BYTES: usize = 2048;
         struct Each<V>(PhantomData<V>);
         impl<'a, V: Deserialize<'a>> Visitor<'a> for Each<V> {
             type Value = Members<'a, V>;
@@ -80,7 +84,7 @@ impl<'a, V: Deserialize<'a>> Deserialize<'a> for Members<'a, V> {
                 let mut members = Vec::new();
                 while let Some((Str(name), value)) = map.next_entry()? {
                     if members.is_empty() {
-                        members.reserve(2048 / size_of::<(Text, V)>());
+                        members.reserve(FIRST_BYTES / size_of::<(Text, V)>());
                     }
                     members.push((name, value));
                 }
@@ -93,18 +97,24 @@ impl<'a, V: Deserialize<'a>> Deserialize<'a> for Members<'a, V> {
 
 /// Sorts members by name. A name given twice must have one value: taking either would be a guess.
 pub fn sort_members<V: PartialEq>(members: &mut Vec<(Text, V)>) -> Result<(), String> {
-    if members.is_sorted_by(|a, b| compare(&a.0, &b.0).is_lt()) {
+    if members.is_sorted_by(|(first, _), (next, _)| compare(first, next).is_lt()) {
         return Ok(());
     }
-    members.sort_by(|a, b| a.0.cmp(&b.0));
+    members.sort_by(|(first, _), (next, _)| first.cmp(next));
     members.dedup();
-    match members.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        Some(pair) => Err(format!(
-            "the key {:?} is given twice, with different values",
-            pair[0].0
-        )),
-        None => Ok(()),
+    for [(first, _), (next, _)] in members.array_windows() {
+        if first == next {
+            return Err(format!(
+                "the key {first:?} is given twice, with different values"
+            ));
+        }
     }
+    Ok(())
+}
+
+/// Parses one level of a value.
+fn split<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, String> {
+    serde_json::from_str(text).map_err(|error| cause(&error))
 }
 
 impl<'a> Value<'a> {
@@ -115,9 +125,6 @@ impl<'a> Value<'a> {
 
     // Only a raw value keeps a number's digits, so each level is first split into raw members.
     fn from_raw(raw: &'a RawValue, depth: usize) -> Result<Self, String> {
-        fn split<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, String> {
-            serde_json::from_str(text).map_err(|error| cause(&error))
-        }
         if depth > MAX_DEPTH {
             return Err(format!(
                 "a value is nested deeper than the limit of {MAX_DEPTH} levels"
@@ -130,14 +137,13 @@ impl<'a> Value<'a> {
             [b't' | b'f', ..] => Self::Bool(text == "true"),
             [b'"', ..] => Self::String(split::<Str>(text)?.0),
             b"{}" => Self::Object(Vec::new()),
-            [b'[', ..] => Self::List(
-                split::<Vec<_>>(text)?
-                    .into_iter()
-                    .map(inner)
-                    .collect::<Result<_, _>>()?,
-            ),
+            [b'[', ..] => {
+                let items: Vec<&RawValue> = split(text)?;
+                let items: Result<_, _> = items.into_iter().map(inner).collect();
+                Self::List(items?)
+            }
             [b'{', ..] => {
-                let members = split::<Members<_>>(text)?.0;
+                let Members(members) = split(text)?;
                 let mut fields = Vec::with_capacity(members.len());
                 for (name, raw) in members {
                     fields.push((name, inner(raw)?));
@@ -156,140 +162,7 @@ impl<'a> Deserialize<'a> for Value<'a> {
     }
 }
 
-/// The one of `names` that Go's JSON decoder, and so Terraform, takes this key for. It ignores case.
-pub fn field_named(key: &str, names: &[&'static str]) -> Option<&'static str> {
-    // Unicode folds the Kelvin sign to `k`, and the long s to `s`.
-    let fold = |char: char| match char {
-        '\u{212a}' => 'k',
-        '\u{17f}' => 's',
-        _ => char.to_ascii_lowercase(),
-    };
-    let mut names = names.iter().copied();
-    let exact = names.clone().find(|name| *name == key);
-    exact.or_else(|| names.find(|name| key.chars().map(fold).eq(name.chars())))
-}
-
-/// Gives the members that have one of these names, in any case, that spelling.
-pub fn respell_fields(fields: &mut Fields, names: &[&'static str]) -> Result<(), String> {
-    for (key, _) in fields.iter_mut() {
-        if let Some(name) = field_named(key, names) {
-            *key = name.into();
-        }
-    }
-    sort_members(fields)
-}
-
-/// Declares a struct that is read from a JSON object, whose names count in any case. Null and absent members take their default,
-/// and members that it does not name are kept in `rest`. (`#[serde(flatten)]` would buffer the
-/// whole object and round its numbers.)
-macro_rules! record {
-    ($(#[$doc:meta])* $vis:vis struct $name:ident<$a:lifetime> { $($key:literal => $field:ident: $type:ty,)* }) => {
-        $(#[$doc])*
-        #[derive(Default)]
-        $vis struct $name<$a> {
-            $(pub $field: $type,)*
-            #[allow(dead_code, reason = "not every reader needs them")]
-            pub rest: $crate::json::Fields<$a>,
-        }
-
-        impl<$a> serde::Deserialize<$a> for $name<$a> {
-            fn deserialize<D: serde::Deserializer<$a>>(input: D) -> Result<Self, D::Error> {
-                use serde::de::Error;
-                struct Each;
-                impl<$a> serde::de::Visitor<$a> for Each {
-                    type Value = $name<$a>;
-
-                    fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-                        out.write_str("an object")
-                    }
-                    fn visit_map<A: serde::de::MapAccess<$a>>(self, mut map: A) -> Result<$name<$a>, A::Error> {
-                        $(let mut $field = None::<Option<$type>>;)*
-                        let mut rest = Vec::new();
-                        while let Some($crate::json::read::Str(key)) = map.next_key()? {
-                            match $crate::json::read::field_named(&key, &[$($key),*]).unwrap_or_default() {
-                                $($key if $field.is_some() => return Err(A::Error::duplicate_field($key)),
-                                $key => $field = Some(map.next_value()?),)*
-                                _ => rest.push((key, map.next_value()?)),
-                            }
-                        }
-                        $crate::json::read::sort_members(&mut rest).map_err(A::Error::custom)?;
-                        Ok($name { $($field: $field.flatten().unwrap_or_default(),)* rest })
-                    }
-                }
-                input.deserialize_map(Each)
-            }
-        }
-    };
-}
-pub(crate) use record;
-
-/// Why a document could not be read.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum JsonError {
-    /// The text ends inside a value.
-    #[error("the JSON is cut short at line {0}")]
-    CutShort(usize),
-    /// The text is not JSON.
-    #[error("this is not JSON: {cause} at line {line}, column {column}")]
-    #[allow(missing_docs)]
-    Syntax {
-        cause: String,
-        line: usize,
-        column: usize,
-    },
-    /// The text is JSON, of another shape.
-    #[error("at {place} (line {line}): {cause}")]
-    #[allow(missing_docs)]
-    Shape {
-        place: String,
-        cause: String,
-        line: usize,
-    },
-}
-
 /// Reads a whole document.
 pub fn document<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, JsonError> {
-    serde_json::from_str(text).map_err(|error| {
-        let (cause, line, column) = (cause(&error), error.line(), error.column());
-        match error.classify() {
-            Category::Eof => JsonError::CutShort(line),
-            Category::Syntax | Category::Io => JsonError::Syntax {
-                cause,
-                line,
-                column,
-            },
-            Category::Data => {
-                // Tracking the path costs time, so only a failed read is repeated with it.
-                let traced = serde_path_to_error::deserialize::<_, T>(
-                    &mut serde_json::Deserializer::from_str(text),
-                );
-                let path = traced
-                    .err()
-                    .map(|error| error.path().to_string())
-                    .filter(|path| path != ".");
-                JsonError::Shape {
-                    place: path.unwrap_or_else(|| "the top level".into()),
-                    cause,
-                    line,
-                }
-            }
-        }
-    })
-}
-
-/// serde's message without its position, and without the value that it quotes.
-fn cause(error: &serde_json::Error) -> String {
-    let message = error.to_string();
-    let message = message
-        .rsplit_once(" at line ")
-        .map_or(&*message, |(cause, _)| cause);
-    let quotes_value = ["invalid type", "invalid value", "unknown variant"]
-        .iter()
-        .any(|s| message.starts_with(s));
-    match message.rsplit_once(", expected ") {
-        Some((_, "u64")) if quotes_value => "expected a whole number, 0 or more".into(),
-        Some((_, expected)) if quotes_value => format!("expected {expected}"),
-        _ => message.to_owned(),
-    }
+    serde_json::from_str(text).map_err(|error| JsonError::of::<T>(&error, text))
 }

@@ -12,55 +12,94 @@ const PIECE: usize = 1 << 18;
 
 const SPACE: [char; 4] = [' ', '\n', '\r', '\t'];
 
-/// The elements of the top-level list of this name, and the document without them.
-pub fn list<'a, T: Deserialize<'a> + Send>(text: &'a str, name: &str) -> Option<(Vec<T>, String)> {
-    let opening = format!("\"{name}\": [");
-    let head = memchr::memmem::find(text.as_bytes().get(..2 * PIECE)?, opening.as_bytes())?
-        + opening.len();
-    // This proves that the list is a member of the outermost object.
-    serde_json::from_str::<IgnoredAny>(&format!("{}]}}", &text[..head])).ok()?;
+/// A document, taken apart at one list.
+pub struct Split<T> {
+    pub elements: Vec<T>,
+    /// The document with that list empty.
+    pub outline: String,
+}
 
-    let first = text.len() - text[head..].trim_start_matches(SPACE).len();
-    let line = text
-        .as_bytes()
-        .get(head + text[head..first].rfind('\n')?..=first)?;
-    let finder = memchr::memmem::Finder::new(line);
-    let next = |start: &usize| {
-        Some(start + PIECE + finder.find(text.as_bytes().get(start + PIECE..)?)? + line.len() - 1)
-    };
-    let bounds: Vec<_> = std::iter::successors(Some(first), next)
-        .chain([text.len()])
+/// Parses the top-level list of this name.
+pub fn list<'a, T: Deserialize<'a> + Send>(text: &'a str, name: &str) -> Option<Split<T>> {
+    let inside = after_opening_bracket(text, name)?;
+    let bounds = guess_bounds(text, inside)?;
+    let ranges: Vec<_> = bounds
+        .array_windows()
+        .map(|[start, end]| *start..*end)
         .collect();
-    let pieces = crate::parallel::map_tasks(bounds.windows(2).collect(), |piece| {
-        elements::<T>(text.get(piece[0]..piece[1])?)
-    });
+    let pieces = crate::parallel::map_tasks(ranges.clone(), |range| Piece::parse(text.get(range)?));
 
-    let mut all = Vec::new();
-    for (piece, end) in pieces.into_iter().zip(&bounds[1..]) {
-        let (items, rest) = piece?;
-        all.extend(items);
-        if !rest.is_empty() {
-            return rest
-                .starts_with(']')
-                .then(|| (all, [&text[..head], &text[end - rest.len()..]].concat()));
+    let mut elements = Vec::new();
+    for (piece, range) in pieces.into_iter().zip(ranges) {
+        let piece = piece?;
+        elements.extend(piece.elements);
+        if piece.rest.starts_with(']') {
+            let closing = range.end - piece.rest.len();
+            let outline = [&text[..inside], &text[closing..]].concat();
+            return Some(Split { elements, outline });
+        }
+        if !piece.rest.is_empty() {
+            return None;
         }
     }
     None
 }
 
-/// Elements with commas between them, and what follows the last. That is empty only after a comma.
-fn elements<'a, T: Deserialize<'a>>(mut text: &'a str) -> Option<(Vec<T>, &'a str)> {
-    let mut items = Vec::new();
-    while !text.is_empty() {
-        let mut stream = serde_json::Deserializer::from_str(text).into_iter();
-        items.push(stream.next()?.ok()?);
-        let after = text[stream.byte_offset()..].trim_start_matches(SPACE);
-        match after.strip_prefix(',') {
-            Some(more) => text = more.trim_start_matches(SPACE),
-            None => return (!after.is_empty()).then_some((items, after)),
-        }
+fn after_opening_bracket(text: &str, name: &str) -> Option<usize> {
+    let opening = format!("\"{name}\": [");
+    // A shorter document is not worth the threads.
+    let start = text.as_bytes().get(..2 * PIECE)?;
+    let inside = memchr::memmem::find(start, opening.as_bytes())? + opening.len();
+    // This proves that the list is a member of the outermost object.
+    let closed = format!("{}]}}", &text[..inside]);
+    serde_json::from_str::<IgnoredAny>(&closed).ok()?;
+    Some(inside)
+}
+
+/// Where each piece starts, and where the text ends. An element is taken to start wherever a line
+/// begins just as that of the first element does.
+fn guess_bounds(text: &str, inside: usize) -> Option<Vec<usize>> {
+    let bytes = text.as_bytes();
+    let first = text.len() - text[inside..].trim_start_matches(SPACE).len();
+    let line_break = inside + text[inside..first].rfind('\n')?;
+    let line_start = bytes.get(line_break..=first)?;
+    let finder = memchr::memmem::Finder::new(line_start);
+
+    let mut bounds = vec![first];
+    let mut from = first + PIECE;
+    while let Some(later) = bytes.get(from..)
+        && let Some(offset) = finder.find(later)
+    {
+        let element = from + offset + line_start.len() - 1;
+        bounds.push(element);
+        from = element + PIECE;
     }
-    Some((items, text))
+    bounds.push(text.len());
+    Some(bounds)
+}
+
+/// Elements with commas between them.
+struct Piece<'a, T> {
+    elements: Vec<T>,
+    /// What follows the last. That is empty only after a comma.
+    rest: &'a str,
+}
+
+impl<'a, T: Deserialize<'a>> Piece<'a, T> {
+    fn parse(mut rest: &'a str) -> Option<Self> {
+        let mut elements = Vec::new();
+        while !rest.is_empty() {
+            let mut stream = serde_json::Deserializer::from_str(rest).into_iter();
+            elements.push(stream.next()?.ok()?);
+            rest = rest[stream.byte_offset()..].trim_start_matches(SPACE);
+            match rest.strip_prefix(',') {
+                Some(more) => rest = more.trim_start_matches(SPACE),
+                None if rest.is_empty() => return None,
+                None => break,
+            }
+        }
+        Some(Self { elements, rest })
+    }
 }
 
 #[cfg(test)]
@@ -79,12 +118,10 @@ mod tests {
     #[test]
     fn the_result_is_that_of_a_plain_parse() {
         for text in [document(), document().replace('\n', "\r\n")] {
-            let (items, rest) = list::<Value>(&text, "items").unwrap();
-            let mut whole: Value = serde_json::from_str(&rest).unwrap();
-            assert_eq!(
-                std::mem::replace(&mut whole["items"], items.into()),
-                json!([])
-            );
+            let split = list::<Value>(&text, "items").unwrap();
+            let mut whole: Value = serde_json::from_str(&split.outline).unwrap();
+            assert_eq!(whole["items"], json!([]));
+            whole["items"] = split.elements.into();
             assert!(whole == serde_json::from_str::<Value>(&text).unwrap());
         }
     }

@@ -1,3 +1,5 @@
+//! Typed values.
+
 use std::borrow::Cow;
 
 use serde::ser::{Error, Serialize, Serializer};
@@ -39,7 +41,7 @@ impl<'a> Value<'a> {
             .into_iter()
             .map(|(name, value)| (name.into(), value))
             .collect();
-        fields.sort_by(|a, b| a.0.cmp(&b.0));
+        fields.sort_by(|(first, _), (next, _)| first.cmp(next));
         Self::Object(fields)
     }
 
@@ -61,8 +63,11 @@ impl<'a> Value<'a> {
 
     /// The member of that name, or null.
     pub fn get(&self, name: &str) -> &Self {
-        self.position(name)
-            .map_or(&Value::Null, |at| &self.fields()[at].1)
+        let Ok(position) = self.position(name) else {
+            return &Value::Null;
+        };
+        let (_, member) = &self.fields()[position];
+        member
     }
 
     /// The element of a list at this index, or the member of an object of this name, or null.
@@ -83,21 +88,31 @@ impl<'a> Value<'a> {
 
     /// The member of that name, to change it.
     pub fn get_mut(&mut self, name: &str) -> Option<&mut Self> {
-        match (self.position(name), self) {
-            (Ok(at), Self::Object(fields)) => Some(&mut fields[at].1),
-            _ => None,
-        }
+        let position = self.position(name).ok()?;
+        let Self::Object(fields) = self else {
+            return None;
+        };
+        let (_, member) = &mut fields[position];
+        Some(member)
     }
 
     /// Sets a member of an object and returns what it held. Other values stay as they are.
     pub fn insert(&mut self, name: impl Into<Text<'a>>, value: Self) -> Self {
         let name = name.into();
-        match (self.position(&name), self) {
-            (Ok(at), Self::Object(fields)) => return std::mem::replace(&mut fields[at].1, value),
-            (Err(at), Self::Object(fields)) => fields.insert(at, (name, value)),
-            _ => {}
+        let position = self.position(&name);
+        let Self::Object(fields) = self else {
+            return Self::Null;
+        };
+        match position {
+            Ok(position) => {
+                let (_, member) = &mut fields[position];
+                std::mem::replace(member, value)
+            }
+            Err(position) => {
+                fields.insert(position, (name, value));
+                Self::Null
+            }
         }
-        Self::Null
     }
 
     pub(crate) fn position(&self, name: &str) -> Result<usize, usize> {
@@ -177,23 +192,21 @@ impl<'a> Value<'a> {
             Self::Number(text) => Value::Number(map(text)),
             Self::String(text) => Value::String(map(text)),
             Self::List(items) => Value::List(items.iter().map(|item| item.map_text(map)).collect()),
-            Self::Object(fields) => Value::Object(
-                fields
+            Self::Object(fields) => {
+                let members = fields
                     .iter()
-                    .map(|(k, v)| (map(k), v.map_text(map)))
-                    .collect(),
-            ),
+                    .map(|(name, member)| (map(name), member.map_text(map)));
+                Value::Object(members.collect())
+            }
         }
     }
 }
 
 /// Byte order. Most names differ in their first byte, which spares a call to `memcmp`.
 #[inline]
-pub(crate) fn compare(a: &str, b: &str) -> std::cmp::Ordering {
-    a.as_bytes()
-        .first()
-        .cmp(&b.as_bytes().first())
-        .then_with(|| a.cmp(b))
+pub(crate) fn compare(left: &str, right: &str) -> std::cmp::Ordering {
+    let by_first_byte = left.as_bytes().first().cmp(&right.as_bytes().first());
+    by_first_byte.then_with(|| left.cmp(right))
 }
 
 impl Serialize for Value<'_> {

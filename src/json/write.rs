@@ -32,17 +32,27 @@ const LINE_BREAK: &str = "\n                                                    
 impl Writer {
     /// A writer for a whole document.
     pub fn new(indent: usize) -> Self {
-        Self::inside(indent, 0, false, 0)
+        Self::inside(indent, 0)
     }
 
-    /// A writer that goes on inside `depth` open containers.
-    pub fn inside(indent: usize, depth: usize, filled: bool, capacity: usize) -> Self {
+    /// A writer that goes on inside `depth` open containers, of which the innermost is still empty.
+    pub fn inside(indent: usize, depth: usize) -> Self {
         Self {
-            out: String::with_capacity(capacity),
+            out: String::new(),
             indent,
             depth,
-            filled,
+            filled: false,
         }
+    }
+
+    /// Notes that another writer has put a member into the innermost container.
+    pub fn follow_a_member(&mut self) {
+        self.filled = true;
+    }
+
+    /// Makes room for this many bytes.
+    pub fn reserve(&mut self, bytes: usize) {
+        self.out.reserve_exact(bytes);
     }
 
     /// The text written.
@@ -75,9 +85,10 @@ impl Writer {
     /// Starts an element of an array.
     #[inline]
     pub fn item(&mut self) -> &mut Self {
-        if std::mem::replace(&mut self.filled, true) {
+        if self.filled {
             self.out.push(',');
         }
+        self.filled = true;
         self.line();
         self
     }
@@ -95,9 +106,10 @@ impl Writer {
         let width = self.depth * self.indent;
         match LINE_BREAK.get(..=width) {
             Some(line) => self.out.push_str(line),
-            None => self
-                .out
-                .extend(std::iter::once('\n').chain(std::iter::repeat_n(' ', width))),
+            None => {
+                self.out.push('\n');
+                self.out.extend(std::iter::repeat_n(' ', width));
+            }
         }
     }
 
@@ -110,10 +122,7 @@ impl Writer {
     #[inline]
     pub fn string(&mut self, text: &str) {
         self.out.push('"');
-        if text
-            .bytes()
-            .fold(false, |special, byte| special | SPECIAL[usize::from(byte)])
-        {
+        if may_need_escapes(text) {
             self.escaped(text);
         } else {
             self.out.push_str(text);
@@ -141,16 +150,18 @@ impl Writer {
     /// Writes an array of strings.
     pub fn strings<'s>(&mut self, items: impl IntoIterator<Item = &'s str>) {
         self.open('[');
-        items.into_iter().for_each(|item| self.item().string(item));
+        for item in items {
+            self.item().string(item);
+        }
         self.close(']');
     }
 
     /// Writes an object of strings.
     pub fn string_map<'s>(&mut self, members: impl IntoIterator<Item = (&'s str, &'s str)>) {
         self.open('{');
-        members
-            .into_iter()
-            .for_each(|(name, value)| self.key(name).string(value));
+        for (name, value) in members {
+            self.key(name).string(value);
+        }
         self.close('}');
     }
 
@@ -159,9 +170,9 @@ impl Writer {
         &mut self,
         fields: impl IntoIterator<Item = &'s (super::Text<'v>, Value<'v>)>,
     ) {
-        fields
-            .into_iter()
-            .for_each(|(name, value)| self.key(name).value(value));
+        for (name, value) in fields {
+            self.key(name).value(value);
+        }
     }
 
     /// Writes any value.
@@ -173,7 +184,9 @@ impl Writer {
             Value::String(text) => self.string(text),
             Value::List(items) => {
                 self.open('[');
-                items.iter().for_each(|item| self.item().value(item));
+                for item in items {
+                    self.item().value(item);
+                }
                 self.close(']');
             }
             Value::Object(fields) if is_dynamic(fields) => {
@@ -190,5 +203,21 @@ impl Writer {
 
 /// Whether an object is a value with its type, which alone Terraform does not write in name order.
 fn is_dynamic(fields: &[(super::Text, Value)]) -> bool {
-    matches!(fields, [(first, ty), (second, _)] if first == "type" && second == "value" && (ty.items().len() == 2 || ty.as_str() == Some("number")))
+    let [(first, ty), (second, _)] = fields else {
+        return false;
+    };
+    if first != "type" || second != "value" {
+        return false;
+    }
+    ty.items().len() == 2 || ty.as_str() == Some("number")
+}
+
+/// It looks at every byte, since a loop with no early exit is the faster one on short texts.
+#[inline]
+fn may_need_escapes(text: &str) -> bool {
+    let mut found = false;
+    for byte in text.bytes() {
+        found |= SPECIAL[usize::from(byte)];
+    }
+    found
 }

@@ -90,7 +90,8 @@ impl<'p> Place<'p> {
 
     fn has_blocks_to_pair(self) -> bool {
         let is_block = |item: &Value| matches!(item, Value::Object(_));
-        let (before, after) = (self.before.items(), self.after.items());
+        let before = self.before.items();
+        let after = self.after.items();
         !before.is_empty()
             && before.len() == after.len()
             && before.iter().chain(after).all(is_block)
@@ -128,22 +129,13 @@ impl<'p> Place<'p> {
 
     /// Pairs the blocks that are not on both sides, in order. Only in a list are those in one place.
     fn compare_elements(self, path: &AttributePath, found: &mut Vec<Difference<'p>>) {
-        let changed = |side: &'p Value<'p>, other: &'p Value<'p>| -> Vec<usize> {
-            let others: foldhash::HashSet<_> = other.items().iter().collect();
-            (0..side.items().len())
-                .filter(|index| !others.contains(&side.items()[*index]))
-                .collect()
-        };
-        let mut pairs: Vec<_> = changed(self.before, self.after)
-            .into_iter()
-            .zip(changed(self.after, self.before))
-            .collect();
-        if pairs.is_empty() {
-            pairs = (0..self.before.items().len())
-                .map(|index| (index, index))
-                .collect();
+        let mut old_positions = positions_not_in(self.before, self.after);
+        let mut new_positions = positions_not_in(self.after, self.before);
+        if old_positions.is_empty() || new_positions.is_empty() {
+            old_positions = (0..self.before.items().len()).collect();
+            new_positions = old_positions.clone();
         }
-        for (old, new) in pairs {
+        for (old, new) in old_positions.into_iter().zip(new_positions) {
             let element = self.step(&old.to_string(), &new.to_string());
             if element.is_wholly_sensitive() {
                 found.push(element.difference(path.element(old)));
@@ -152,6 +144,18 @@ impl<'p> Place<'p> {
             }
         }
     }
+}
+
+/// The positions of the elements of a list that the other list lacks.
+fn positions_not_in(list: &Value, other: &Value) -> Vec<usize> {
+    let others: foldhash::HashSet<_> = other.items().iter().collect();
+    let mut positions = Vec::new();
+    for (position, item) in list.items().iter().enumerate() {
+        if !others.contains(item) {
+            positions.push(position);
+        }
+    }
+    positions
 }
 
 /// All that a plan changes in one object.

@@ -72,7 +72,7 @@ pub(super) struct ResourceChange<'a> {
     #[serde(default)]
     pub provider_name: String,
     pub deposed: Option<String>,
-    pub action_reason: Option<String>,
+    action_reason: Option<String>,
     pub change: Change<'a>,
 }
 
@@ -270,6 +270,11 @@ impl ResourceChange<'_> {
             Some("") | None => registry::named(implied(&self.resource_type)),
             Some(name) => registry::named(name),
         }
+    }
+
+    /// Why the plan takes its action, or `""` if it does not say.
+    pub fn reason(&self) -> &str {
+        self.action_reason.as_deref().unwrap_or_default()
     }
 
     pub fn is_managed(&self) -> bool {

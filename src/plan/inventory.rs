@@ -67,8 +67,9 @@ impl StateInventory {
         let stored: HashSet<_> = self.0.iter().map(|object| &object.label).collect();
         // The other spelling counts only if it is not an object of its own.
         let is_planned = |object: &StoredObject| {
-            planned.contains(&object.label)
-                || planned.contains(&object.implied_move) && !stored.contains(&object.implied_move)
+            let is_moved =
+                planned.contains(&object.implied_move) && !stored.contains(&object.implied_move);
+            planned.contains(&object.label) || is_moved
         };
         self.0.iter().filter(|object| !is_planned(object)).collect()
     }

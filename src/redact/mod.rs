@@ -95,20 +95,25 @@ impl Redactor {
             Part::Message(message) => spell(message, &|part| self.part(part)),
             Part::Path(path) => path.without_indexes().into_string(),
             Part::Id { id, values } => {
-                let is_secret =
-                    self.secrets.are_in(id) || may_be_checksum(id) && any_secret_in(values);
-                self.unless(is_secret, Value::string(&**id).to_string())
+                let is_of_secret = may_be_checksum(id) && any_secret_in(values);
+                if is_of_secret || self.secrets.are_in(id) {
+                    self.mask(&Value::string(&**id).to_string())
+                } else {
+                    Value::string(&**id).to_string()
+                }
             }
-            Part::Checksum { text, values } => self.unless(any_secret_in(values), text.clone()),
-            Part::ProviderWords(words) => self.unless(true, words.clone()),
+            Part::Checksum { text, values } if any_secret_in(values) => self.mask(text),
+            Part::Checksum { text, .. } => text.clone(),
+            Part::ProviderWords(words) => self.mask(words),
         }
     }
 
-    fn unless(&self, is_secret: bool, text: String) -> String {
-        if is_secret && !self.shows_all() {
-            HIDDEN.to_owned()
+    /// What a report has for a text that is secret.
+    fn mask(&self, secret: &str) -> String {
+        if self.shows_all() {
+            secret.to_owned()
         } else {
-            text
+            HIDDEN.to_owned()
         }
     }
 

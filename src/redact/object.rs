@@ -101,9 +101,7 @@ impl<'r> ObjectRedactor<'r> {
     fn part(&self, part: &Part) -> String {
         match part {
             Part::Message(message) => spell(message, &|part| self.part(part)),
-            Part::Id { id, .. } if self.sensitive.cover(&"id".into()) => {
-                self.redactor.unless(true, id.clone())
-            }
+            Part::Id { id, .. } if self.sensitive.cover(&"id".into()) => self.redactor.mask(id),
             Part::Path(path) => self.path(path.clone()),
             Part::ProviderWords(words) if self.redactor.shows_all() => {
                 words.split_whitespace().collect::<Vec<_>>().join(" ")

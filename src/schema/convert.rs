@@ -1,7 +1,7 @@
 //! Typed values against the schema of another release.
 
 use super::{Type, parse_bool, plain_number};
-use crate::json::{Text, Value};
+use crate::json::Value;
 
 /// Whether a provider reads this value as this type. It coerces scalars, and passes over unknown fields.
 pub(crate) fn fits(value: &Value, ty: &Type) -> bool {
@@ -50,43 +50,37 @@ fn scalar<'v>(value: &Value<'v>, ty: &Type) -> Option<Value<'v>> {
 
 /// The same information in another type, if there is only one way to put it there.
 pub(crate) fn convert<'v>(value: &Value<'v>, ty: &Type) -> Option<Value<'v>> {
-    let each = |entries: &[(Text<'v>, Value<'v>)], type_of: &dyn Fn(&str) -> Option<Type>| {
-        let entry = |(name, value): &(Text<'v>, Value<'v>)| {
-            Some((
-                name.clone(),
-                type_of(name).map_or(Some(value.clone()), |ty| convert(value, &ty))?,
-            ))
-        };
-        entries
-            .iter()
-            .map(entry)
-            .collect::<Option<_>>()
-            .map(Value::Object)
-    };
+    if value.is_null() || value.is_blank() && !fits(value, ty) {
+        return Some(Value::Null);
+    }
     match (value, ty) {
-        _ if value.is_blank() && !fits(value, ty) => Some(Value::Null),
-        (Value::Null, _) => Some(Value::Null),
-        (Value::List(items), Type::List(element) | Type::Set(element)) => items
-            .iter()
-            .map(|item| convert(item, element))
-            .collect::<Option<_>>()
-            .map(Value::List),
-        // A map is one block only if the block has a field for each of its keys.
-        (Value::Object(entries), _)
-            if ty.is_sequence() && entries.iter().any(|(name, _)| ty.field(name).is_none()) =>
-        {
-            None
+        (Value::List(items), Type::List(element) | Type::Set(element)) => {
+            let items: Option<_> = items.iter().map(|item| convert(item, element)).collect();
+            Some(Value::List(items?))
         }
         (_, Type::List(element) | Type::Set(element)) => {
-            convert(value, element).map(|only| Value::List(vec![only]))
+            // A map is one block only if the block has a field for each of its keys.
+            if value
+                .fields()
+                .iter()
+                .any(|(name, _)| ty.field(name).is_none())
+            {
+                return None;
+            }
+            Some(Value::List(vec![convert(value, element)?]))
         }
         (Value::List(items), _) if items.len() == 1 => convert(&items[0], ty),
-        (Value::Object(entries), Type::Map(element)) => {
-            each(entries, &|_| Some((**element).clone()))
+        (Value::Object(members), Type::Map(_) | Type::Object(_)) => {
+            let mut converted = Vec::with_capacity(members.len());
+            for (name, member) in members {
+                let member = match ty.member(name) {
+                    Some(member_type) => convert(member, member_type)?,
+                    None => member.clone(),
+                };
+                converted.push((name.clone(), member));
+            }
+            Some(Value::Object(converted))
         }
-        (Value::Object(entries), Type::Object(_)) => each(entries, &|name| {
-            ty.field(name).map(|field| field.ty.clone())
-        }),
         _ => scalar(value, ty),
     }
 }
@@ -95,11 +89,15 @@ pub(crate) fn convert<'v>(value: &Value<'v>, ty: &Type) -> Option<Value<'v>> {
 pub(crate) fn trim<'v>(value: &Value<'v>, ty: &Type) -> Value<'v> {
     match (value, ty) {
         (Value::Object(_), Type::Object(fields)) => {
-            let field = |field: &super::Field| match trim(value.get(&field.name), &field.ty) {
-                Value::Null => (field.name.clone(), field.absent()),
-                trimmed => (field.name.clone(), trimmed),
-            };
-            Value::Object(fields.iter().map(field).collect())
+            let mut members = Vec::with_capacity(fields.len());
+            for field in fields {
+                let member = match trim(value.get(&field.name), &field.ty) {
+                    Value::Null => field.absent(),
+                    trimmed => trimmed,
+                };
+                members.push((field.name.clone(), member));
+            }
+            Value::Object(members)
         }
         (Value::List(items), Type::List(element) | Type::Set(element)) => {
             Value::List(items.iter().map(|item| trim(item, element)).collect())

@@ -16,22 +16,25 @@ pub(crate) fn meaning(text: &str) -> Text<'_> {
 }
 
 /// Whether two values are the same once a string is converted to the other's type.
-pub(crate) fn is_same(a: &Value, b: &Value) -> bool {
-    match (a, b) {
+pub(crate) fn is_same(left: &Value, right: &Value) -> bool {
+    match (left, right) {
         (Value::Null, Value::Null) => true,
-        (Value::String(a), Value::String(b)) => a == b,
-        (Value::List(a), Value::List(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b))
+        (Value::String(left), Value::String(right)) => left == right,
+        (Value::List(left), Value::List(right)) => {
+            let mut pairs = left.iter().zip(right);
+            left.len() == right.len() && pairs.all(|(left, right)| is_same(left, right))
         }
-        (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len()
-                && a.iter()
-                    .zip(b)
-                    .all(|(a, b)| a.0 == b.0 && is_same(&a.1, &b.1))
+        (Value::Object(left), Value::Object(right)) => {
+            let mut pairs = left.iter().zip(right);
+            left.len() == right.len() && pairs.all(|(left, right)| is_same_member(left, right))
         }
-        _ => match (a.scalar(), b.scalar()) {
-            (Some(a), Some(b)) => meaning(a) == meaning(b),
+        _ => match (left.scalar(), right.scalar()) {
+            (Some(left), Some(right)) => meaning(left) == meaning(right),
             _ => false,
         },
     }
+}
+
+fn is_same_member((name, value): &(Text, Value), (other_name, other): &(Text, Value)) -> bool {
+    name == other_name && is_same(value, other)
 }

@@ -49,66 +49,72 @@ impl Survey {
     fn fields(&mut self, block: Branch, ty: Option<&Type>) {
         for (name, node) in block.children() {
             // Most values are sound strings, and need no look at the schema.
-            if !matches!(node, Node::Leaf(text) if is_set(text)) {
-                self.node(
-                    block,
-                    name,
-                    node,
-                    ty.and_then(|ty| ty.field(name)).map(|field| &field.ty),
-                );
+            if matches!(node, Node::Leaf(text) if is_set(text)) {
+                continue;
             }
+            let field = ty.and_then(|ty| ty.field(name));
+            self.node(block, name, node, field.map(|field| &field.ty));
         }
     }
 
     fn node(&mut self, parent: Branch, name: &str, node: Node, ty: Option<&Type>) {
-        let path = || parent.key(name);
-        match (node, ty) {
-            (Node::Leaf(UNKNOWN), _) => self.faults.push((path(), Fault::Unknown { key: path() })),
-            (Node::Leaf(""), Some(Type::Number | Type::Bool)) => {
-                self.faults.push((path(), Fault::Blank))
+        match node {
+            Node::Leaf(UNKNOWN) => {
+                let key = parent.key(name);
+                self.faults.push((key.clone(), Fault::Unknown { key }));
             }
-            (Node::Leaf(_), _) => {}
-            (Node::Branch(branch), Some(Type::Object(_))) => self.fields(branch, ty),
-            (Node::Branch(branch), Some(Type::Map(element))) if !is_list_of_blocks(branch) => {
-                self.map(branch, Some(element))
+            Node::Leaf("") if matches!(ty, Some(Type::Number | Type::Bool)) => {
+                self.faults.push((parent.key(name), Fault::Blank));
             }
-            (Node::Branch(branch), Some(sequence @ (Type::List(_) | Type::Set(_)))) => {
-                match layout(branch, sequence) {
-                    Layout::Elements => self.sequence(branch, ty),
-                    Layout::OneBlock => self.fields(branch, ty),
-                    Layout::Foreign => self.map(branch, None),
-                }
-            }
-            (Node::Branch(branch), _) if branch.shape() == Shape::Sequence => {
-                self.sequence(branch, None)
-            }
-            // With no counter either, this may well be a single block.
-            (Node::Branch(branch), None)
-                if self.maps_have_counters
-                    && !branch.has_counter()
-                    && (name == "timeouts" || branch.path() != name) =>
-            {
-                self.fields(branch, None);
-            }
-            (Node::Branch(branch), _) => self.map(branch, None),
+            Node::Leaf(_) => {}
+            Node::Branch(branch) => self.branch(name, branch, ty),
         }
     }
 
+    fn branch(&mut self, name: &str, branch: Branch, ty: Option<&Type>) {
+        match ty {
+            Some(Type::Object(_)) => self.fields(branch, ty),
+            Some(Type::Map(element)) if !is_list_of_blocks(branch) => {
+                self.map(branch, Some(element))
+            }
+            Some(sequence) if sequence.is_sequence() => match layout(branch, sequence) {
+                Layout::Elements => self.sequence(branch, ty),
+                Layout::OneBlock => self.fields(branch, ty),
+                Layout::Foreign => self.map(branch, None),
+            },
+            _ if branch.shape() == Shape::Sequence => self.sequence(branch, None),
+            None if self.may_be_single_block(name, branch) => self.fields(branch, None),
+            _ => self.map(branch, None),
+        }
+    }
+
+    /// Keys with no schema and no counter may be a block. At the top level, only `timeouts` is one.
+    fn may_be_single_block(&self, name: &str, branch: Branch) -> bool {
+        if !self.maps_have_counters || branch.has_counter() {
+            return false;
+        }
+        let is_nested = branch.path() != name;
+        is_nested || name == "timeouts"
+    }
+
     fn sequence(&mut self, branch: Branch, ty: Option<&Type>) {
+        let element = ty.and_then(Type::element);
         let mut count = 0;
         for (key, member) in branch.children() {
             count += 1;
-            match (member, ty.and_then(Type::element)) {
-                (Node::Branch(block), None) if !block.has_counter() => self.fields(block, None),
-                (_, element) => self.node(branch, key, member, element),
+            match member {
+                Node::Branch(block) if element.is_none() && !block.has_counter() => {
+                    self.fields(block, None)
+                }
+                _ => self.node(branch, key, member, element),
             }
         }
-        let one_empty_block = count == 0
-            && ty.map_or(branch.counter("#") == Some("1"), |ty| {
-                is_one_empty_block(branch, ty)
-            });
-        if !one_empty_block {
-            self.counter(branch, ["#", "%"], count);
+        let has_empty_block = || match ty {
+            Some(ty) => is_one_empty_block(branch, ty),
+            None => branch.counter("#") == Some("1"),
+        };
+        if count > 0 || !has_empty_block() {
+            self.counter(branch, Shape::Sequence, count);
         }
     }
 
@@ -119,67 +125,100 @@ impl Survey {
             self.node(branch, key, Node::Leaf(text), element);
         }
         // Only a schema can say that a dot is part of a key. Without one, a collection in the map is one entry.
-        if !matches!(element, Some(Type::String | Type::Number | Type::Bool))
-            && branch.pairs().any(|(key, _)| key.contains('.'))
-        {
-            let stored = branch
-                .counter("%")
-                .or(branch.counter("#"))
-                .and_then(|count| count.parse().ok());
-            let fewest = branch.children().count();
-            count = stored
-                .filter(|stored| (fewest..=count).contains(stored))
-                .unwrap_or(super::infer_entries(branch).len());
+        let has_scalars = matches!(element, Some(Type::String | Type::Number | Type::Bool));
+        if !has_scalars && branch.pairs().any(|(key, _)| key.contains('.')) {
+            let possible = branch.children().count()..=count;
+            let stored = branch.counter("%").or(branch.counter("#"));
+            count = match stored.map(str::parse) {
+                Some(Ok(stored)) if possible.contains(&stored) => stored,
+                _ => super::infer_entries(branch).len(),
+            };
         }
-        self.counter(branch, ["%", "#"], count);
+        self.counter(branch, Shape::Map, count);
     }
 
-    fn counter(&mut self, branch: Branch, [sign, other]: [&'static str; 2], count: usize) {
-        let own = branch.counter(sign);
-        let stray = branch
-            .counter(other)
-            .filter(|_| sign == "#" || branch.pairs().all(|(key, _)| key != other));
-        let stored = match own.or(stray) {
-            Some(UNKNOWN) if count == 0 => {
-                let keys = [own.and(Some(sign)), stray.and(Some(other))]
-                    .into_iter()
-                    .flatten();
-                let fault = |sign| {
-                    (
-                        branch.path().to_owned(),
-                        Fault::Unknown {
-                            key: branch.key(sign),
-                        },
-                    )
-                };
-                return self.faults.extend(keys.map(fault));
+    /// Checks the counters of a collection that has `count` members.
+    fn counter(&mut self, branch: Branch, shape: Shape, count: usize) {
+        let counters = Counters::of(branch, shape);
+        let first = counters.own.or(counters.stray);
+        if first == Some(UNKNOWN) && count == 0 {
+            for sign in counters.signs() {
+                let key = branch.key(sign);
+                self.faults
+                    .push((branch.path().to_owned(), Fault::Unknown { key }));
             }
-            Some(text) => match text.parse::<u64>() {
-                Ok(stored) if stored == count as u64 => StoredCount::Agrees,
-                Ok(stored) => StoredCount::Count(stored),
-                Err(_) => StoredCount::NotANumber,
-            },
-            None if sign == "%" && !self.maps_have_counters => StoredCount::Agrees,
+            return;
+        }
+
+        let mut stored = match first {
+            Some(text) => StoredCount::of(text, count),
+            None if shape == Shape::Map && !self.maps_have_counters => StoredCount::Agrees,
             None => StoredCount::Missing,
         };
         // A second counter that says something else is dropped too, which must not go unsaid.
-        let stored = match stray.map(str::parse::<u64>) {
-            Some(Ok(other)) if stored == StoredCount::Agrees && other != count as u64 => {
-                StoredCount::Count(other)
-            }
-            Some(Err(_)) if stored == StoredCount::Agrees => StoredCount::NotANumber,
-            _ => stored,
-        };
-        if stored != StoredCount::Agrees || own.is_none() || stray.is_some() {
-            self.faults.push((
-                branch.path().to_owned(),
-                Fault::Counter {
-                    sign,
-                    count,
-                    stored,
-                    stray: stray.is_some(),
-                },
-            ));
+        if stored == StoredCount::Agrees
+            && let Some(text) = counters.stray
+        {
+            stored = StoredCount::of(text, count);
         }
+        if stored != StoredCount::Agrees || counters.own.is_none() || counters.stray.is_some() {
+            let fault = Fault::Counter {
+                sign: counters.own_sign,
+                count,
+                stored,
+                stray: counters.stray.is_some(),
+            };
+            self.faults.push((branch.path().to_owned(), fault));
+        }
+    }
+}
+
+impl StoredCount {
+    fn of(text: &str, count: usize) -> Self {
+        match text.parse::<u64>() {
+            Ok(stored) if stored == count as u64 => Self::Agrees,
+            Ok(stored) => Self::Count(stored),
+            Err(_) => Self::NotANumber,
+        }
+    }
+}
+
+/// What the counters of one collection say.
+struct Counters<'f> {
+    own_sign: &'static str,
+    own: Option<&'f str>,
+    stray_sign: &'static str,
+    /// The counter of the other shape, which the collection should not have.
+    stray: Option<&'f str>,
+}
+
+impl<'f> Counters<'f> {
+    fn of(branch: Branch<'f>, shape: Shape) -> Self {
+        let (own_sign, stray_sign) = match shape {
+            Shape::Sequence => ("#", "%"),
+            Shape::Map => ("%", "#"),
+        };
+        let mut stray = branch.counter(stray_sign);
+        if stray.is_some() && shape == Shape::Map && branch.hash_is_key() {
+            stray = None;
+        }
+        Self {
+            own_sign,
+            own: branch.counter(own_sign),
+            stray_sign,
+            stray,
+        }
+    }
+
+    /// The signs of those that are there.
+    fn signs(&self) -> Vec<&'static str> {
+        let mut signs = Vec::new();
+        if self.own.is_some() {
+            signs.push(self.own_sign);
+        }
+        if self.stray.is_some() {
+            signs.push(self.stray_sign);
+        }
+        signs
     }
 }

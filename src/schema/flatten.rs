@@ -10,7 +10,7 @@ pub(crate) fn flatten(object: &Value, body: &Type) -> FlatMap<'static> {
     let mut entries = Vec::new();
     collect(object, Some(body), &AttributePath::ROOT, &mut entries);
     entries.sort();
-    entries.dedup_by(|a, b| a.0 == b.0);
+    entries.dedup_by(|(next, _), (first, _)| next == first);
     let edits = entries
         .iter()
         .map(|(key, text)| (key.as_str(), Some(&**text)));
@@ -40,10 +40,14 @@ fn collect(
                 entries.push((path.child("%"), members.len().to_string()));
             }
             for (name, member) in members {
-                let inner = ty.and_then(|ty| ty.element().or_else(|| Some(&ty.field(name)?.ty)));
+                let inner = ty.and_then(|ty| ty.member(name));
                 collect(member, inner, &path.child(name), entries);
             }
         }
-        _ => entries.extend(value.scalar().map(|text| (path.owned(), text.to_owned()))),
+        _ => {
+            if let Some(text) = value.scalar() {
+                entries.push((path.owned(), text.to_owned()));
+            }
+        }
     }
 }

@@ -23,13 +23,12 @@ fn is_map(branch: Branch) -> bool {
 
 /// The entries of a map whose keys are `#` or `%`.
 fn counter_keys(map: Branch<'_>) -> impl Iterator<Item = (&'static str, &str)> {
-    let entries = ["#", "%"]
-        .into_iter()
-        .filter_map(move |sign| Some((sign, map.counter(sign)?)));
     // The top level has no counters, so its children include these keys.
     let is_nested = !map.key("").is_empty();
-    entries.filter(move |(sign, text)| {
-        is_nested && (!is_count(text) || *sign == "#" && map.hash_is_key())
+    ["#", "%"].into_iter().filter_map(move |sign| {
+        let text = map.counter(sign)?;
+        let is_key = !is_count(text) || (sign == "#" && map.hash_is_key());
+        (is_nested && is_key).then_some((sign, text))
     })
 }
 
@@ -37,19 +36,23 @@ fn counter_keys(map: Branch<'_>) -> impl Iterator<Item = (&'static str, &str)> {
 /// positions nor the checksums of their values may be the user's own, so they are kept.
 fn has_numbers_as_keys(branch: Branch) -> bool {
     let count = branch.children().count();
-    let is_position = |key: &str| {
-        key.parse()
-            .is_ok_and(|at: usize| at < count && at.to_string() == key)
-    };
-    let is_checksum = |key: &str, text: &str| {
-        let sums =
-            [text.to_owned(), format!("{text};")].map(|hashed| crc32fast::hash(hashed.as_bytes()));
-        key.starts_with('~') || sums.iter().any(|sum| sum.to_string() == key)
-    };
     branch.children().any(|(key, node)| match node {
-        Node::Leaf(text) => !is_position(key) && !is_checksum(key, text),
+        Node::Leaf(text) => !is_position(key, count) && !is_set_key(key, text),
         Node::Branch(_) => false,
     })
+}
+
+fn is_position(key: &str, count: usize) -> bool {
+    match key.parse::<usize>() {
+        Ok(position) => position < count && position.to_string() == key,
+        Err(_) => false,
+    }
+}
+
+/// Whether a set would have this text under this key, by either of the usual hash functions.
+fn is_set_key(key: &str, text: &str) -> bool {
+    let is_checksum_of = |hashed: &str| crc32fast::hash(hashed.as_bytes()).to_string() == key;
+    key.starts_with('~') || is_checksum_of(text) || is_checksum_of(&format!("{text};"))
 }
 
 /// The members of a map or block.
@@ -57,7 +60,7 @@ pub(crate) fn infer_entries(map: Branch<'_>) -> Fields<'_> {
     let mut fields = Fields::new();
     fields.extend(counter_keys(map).map(|(key, text)| (key.into(), Value::string(text))));
     collect(map, "", map, &mut fields);
-    fields.sort_by(|a, b| a.0.cmp(&b.0));
+    fields.sort_by(|(first, _), (next, _)| first.cmp(next));
     fields
 }
 

@@ -97,28 +97,24 @@ impl Field {
 impl Type {
     /// An object of these fields, in any order.
     pub fn object(mut fields: Vec<Field>) -> Self {
-        fields.sort_by(|a, b| a.name.cmp(&b.name));
+        fields.sort_by(|first, next| first.name.cmp(&next.name));
         Self::Object(fields)
     }
 
     /// Reads a type expression of Terraform's JSON, such as `["list", "string"]`.
     pub fn from_expression(expression: &Value) -> Option<Self> {
-        let (name, inner) = match expression.items() {
-            [name, inner, ..] => (name.as_str()?, inner),
-            _ => (expression.as_str()?, &Value::Null),
+        let [name, inner, ..] = expression.items() else {
+            return Self::named(expression.as_str()?, None);
         };
+        let name = name.as_str()?;
         if name != "object" {
             return Self::named(name, Self::from_expression(inner));
         }
-        let field = |(name, ty): &(Text, Value)| {
-            Some(Field::new(name.to_string(), Self::from_expression(ty)?))
-        };
-        inner
-            .fields()
-            .iter()
-            .map(field)
-            .collect::<Option<_>>()
-            .map(Self::object)
+        let mut fields = Vec::new();
+        for (name, ty) in inner.fields() {
+            fields.push(Field::new(name.to_string(), Self::from_expression(ty)?));
+        }
+        Some(Self::object(fields))
     }
 
     /// The scalar type of this name, or the collection of `element`. Terraform's names for the ways
@@ -161,10 +157,18 @@ impl Type {
     /// The field of that name, among [`Self::fields`].
     pub fn field(&self, name: &str) -> Option<&Field> {
         let fields = self.fields();
-        fields
+        let position = fields
             .binary_search_by(|field| compare(&field.name, name))
-            .ok()
-            .map(|at| &fields[at])
+            .ok()?;
+        Some(&fields[position])
+    }
+
+    /// The type of a collection's elements, or of an object's field of this name.
+    fn member(&self, name: &str) -> Option<&Self> {
+        match self.element() {
+            Some(element) => Some(element),
+            None => Some(&self.field(name)?.ty),
+        }
     }
 
     /// The field at a dotted path. Indexes in the path are passed over.

@@ -16,36 +16,39 @@ pub(crate) fn parse_bool(text: &str) -> Option<bool> {
 pub(crate) fn plain_number(text: &str) -> Option<Text<'_>> {
     /// Past what a provider's float can hold. It also keeps the result's size in proportion.
     const MAX_EXPONENT: u16 = 400;
-    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    if text == "0" || !text.is_empty() && !text.starts_with('0') && is_digits(text) {
+    let is_plain_integer = !text.is_empty() && !text.starts_with('0') && is_digits(text);
+    if is_plain_integer || text == "0" {
         return Some(text.into());
     }
     let sign = if text.starts_with('-') { "-" } else { "" };
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
     let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
-    let exponent = exponent
-        .parse::<i16>()
-        .ok()
-        .filter(|exponent| exponent.unsigned_abs() <= MAX_EXPONENT)?;
+    let exponent: i16 = exponent.parse().ok()?;
+    if exponent.unsigned_abs() > MAX_EXPONENT {
+        return None;
+    }
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     if !is_digits(whole) || !is_digits(fraction) || whole.len() + fraction.len() == 0 {
         return None;
     }
+
+    // With enough zeros on both sides, the exponent only moves the point.
     let padding = "0".repeat(exponent.unsigned_abs().into());
     let digits = [&padding, whole, fraction, &padding].concat();
-    let (whole, fraction) =
-        digits.split_at((padding.len() + whole.len()).checked_add_signed(exponent.into())?);
-    Some(
-        match (
-            whole.trim_start_matches('0'),
-            fraction.trim_end_matches('0'),
-        ) {
-            ("", "") => "0".into(),
-            ("", fraction) => format!("{sign}0.{fraction}").into(),
-            (whole, "") => format!("{sign}{whole}").into(),
-            (whole, fraction) => format!("{sign}{whole}.{fraction}").into(),
-        },
-    )
+    let point = (padding.len() + whole.len()).checked_add_signed(exponent.into())?;
+    let whole = digits[..point].trim_start_matches('0');
+    let fraction = digits[point..].trim_end_matches('0');
+    let number = match (whole, fraction) {
+        ("", "") => "0".to_owned(),
+        ("", _) => format!("{sign}0.{fraction}"),
+        (_, "") => format!("{sign}{whole}"),
+        _ => format!("{sign}{whole}.{fraction}"),
+    };
+    Some(number.into())
+}
+
+fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 #[cfg(test)]

@@ -21,18 +21,19 @@ pub(super) fn normalize(items: &mut Vec<Value>, element: &Type) {
     items.dedup();
 }
 
-fn compare_scalars(a: &Value, b: &Value) -> Ordering {
-    let size = |value: &Value| {
-        if let Value::Number(text) = value {
-            text.parse().unwrap_or(0.0)
-        } else {
-            0.0_f64
-        }
-    };
-    a.is_null()
-        .cmp(&b.is_null())
-        .then_with(|| size(a).total_cmp(&size(b)))
-        .then_with(|| a.scalar().cmp(&b.scalar()))
+/// Nulls come last, and numbers go by their size.
+fn compare_scalars(left: &Value, right: &Value) -> Ordering {
+    left.is_null()
+        .cmp(&right.is_null())
+        .then_with(|| size(left).total_cmp(&size(right)))
+        .then_with(|| left.scalar().cmp(&right.scalar()))
+}
+
+fn size(value: &Value) -> f64 {
+    match value {
+        Value::Number(text) => text.parse().unwrap_or(0.0),
+        _ => 0.0,
+    }
 }
 
 /// Other elements sort by this rendering.

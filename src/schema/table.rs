@@ -3,6 +3,7 @@
 //! A table is comment lines, then sections sorted by their first line. A section starts with a line
 //! that is not indented, such as `resource aws_vpc 1`, and goes on for as long as lines are indented.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -20,6 +21,24 @@ pub(crate) trait Section: Sized {
     fn parse(heading: &'static str, lines: &[&'static str]) -> Option<Self>;
 }
 
+/// The first line of a section.
+struct Heading {
+    keyword: &'static str,
+    name: &'static str,
+    rest: &'static str,
+}
+
+impl Heading {
+    fn of(line: &'static str) -> Self {
+        let mut words = line.splitn(3, ' ');
+        Self {
+            keyword: words.next().unwrap_or_default(),
+            name: words.next().unwrap_or_default(),
+            rest: words.next().unwrap_or_default(),
+        }
+    }
+}
+
 impl<T: Section> Table<T> {
     pub const fn new(text: &'static str) -> Self {
         Self {
@@ -29,33 +48,34 @@ impl<T: Section> Table<T> {
     }
 
     pub fn get(&self, mode: Mode, name: &str) -> Option<Arc<T>> {
-        let key = (
-            if mode == Mode::Data {
-                "data"
-            } else {
-                "resource"
-            },
-            name,
-        );
-        let (mut low, mut high) = (0, self.text.len());
-        while low < high {
-            let middle = low.midpoint(high);
+        let start = self.find(mode, name)?;
+        let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(section) = parsed.get(&start) {
+            return Some(section.clone());
+        }
+        let mut lines = self.text[start..].lines();
+        let heading = Heading::of(lines.next()?);
+        let body: Vec<_> = lines.take_while(|line| line.starts_with(' ')).collect();
+        let section = Arc::new(T::parse(heading.rest, &body)?);
+        parsed.insert(start, section.clone());
+        Some(section)
+    }
+
+    /// Where the section of a type starts, by binary search over the bytes.
+    fn find(&self, mode: Mode, name: &str) -> Option<usize> {
+        let keyword = match mode {
+            Mode::Data => "data",
+            Mode::Managed => "resource",
+        };
+        let mut range = 0..self.text.len();
+        while !range.is_empty() {
+            let middle = range.start.midpoint(range.end);
             let start = self.section_start(middle);
-            let mut lines = self.text[start..].lines();
-            let mut words = lines.next()?.splitn(3, ' ');
-            match (words.next()?, words.next().unwrap_or_default()).cmp(&key) {
-                std::cmp::Ordering::Less => low = middle + 1,
-                std::cmp::Ordering::Greater => high = start,
-                std::cmp::Ordering::Equal => {
-                    let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
-                    if let Some(section) = parsed.get(&start) {
-                        return Some(section.clone());
-                    }
-                    let body: Vec<_> = lines.take_while(|line| line.starts_with(' ')).collect();
-                    let section = Arc::new(T::parse(words.next().unwrap_or_default(), &body)?);
-                    parsed.insert(start, section.clone());
-                    return Some(section);
-                }
+            let heading = Heading::of(self.text[start..].lines().next()?);
+            match heading.keyword.cmp(keyword).then(heading.name.cmp(name)) {
+                Ordering::Less => range.start = middle + 1,
+                Ordering::Greater => range.end = start,
+                Ordering::Equal => return Some(start),
             }
         }
         None

@@ -24,11 +24,10 @@ impl Section for Schema {
 
 fn parse_fields(lines: &mut &[&'static str], depth: usize) -> Option<Vec<Field>> {
     let mut fields = Vec::new();
-    while let Some(line) = lines
-        .first()
-        .filter(|line| line.len() - line.trim_start().len() == depth)
+    while let [line, rest @ ..] = *lines
+        && line.len() - line.trim_start().len() == depth
     {
-        *lines = &lines[1..];
+        *lines = rest;
         let mut words = line[depth..].split(' ');
         let name = words.next()?;
         let inner_fields = parse_fields(lines, depth + 1)?;

@@ -1,5 +1,7 @@
 //! Turns a flat map into a typed value. It goes by the elements that are there, not by counters.
 
+use std::borrow::Cow;
+
 use super::{Field, Type, infer, parse_bool, plain_number, set_order};
 use crate::flatmap::{Branch, FlatMap, Node, Shape, is_count};
 use crate::json::{Fields, Value, compare};
@@ -46,10 +48,10 @@ pub(crate) fn layout(branch: Branch, sequence: &Type) -> Layout {
 
 /// Whether keys that could be a map's are those of a list of blocks, as their counter shows.
 pub(crate) fn is_list_of_blocks(branch: Branch) -> bool {
-    let Some(count) = branch
-        .counter("#")
-        .filter(|_| branch.counter("%").is_none())
-    else {
+    if branch.counter("%").is_some() {
+        return false;
+    }
+    let Some(count) = branch.counter("#") else {
         return false;
     };
     let members = branch.children().count();
@@ -88,7 +90,10 @@ fn value<'f>(parent: Branch<'f>, name: &str, node: Node<'f>, ty: &'f Type) -> Ty
         (Node::Branch(branch), Type::Map(element)) => return map(branch, ty, element),
         (Node::Branch(branch), _) => branch.is_empty().then_some(Value::Null),
     };
-    typed.map_or_else(|| misfit(parent.key(name), ty), Ok)
+    match typed {
+        Some(typed) => Ok(typed),
+        None => misfit(parent.key(name), ty),
+    }
 }
 
 /// A value with its type beside it, as format 4 stores an attribute of dynamic type.
@@ -104,44 +109,56 @@ fn object<'f>(branch: Branch<'f>, fields: &'f [Field]) -> Typed<'f> {
             .iter()
             .map(|field| ((&*field.name).into(), field.absent())),
     );
-    let (mut next, mut unnamed) = (0, Vec::new());
+    let mut unnamed = Vec::new();
+    let mut next = 0;
     for (name, node) in branch.children() {
-        // Keys and fields are in nearly the same order, so the search starts at the last match.
-        let ahead = fields[next..]
-            .iter()
-            .take(8)
-            .position(|field| field.name == name)
-            .map(|at| next + at);
-        let Some(at) = ahead.or_else(|| {
-            fields
-                .binary_search_by(|field| compare(&field.name, name))
-                .ok()
-        }) else {
+        let Some(position) = position_of(name, fields, next) else {
             unnamed.push((name, node));
             continue;
         };
-        next = at + 1;
-        let typed = value(branch, name, node, &fields[at].ty)?;
+        next = position + 1;
+        let typed = value(branch, name, node, &fields[position].ty)?;
         // A path with both a value and keys under it: only one of them can fit.
         if !typed.is_null() {
-            members[at].1 = typed;
+            let (_, member) = &mut members[position];
+            *member = typed;
         }
     }
     if !unnamed.is_empty() {
         for (name, node) in unnamed {
-            match node {
-                Node::Branch(inner) if branch.get(name).is_some() => {
-                    let entry = |(key, text)| (format!("{name}.{key}").into(), Value::string(text));
-                    let is_value =
-                        |(key, text): &(&str, &str)| !matches!(*key, "#" | "%") || !is_count(text);
-                    members.extend(inner.leaves().filter(is_value).map(entry));
-                }
-                _ => members.push((name.into(), infer(node))),
-            }
+            keep_unnamed(branch, name, node, &mut members);
         }
-        members.sort_by(|a, b| a.0.cmp(&b.0));
+        members.sort_by(|(first, _), (next, _)| first.cmp(next));
     }
     Ok(Value::Object(members))
+}
+
+/// Keys and fields are in nearly the same order, so the field is first looked for from `likely` on.
+#[inline]
+fn position_of(name: &str, fields: &[Field], likely: usize) -> Option<usize> {
+    const LOOK_AHEAD: usize = 8;
+    let mut ahead = fields[likely..].iter().take(LOOK_AHEAD);
+    match ahead.position(|field| field.name == name) {
+        Some(distance) => Some(likely + distance),
+        None => fields
+            .binary_search_by(|field| compare(&field.name, name))
+            .ok(),
+    }
+}
+
+/// Keeps what the schema does not name. Where a name has both a value and keys under it, those keep their dots.
+fn keep_unnamed<'f>(block: Branch<'f>, name: &'f str, node: Node<'f>, members: &mut Fields<'f>) {
+    match node {
+        Node::Branch(inner) if block.get(name).is_some() => {
+            for (key, text) in inner.leaves() {
+                let is_counter = matches!(key, "#" | "%") && is_count(text);
+                if !is_counter {
+                    members.push((format!("{name}.{key}").into(), Value::string(text)));
+                }
+            }
+        }
+        _ => members.push((name.into(), infer(node))),
+    }
 }
 
 fn sequence<'f>(branch: Branch<'f>, ty: &'f Type, element: &'f Type) -> Typed<'f> {
@@ -168,52 +185,49 @@ fn sequence<'f>(branch: Branch<'f>, ty: &'f Type, element: &'f Type) -> Typed<'f
 }
 
 fn map<'f>(branch: Branch<'f>, ty: &Type, element: &'f Type) -> Typed<'f> {
-    let entry = |(key, node): (&'f str, Node<'f>)| Ok((key, value(branch, key, node, element)?));
-    let entries: Result<Vec<_>, Box<Misfit>> = match element {
-        _ if is_list_of_blocks(branch) => return misfit(branch.path().to_owned(), ty),
-        Type::String | Type::Number | Type::Bool => branch
-            .pairs()
-            .map(|(key, text)| entry((key, Node::Leaf(text))))
-            .collect(),
-        _ => branch.children().map(entry).collect(),
-    };
-    entries.map(Value::object)
+    if is_list_of_blocks(branch) {
+        return misfit(branch.path().to_owned(), ty);
+    }
+    let mut entries = Vec::new();
+    if matches!(element, Type::String | Type::Number | Type::Bool) {
+        // In a map of scalars, a dot is part of the key.
+        for (key, text) in branch.pairs() {
+            entries.push((key, value(branch, key, Node::Leaf(text), element)?));
+        }
+    } else {
+        for (key, node) in branch.children() {
+            entries.push((key, value(branch, key, node, element)?));
+        }
+    }
+    Ok(Value::object(entries))
 }
 
 /// The object as well as it can be typed, to compare it with another: an attribute that does not
 /// fit, and every one if there is no schema, is in the shape that its keys show.
 pub(crate) fn typed_loosely(flat: &FlatMap, body: Option<&Type>) -> Value<'static> {
-    loosely(
-        flat,
-        body.map_or(&[], Type::fields),
-        &mut Vec::new(),
-        |value| value.owned(),
-    )
+    let mut fields = Cow::Borrowed(body.map_or(&[][..], Type::fields));
+    loop {
+        let misfit = match object(flat.root(), &fields) {
+            Ok(typed) => return typed.owned(),
+            Err(misfit) => misfit,
+        };
+        drop_field(fields.to_mut(), &misfit);
+    }
 }
 
 /// The first value that does not fit, in each attribute that has one.
 pub(crate) fn misfits(flat: &FlatMap, body: &Type) -> Vec<Misfit> {
+    let mut fields = Cow::Borrowed(body.fields());
     let mut found = Vec::new();
-    loosely(flat, body.fields(), &mut found, |_| ());
+    while let Err(misfit) = object(flat.root(), &fields).map(drop) {
+        drop_field(fields.to_mut(), &misfit);
+        found.push(*misfit);
+    }
     found
 }
 
-fn loosely<T>(
-    flat: &FlatMap,
-    fields: &[Field],
-    misfits: &mut Vec<Misfit>,
-    keep: fn(Value) -> T,
-) -> T {
-    let mut fields = std::borrow::Cow::Borrowed(fields);
-    loop {
-        match object(flat.root(), &fields).map(keep) {
-            Ok(kept) => return kept,
-            Err(misfit) => {
-                fields
-                    .to_mut()
-                    .retain(|field| Some(&*field.name) != misfit.path.split('.').next());
-                misfits.push(*misfit);
-            }
-        }
-    }
+/// Takes out the field that holds a misfit, so that typing gets past it.
+fn drop_field(fields: &mut Vec<Field>, misfit: &Misfit) {
+    let attribute = misfit.path.split('.').next().unwrap_or_default();
+    fields.retain(|field| field.name != attribute);
 }

@@ -71,26 +71,36 @@ pub struct ModuleStep {
 
 /// A module, from the root down. Cheap to clone.
 #[derive(Clone, Debug, Default)]
-pub struct ModulePath(Option<Arc<(String, Vec<ModuleStep>)>>);
+pub struct ModulePath(Option<Arc<ChildModule>>);
+
+#[derive(Debug)]
+struct ChildModule {
+    address: String,
+    steps: Vec<ModuleStep>,
+}
 
 impl ModulePath {
     /// The module reached by these calls.
     pub fn new(steps: Vec<ModuleStep>) -> Self {
-        let parts: Vec<_> = steps
-            .iter()
-            .map(|step| format!("module.{}{}", Name(&step.name), step.key))
-            .collect();
-        Self((!steps.is_empty()).then(|| Arc::new((parts.join("."), steps))))
+        if steps.is_empty() {
+            return Self(None);
+        }
+        let mut calls = Vec::with_capacity(steps.len());
+        for step in &steps {
+            calls.push(format!("module.{}{}", Name(&step.name), step.key));
+        }
+        let address = calls.join(".");
+        Self(Some(Arc::new(ChildModule { address, steps })))
     }
 
     /// The calls; none for the root.
     pub fn steps(&self) -> &[ModuleStep] {
-        self.0.as_ref().map_or(&[], |inner| &inner.1)
+        self.0.as_ref().map_or(&[], |module| &module.steps)
     }
 
     /// `module.a.module.b`, or `""` for the root.
     pub fn as_str(&self) -> &str {
-        self.0.as_ref().map_or("", |inner| &inner.0)
+        self.0.as_ref().map_or("", |module| &module.address)
     }
 
     /// Whether this is the root module.
@@ -108,15 +118,11 @@ impl ModulePath {
         if self.steps().iter().all(|step| step.key == Key::None) {
             return self.clone();
         }
-        Self::new(
-            self.steps()
-                .iter()
-                .map(|step| ModuleStep {
-                    name: step.name.clone(),
-                    key: Key::None,
-                })
-                .collect(),
-        )
+        let mut steps = self.steps().to_vec();
+        for step in &mut steps {
+            step.key = Key::None;
+        }
+        Self::new(steps)
     }
 
     /// The ancestor that is `depth` calls from the root.
@@ -136,12 +142,11 @@ impl ModulePath {
 
 impl Ord for ModulePath {
     fn cmp(&self, other: &Self) -> Ordering {
-        let (a, b) = (self.as_str(), other.as_str());
-        if std::ptr::eq(a, b) {
-            Ordering::Equal
-        } else {
-            a.cmp(b)
+        // The objects of one module share its text, which spares comparing it.
+        if std::ptr::eq(self.as_str(), other.as_str()) {
+            return Ordering::Equal;
         }
+        self.as_str().cmp(other.as_str())
     }
 }
 
@@ -203,22 +208,21 @@ impl Address<'_> {
 
     /// A copy that borrows nothing.
     pub fn owned(&self) -> Address<'static> {
-        let (resource_type, name) = (
-            self.resource_type.to_string().into(),
-            self.name.to_string().into(),
-        );
         Address {
             module: self.module.clone(),
             mode: self.mode,
-            resource_type,
-            name,
+            resource_type: self.resource_type.to_string().into(),
+            name: self.name.to_string().into(),
             key: self.key.clone(),
         }
     }
 
     /// The address of the current object, or of a deposed one.
     pub fn label(&self, deposed: Option<&str>) -> String {
-        deposed.map_or_else(|| self.to_string(), |key| format!("{self} (deposed {key})"))
+        match deposed {
+            Some(key) => format!("{self} (deposed {key})"),
+            None => self.to_string(),
+        }
     }
 }
 
@@ -232,10 +236,10 @@ impl Display for Address<'_> {
             out.write_str("data.")?;
         }
         if RESERVED.contains(&&*self.resource_type) {
-            Quoted(&self.resource_type).fmt(out)
+            Quoted(&self.resource_type).fmt(out)?;
         } else {
-            Name(&self.resource_type).fmt(out)
-        }?;
+            Name(&self.resource_type).fmt(out)?;
+        }
         out.write_str(".")?;
         Name(&self.name).fmt(out)?;
         self.key.fmt(out)
@@ -259,20 +263,27 @@ const RESERVED: [&str; 10] = [
 /// Whether today's configuration language accepts this name.
 pub fn is_identifier(name: &str) -> bool {
     let mut chars = name.chars();
-    chars
-        .next()
-        .is_some_and(|first| first == '_' || unicode_ident::is_xid_start(first))
-        && is_word(chars.as_str())
+    let Some(first) = chars.next() else {
+        return false;
+    };
+    let can_start = first == '_' || unicode_ident::is_xid_start(first);
+    can_start && is_word(chars.as_str())
 }
 
 fn is_word(text: &str) -> bool {
-    let is_ascii_word = text.bytes().fold(true, |all, byte| {
-        all & (byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'-'))
-    });
-    is_ascii_word
+    is_ascii_word(text)
         || text
             .chars()
             .all(|char| char == '-' || unicode_ident::is_xid_continue(char))
+}
+
+/// The usual case. With no branch in the loop, the compiler checks many bytes at once.
+fn is_ascii_word(text: &str) -> bool {
+    let mut is_word = true;
+    for byte in text.bytes() {
+        is_word &= byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'-');
+    }
+    is_word
 }
 
 /// Whether a resource type can have this name.

@@ -6,7 +6,8 @@ use std::cell::OnceCell;
 use serde::de::IgnoredAny;
 
 use super::{ReadError, State, format0, format4, legacy};
-use crate::json::read::{self, JsonError, Members, Str, record};
+use crate::json::read::{self, JsonError, Members, Str};
+use crate::json::record::{record, respell_fields};
 use crate::json::{Value, split};
 use crate::limits::MAX_BYTES;
 
@@ -20,11 +21,11 @@ pub(crate) fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     // UTF-16 without a mark is valid UTF-8 in which every other byte is zero.
-    if malformed || text.bytes().take(4).any(|byte| byte == 0) {
-        Err(ReadError::Encoding)
-    } else {
-        Ok(text)
+    let has_zero = text.bytes().take(4).any(|byte| byte == 0);
+    if malformed || has_zero {
+        return Err(ReadError::Encoding);
     }
+    Ok(text)
 }
 
 /// The input, ready to be borrowed from.
@@ -87,26 +88,31 @@ const OTHER_SECTIONS: [&str; 3] = ["backend", "check_results", "remote"];
 impl Document<'_> {
     /// Whether more than its `version` shows this to be a state. Many other files have that field.
     fn is_state(&self) -> bool {
-        let has_content = !self.resources.is_empty()
-            || !self.outputs.0.is_empty()
-            || self.modules.iter().any(legacy::ReadModule::is_recognized);
-        let has_only_known_sections = self.modules.is_empty()
-            && self
-                .rest
-                .iter()
-                .all(|(name, _)| OTHER_SECTIONS.contains(&&**name));
-        let has_lineage = !self.lineage.0.is_empty();
-        has_content || self.serial.is_some() && (has_lineage || has_only_known_sections)
+        let has_module = self.modules.iter().any(legacy::ReadModule::is_recognized);
+        if has_module || self.has_format4_content() {
+            return true;
+        }
+        if self.serial.is_none() {
+            return false;
+        }
+        let is_known = |name: &str| OTHER_SECTIONS.contains(&name);
+        let has_only_known_sections =
+            self.modules.is_empty() && self.rest.iter().all(|(name, _)| is_known(name));
+        !self.lineage.0.is_empty() || has_only_known_sections
+    }
+
+    fn has_format4_content(&self) -> bool {
+        !self.resources.is_empty() || !self.outputs.0.is_empty()
     }
 }
 
 fn format_of(version: &Value) -> Result<u8, ReadError> {
-    match version {
-        Value::Number(number) => match number.parse() {
-            Ok(format @ 1..=4) => Ok(format as u8),
-            Ok(format @ 5..) => Err(ReadError::FutureFormat(format)),
-            _ => Err(ReadError::NotAState),
-        },
+    let Value::Number(number) = version else {
+        return Err(ReadError::NotAState);
+    };
+    match number.parse() {
+        Ok(format @ 1..=4) => Ok(format as u8),
+        Ok(format @ 5..) => Err(ReadError::FutureFormat(format)),
         _ => Err(ReadError::NotAState),
     }
 }
@@ -117,80 +123,50 @@ fn classify_non_state(text: &str) -> Option<ReadError> {
         return Some(ReadError::NotAState);
     }
     let header: Header = serde_json::from_str(text).ok()?;
-    match header {
-        Header {
-            encrypted_data: Some(_),
-            ..
-        } => Some(ReadError::Encrypted),
-        Header {
-            planned_values: Some(_),
-            ..
-        } => Some(ReadError::Plan),
-        Header {
-            format_version: Some(_),
-            ..
-        } => Some(ReadError::Shown),
-        _ => format_of(&header.version).err(),
+    if header.encrypted_data.is_some() {
+        Some(ReadError::Encrypted)
+    } else if header.planned_values.is_some() {
+        Some(ReadError::Plan)
+    } else if header.format_version.is_some() {
+        Some(ReadError::Shown)
+    } else {
+        format_of(&header.version).err()
     }
 }
 
-fn in_pieces<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Option<Document<'a>> {
-    let rest = |rest| serde_json::from_str::<Document>(outline.get_or_init(|| rest)).ok();
-    match split::list(text, "modules") {
-        Some((modules, others)) => Some(Document {
-            modules,
-            ..rest(others)?
-        }),
-        None => split::list(text, "resources").and_then(|(resources, others)| {
-            Some(Document {
-                resources,
-                ..rest(others)?
-            })
-        }),
+/// A large document, parsed on all cores. `outline` is where its text without the long list is kept.
+fn parse_in_pieces<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Option<Document<'a>> {
+    let parse_outline = |text| serde_json::from_str::<Document>(outline.get_or_init(|| text)).ok();
+    if let Some(modules) = split::list(text, "modules") {
+        let mut document = parse_outline(modules.outline)?;
+        document.modules = modules.elements;
+        return Some(document);
     }
+    let resources = split::list(text, "resources")?;
+    let mut document = parse_outline(resources.outline)?;
+    document.resources = resources.elements;
+    Some(document)
+}
+
+fn parse<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Result<Document<'a>, ReadError> {
+    if let Some(document) = parse_in_pieces(text, outline) {
+        return Ok(document);
+    }
+    read::document(text).map_err(|error| match error {
+        JsonError::Shape { .. } => classify_non_state(text).unwrap_or(ReadError::Json(error)),
+        _ => ReadError::Json(error),
+    })
 }
 
 fn decode_json<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Result<State<'a>, ReadError> {
-    let mut document = in_pieces(text, outline)
-        .map_or_else(|| read::document(text), Ok)
-        .map_err(|error| match error {
-            JsonError::Shape { .. } => classify_non_state(text).unwrap_or(ReadError::Json(error)),
-            _ => ReadError::Json(error),
-        })?;
+    let mut document = parse(text, outline)?;
     let format =
         format_of(&document.version).map_err(|error| classify_non_state(text).unwrap_or(error))?;
-    read::respell_fields(&mut document.rest, &OTHER_SECTIONS)
+    respell_fields(&mut document.rest, &OTHER_SECTIONS)
         .map_err(|cause| ReadError::damaged("the top level", cause))?;
     let is_state = document.is_state();
-    let serial = document.serial.unwrap_or_default();
-    if serial == u64::MAX {
-        return Err(ReadError::damaged(
-            "serial",
-            "the number cannot go any higher",
-        ));
-    }
-    let mut state = State {
-        format,
-        terraform_version: document.terraform_version.0,
-        serial,
-        lineage: document.lineage.0,
-        rest: document.rest,
-        ..State::default()
-    };
-    match format {
-        4 if document.modules.is_empty() => {
-            format4::read(&mut state, document.outputs, document.resources)?
-        }
-        1..=3 if document.resources.is_empty() && document.outputs.0.is_empty() => {
-            legacy::read(&mut state, document.modules)?;
-        }
-        _ => {
-            return Err(ReadError::damaged(
-                "version",
-                format!("it says format {format}, but the content is of another"),
-            ));
-        }
-    }
+    let state = read_content(document, format)?;
+
     let has_backend = state
         .rest
         .iter()
@@ -203,6 +179,37 @@ fn decode_json<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Result<State
     }
     if format < 4 && state.objects.is_empty() && state.is_stamped_after_0_11() {
         return Err(ReadError::EmptiedByPull);
+    }
+    Ok(state)
+}
+
+fn read_content(document: Document<'_>, format: u8) -> Result<State<'_>, ReadError> {
+    let serial = document.serial.unwrap_or_default();
+    if serial == u64::MAX {
+        return Err(ReadError::damaged(
+            "serial",
+            "the number cannot go any higher",
+        ));
+    }
+    let has_other_content = match format {
+        4 => !document.modules.is_empty(),
+        _ => document.has_format4_content(),
+    };
+    if has_other_content {
+        let cause = format!("it says format {format}, but the content is of another");
+        return Err(ReadError::damaged("version", cause));
+    }
+    let mut state = State {
+        format,
+        terraform_version: document.terraform_version.0,
+        serial,
+        lineage: document.lineage.0,
+        rest: document.rest,
+        ..State::default()
+    };
+    match format {
+        4 => format4::read(&mut state, document.outputs, document.resources)?,
+        _ => legacy::read(&mut state, document.modules)?,
     }
     Ok(state)
 }

@@ -1,3 +1,5 @@
+//! Why bytes are not a state.
+
 use crate::json::read::JsonError;
 use crate::limits::MAX_BYTES;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Attributes, Key, Mode, ModulePath, Object, Output, State};
+use super::{Address, Attributes, Key, Mode, ModulePath, Object, Output, State};
 use crate::json::Value;
 use crate::json::write::Writer;
 
@@ -13,42 +13,43 @@ struct Module<'s, 'a> {
     resources: BTreeMap<String, &'s [Object<'a>]>,
 }
 
-/// The whole file. The objects must be flat and in order.
-pub(crate) fn write(state: &State) -> String {
-    let root = ModulePath::default();
-    let mut modules = BTreeMap::<&ModulePath, Module>::new();
-    modules
-        .entry(&root)
-        .or_default()
-        .outputs
-        .extend(&state.outputs);
+/// The state's objects and outputs, by their module. The root is always there.
+fn modules<'s, 'a>(state: &'s State<'a>) -> BTreeMap<ModulePath, Module<'s, 'a>> {
+    let mut modules = BTreeMap::<ModulePath, Module>::new();
+    let root = modules.entry(ModulePath::default()).or_default();
+    root.outputs.extend(&state.outputs);
     for stored in &state.modules {
-        let module = modules.entry(&stored.path).or_default();
+        let module = modules.entry(stored.path.clone()).or_default();
         module.outputs.extend(&stored.outputs);
         module
             .depends_on
             .extend(stored.depends_on.iter().map(|entry| &**entry));
     }
-    for objects in state.objects.chunk_by(|a, b| a.address == b.address) {
+    for objects in state
+        .objects
+        .chunk_by(|first, next| first.address == next.address)
+    {
         let address = &objects[0].address;
-        let mode = if address.mode == Mode::Data {
-            "data."
-        } else {
-            ""
-        };
-        let index = if let Key::Index(index) = address.key {
-            format!(".{index}")
-        } else {
-            String::new()
-        };
-        let key = format!("{mode}{}.{}{index}", address.resource_type, address.name);
-        modules
-            .entry(&address.module)
-            .or_default()
-            .resources
-            .insert(key, objects);
+        let module = modules.entry(address.module.clone()).or_default();
+        module.resources.insert(entry_key(address), objects);
     }
+    modules
+}
 
+/// `[data.]TYPE.NAME[.INDEX]`.
+fn entry_key(address: &Address) -> String {
+    let mut key = format!("{}.{}", address.resource_type, address.name);
+    if address.mode == Mode::Data {
+        key.insert_str(0, "data.");
+    }
+    if let Key::Index(index) = address.key {
+        key.push_str(&format!(".{index}"));
+    }
+    key
+}
+
+/// The whole file. The objects must be flat and in order.
+pub(crate) fn write(state: &State) -> String {
     let mut out = Writer::new(4);
     out.open('{').key("version").literal(3);
     if !state.terraform_version.is_empty() {
@@ -59,55 +60,65 @@ pub(crate) fn write(state: &State) -> String {
     out.key("lineage").string(&state.lineage);
     out.members(&state.rest);
     out.key("modules").open('[');
-    for (path, module) in modules {
-        write_module(out.item(), path, &module);
+    for (path, module) in modules(state) {
+        write_module(out.item(), &path, &module);
     }
     out.close(']').close('}');
     out.finish()
 }
 
 fn write_module(out: &mut Writer, path: &ModulePath, module: &Module) {
-    out.open('{')
-        .key("path")
-        .strings(std::iter::once("root").chain(path.steps().iter().map(|step| &*step.name)));
+    let calls = path.steps().iter().map(|step| &*step.name);
+    out.open('{');
+    out.key("path")
+        .strings(std::iter::once("root").chain(calls));
     out.key("outputs").open('{');
     for output in &module.outputs {
-        out.key(&output.name)
-            .open('{')
-            .key("sensitive")
-            .literal(output.sensitive);
-        out.key("type").string(match output.value {
-            Value::List(_) => "list",
-            Value::Object(_) => "map",
-            _ => "string",
-        });
-        out.key("value").value(&output.value);
-        out.close('}');
+        write_output(out.key(&output.name), output);
     }
-    out.close('}').key("resources").open('{');
+    out.close('}');
+    out.key("resources").open('{');
     for (key, objects) in &module.resources {
-        let first = &objects[0];
-        out.key(key)
-            .open('{')
-            .key("type")
-            .string(&first.address.resource_type);
-        out.key("depends_on")
-            .strings(first.depends_on.iter().map(|entry| &**entry));
-        match first.deposed {
-            None => write_instance(out.key("primary"), first),
-            Some(_) => out.key("primary").value(&Value::Null),
-        }
-        out.key("deposed").open('[');
-        objects
-            .iter()
-            .filter(|object| object.deposed.is_some())
-            .for_each(|object| write_instance(out.item(), object));
-        out.close(']').key("provider").string(&first.provider.text);
-        out.close('}');
+        write_entry(out.key(key), objects);
     }
-    out.close('}')
-        .key("depends_on")
+    out.close('}');
+    out.key("depends_on")
         .strings(module.depends_on.iter().copied());
+    out.close('}');
+}
+
+fn write_output(out: &mut Writer, output: &Output) {
+    let type_name = match output.value {
+        Value::List(_) => "list",
+        Value::Object(_) => "map",
+        _ => "string",
+    };
+    out.open('{');
+    out.key("sensitive").literal(output.sensitive);
+    out.key("type").string(type_name);
+    out.key("value").value(&output.value);
+    out.close('}');
+}
+
+/// `objects` are the current and deposed objects of one instance.
+fn write_entry(out: &mut Writer, objects: &[Object]) {
+    let first = &objects[0];
+    out.open('{');
+    out.key("type").string(&first.address.resource_type);
+    out.key("depends_on")
+        .strings(first.depends_on.iter().map(|entry| &**entry));
+    match first.deposed {
+        None => write_instance(out.key("primary"), first),
+        Some(_) => out.key("primary").value(&Value::Null),
+    }
+    out.key("deposed").open('[');
+    for object in objects {
+        if object.deposed.is_some() {
+            write_instance(out.item(), object);
+        }
+    }
+    out.close(']');
+    out.key("provider").string(&first.provider.text);
     out.close('}');
 }
 

@@ -9,25 +9,26 @@ pub(crate) mod format4;
 mod legacy;
 mod provider_config;
 mod quoted;
+mod source;
 mod target;
+mod values;
 
 use std::sync::Arc;
 
 pub use address::{Address, Key, Mode, ModulePath, ModuleStep};
 pub use decode::identify;
 pub use error::ReadError;
-pub use provider_config::Source;
+pub use source::Source;
 pub use target::{AddressError, Target};
 
 pub(crate) use address::{is_identifier, is_type_name};
 pub(crate) use decode::{Input, text_of};
 pub(crate) use provider_config::{ProviderConfig, ProviderId, implied};
 pub(crate) use quoted::Quoted;
+pub(crate) use values::{Attributes, literal_type, packed_list};
 
-use crate::flatmap::{FlatMap, is_count, is_counter};
 use crate::json::{Fields, Text, Value};
 use crate::parallel;
-use crate::path::{AttributePath, each_scalar};
 
 /// A state of any format.
 #[derive(Debug, Default)]
@@ -59,15 +60,19 @@ impl State<'_> {
         let objects = &mut self.objects;
         // Objects are large, so their positions are sorted, and then each is moved once.
         let mut order: Vec<usize> = (0..objects.len()).collect();
-        parallel::sort_by(&mut order, |a, b| objects[*a].order(&objects[*b]));
+        parallel::sort_by(&mut order, |first, next| {
+            objects[*first].order(&objects[*next])
+        });
+        // `order` says from where each position gets its object. Each cycle of it is followed once.
         for start in 0..order.len() {
-            let mut at = start;
-            while order[at] != start {
-                let next = std::mem::replace(&mut order[at], at);
-                objects.swap(at, next);
-                at = next;
+            let mut position = start;
+            while order[position] != start {
+                let source = order[position];
+                objects.swap(position, source);
+                order[position] = position;
+                position = source;
             }
-            order[at] = at;
+            order[position] = position;
         }
     }
 
@@ -129,14 +134,6 @@ pub(crate) struct InstanceExtras<'a> {
     pub instance_rest: Fields<'a>,
     /// Other format 4 members of its resource.
     pub resource_rest: Option<Arc<Fields<'a>>>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Attributes<'a> {
-    Flat(FlatMap<'a>),
-    Typed(Value<'a>),
-    /// A format 4 resource with no instances.
-    None,
 }
 
 impl<'a> Object<'a> {
@@ -217,104 +214,4 @@ impl<'a> Object<'a> {
             .cmp(&other.address)
             .then_with(|| self.deposed.cmp(&other.deposed))
     }
-}
-
-impl<'a> Attributes<'a> {
-    pub fn as_flat(&self) -> Option<&FlatMap<'a>> {
-        match self {
-            Self::Flat(flat) => Some(flat),
-            _ => None,
-        }
-    }
-
-    /// A copy that borrows its strings from these attributes.
-    pub fn borrowed(&self) -> Attributes<'_> {
-        match self {
-            Self::Flat(flat) => Attributes::Flat(flat.borrowed()),
-            Self::Typed(value) => Attributes::Typed(value.borrowed()),
-            Self::None => Attributes::None,
-        }
-    }
-
-    /// A top-level scalar, or `""`.
-    pub fn top(&self, name: &str) -> &str {
-        match self {
-            Self::Flat(flat) => flat.get(name),
-            Self::Typed(value) => value.get(name).scalar(),
-            Self::None => None,
-        }
-        .unwrap_or_default()
-    }
-
-    /// Visits each stored value. Counters are not values.
-    pub fn each_value<'v>(&'v self, visit: &mut dyn FnMut(&'v str)) {
-        match self {
-            Self::Typed(value) => value.each_scalar(visit),
-            _ => self.each_path(&mut |_, text| visit(text)),
-        }
-    }
-
-    /// As [`Self::each_value`], with the path of each.
-    pub fn each_path<'v>(&'v self, visit: &mut dyn FnMut(&AttributePath, &'v str)) {
-        match self {
-            Self::Flat(flat) => {
-                for (key, text) in flat.iter() {
-                    if !is_counter(key) || !is_count(text) {
-                        visit(&key.into(), text);
-                    }
-                }
-            }
-            Self::Typed(value) => each_scalar(value, &AttributePath::ROOT, visit),
-            Self::None => {}
-        }
-    }
-
-    /// A copy of each stored value.
-    pub fn values(&self) -> Vec<String> {
-        let mut values = Vec::new();
-        self.each_value(&mut |text| values.push(text.to_owned()));
-        values
-    }
-}
-
-/// The format 4 type that a configuration gives such a value: tuples and objects, not lists and maps.
-pub(crate) fn literal_type<'a>(value: &Value<'a>) -> Value<'a> {
-    let pair = |kind: &'static str, inner| Value::List(vec![Value::string(kind), inner]);
-    match value {
-        Value::Null => Value::string("dynamic"),
-        Value::Bool(_) => Value::string("bool"),
-        Value::Number(_) => Value::string("number"),
-        Value::String(_) => Value::string("string"),
-        Value::List(items) => pair(
-            "tuple",
-            Value::List(items.iter().map(literal_type).collect()),
-        ),
-        Value::Object(fields) => pair(
-            "object",
-            Value::Object(
-                fields
-                    .iter()
-                    .map(|(k, v)| (k.clone(), literal_type(v)))
-                    .collect(),
-            ),
-        ),
-    }
-}
-
-/// The list that releases before 0.7 packed into this string, if it is one.
-pub(crate) fn packed_list(text: &str) -> Option<Value<'static>> {
-    const SEPARATOR: &str = "B780FFEC-B661-4EB8-9236-A01737AD98B6";
-    if text == SEPARATOR {
-        return Some(Value::List(Vec::new()));
-    }
-    // 0.6 also put the separator at both ends.
-    let inner = text
-        .strip_prefix(SEPARATOR)
-        .and_then(|text| text.strip_suffix(SEPARATOR));
-    let items = inner
-        .or(text.contains(SEPARATOR).then_some(text))?
-        .split(SEPARATOR);
-    Some(Value::List(
-        items.map(|item| Value::string(item.to_owned())).collect(),
-    ))
 }

@@ -1,102 +1,8 @@
-//! Provider addresses, in every spelling that a release wrote.
+//! The addresses of provider configurations, in every spelling that a release wrote.
 
-use std::fmt::{self, Display};
-use std::str::FromStr;
-
+use super::Source;
 use super::address::{Key, ModulePath};
-use super::target::{AddressError, Cursor, Target};
-
-const DEFAULT_HOST: &str = "registry.terraform.io";
-
-/// Where a provider comes from: `HOST/NAMESPACE/NAME`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Source {
-    host: String,
-    namespace: String,
-    name: String,
-}
-
-impl Source {
-    /// The provider's short name.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The publisher, such as `hashicorp`.
-    pub fn namespace(&self) -> &str {
-        &self.namespace
-    }
-
-    /// Whether it comes from Terraform's or OpenTofu's public registry.
-    pub(crate) fn is_public(&self) -> bool {
-        self.on_default_host().host == DEFAULT_HOST
-    }
-
-    /// Whether the provider is part of Terraform itself.
-    pub fn is_builtin(&self) -> bool {
-        self.host == "terraform.io" && self.namespace == "builtin"
-    }
-
-    /// The address as a configuration gives it, with no default host.
-    pub fn short(&self) -> String {
-        if self.host == DEFAULT_HOST {
-            format!("{}/{}", self.namespace, self.name)
-        } else {
-            self.to_string()
-        }
-    }
-
-    /// The same provider under Terraform's host, if this is OpenTofu's, which reads one as the other.
-    pub(crate) fn on_default_host(&self) -> Self {
-        let host = if self.host == "registry.opentofu.org" {
-            DEFAULT_HOST
-        } else {
-            &self.host
-        };
-        Self {
-            host: host.into(),
-            ..self.clone()
-        }
-    }
-}
-
-impl FromStr for Source {
-    type Err = AddressError;
-
-    fn from_str(text: &str) -> Result<Self, AddressError> {
-        const MALFORMED: AddressError = AddressError(
-            "expected a source such as acme/orchard or example.com/acme/orchard: letters, digits and single dashes",
-        );
-        let word = |part: &str| {
-            part.split('-')
-                .all(|run| !run.is_empty() && run.chars().all(char::is_alphanumeric))
-        };
-        let text = text.to_lowercase();
-        let (host, namespace, name) = match text.split('/').collect::<Vec<_>>()[..] {
-            [namespace, name] => (DEFAULT_HOST, namespace, name),
-            [host, namespace, name] => (host, namespace, name),
-            _ => return Err(MALFORMED),
-        };
-        let (host_name, port) = host.split_once(':').unwrap_or((host, "443"));
-        let host_ok = host_name
-            .split('.')
-            .all(|label| word(&label.replace("--", "-")))
-            && port.parse::<u16>().is_ok();
-        (host_ok && word(namespace) && word(name) && !name.starts_with("terraform-"))
-            .then(|| Self {
-                host: host.into(),
-                namespace: namespace.into(),
-                name: name.into(),
-            })
-            .ok_or(MALFORMED)
-    }
-}
-
-impl Display for Source {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}/{}/{}", self.host, self.namespace, self.name)
-    }
-}
+use super::target::{Cursor, Target};
 
 /// How the input names a provider.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -136,66 +42,74 @@ impl ProviderConfig {
             key: Key::None,
             text: text.to_owned(),
         };
-        let mut cursor = Cursor(text.trim());
-        let module = cursor.modules();
         let mut rest = text.trim();
-        if let Some(module) = module
-            .filter(|_| cursor.0.starts_with("provider.") || cursor.0.starts_with("provider["))
+        let mut cursor = Cursor::new(rest);
+        if let Some(module) = cursor.modules()
+            && cursor.eat("provider")
+            && cursor.rest.starts_with(['.', '['])
         {
-            (config.module, config.explicit) = (module.unkeyed(), true);
-            rest = cursor.0["provider".len()..].trim_start_matches('.');
-            if config.read_bracketed(Cursor(rest)).is_some() {
+            config.module = module.unkeyed();
+            config.explicit = true;
+            rest = cursor.rest.trim_start_matches('.');
+            if config.read_bracketed(Cursor::new(rest)).is_some() {
                 return config;
             }
         }
-        let (name, alias) = rest
-            .split_once('.')
-            .filter(|_| !rest.starts_with('['))
-            .unwrap_or((rest, ""));
-        config.name = Some(name.trim())
-            .filter(|name| !name.is_empty())
-            .unwrap_or(implied(resource_type))
-            .to_owned();
-        config.alias = Some(alias.to_owned()).filter(|alias| !alias.is_empty());
+        config.read_dotted(rest, resource_type);
         config
+    }
+
+    /// `NAME.ALIAS`, as releases up to 0.12 write it.
+    fn read_dotted(&mut self, text: &str, resource_type: &str) {
+        let (name, alias) = match text.split_once('.') {
+            Some(parts) if !text.starts_with('[') => parts,
+            _ => (text, ""),
+        };
+        self.name = match name.trim() {
+            "" => implied(resource_type).to_owned(),
+            name => name.to_owned(),
+        };
+        if !alias.is_empty() {
+            self.alias = Some(alias.to_owned());
+        }
     }
 
     /// `["HOST/NAMESPACE/NAME"].ALIAS`, as 0.13 and later write it.
     fn read_bracketed(&mut self, mut cursor: Cursor) -> Option<()> {
-        let Key::Name(address) = cursor.key()?? else {
+        let Key::Name(address) = cursor.key()? else {
             return None;
         };
         if cursor.eat(".") {
-            let (alias, key) = cursor
-                .0
-                .split_at(cursor.0.find('[').unwrap_or(cursor.0.len()));
-            let mut key = Cursor(key);
-            match key.key().filter(|_| key.0.is_empty()) {
-                Some(key) => {
-                    (self.alias, self.key) = (Some(alias.to_owned()), key.unwrap_or_default())
-                }
-                None => self.alias = Some(cursor.0.to_owned()),
-            }
-        } else if !cursor.0.is_empty() {
+            self.read_alias(cursor);
+        } else if !cursor.is_at_end() {
             return None;
         }
-        self.name = address.rsplit('/').next()?.to_owned();
-        match address.parse::<Source>() {
-            Ok(source) => {
-                (self.name, self.id) = (source.name.clone(), ProviderId::Qualified(source))
-            }
-            // Anything but the legacy namespace is damage, and must not pass for a known provider.
-            Err(_)
-                if address
-                    .rsplit('/')
-                    .nth(1)
-                    .is_some_and(|namespace| namespace != "-") =>
-            {
-                self.name = address.into()
-            }
-            Err(_) => {}
+        if let Ok(source) = address.parse::<Source>() {
+            self.name = source.name().to_owned();
+            self.id = ProviderId::Qualified(source);
+            return Some(());
         }
+        let mut parts = address.rsplit('/');
+        let name = parts.next()?;
+        self.name = match parts.next() {
+            None | Some("-") => name.to_owned(),
+            // Anything but the legacy namespace is damage, and must not pass for a known provider.
+            Some(_) => address.to_string(),
+        };
         Some(())
+    }
+
+    /// `ALIAS[KEY]`. If no key ends it, all of it is the alias.
+    fn read_alias(&mut self, mut cursor: Cursor) {
+        let whole = cursor.rest;
+        let alias = cursor.until(&['[']);
+        match cursor.key() {
+            Some(key) if cursor.is_at_end() => {
+                self.alias = Some(alias.to_owned());
+                self.key = key;
+            }
+            _ => self.alias = Some(whole.to_owned()),
+        }
     }
 
     pub fn source(&self) -> Option<&Source> {

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use super::address::{Address, Key, Mode, ModulePath, ModuleStep};
 use super::quoted::{Quoted, unquote};
 use crate::limits::MAX_KEY_DEPTH;
+use crate::printable::is_hidden;
 
 /// Something in a state that an address can name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -36,63 +37,84 @@ const MALFORMED: AddressError = AddressError(
     "expected an address such as module.m, aws_instance.web, data.aws_ami.base, aws_instance.web[0] or provider.aws.west",
 );
 
-/// The text that is still to be read.
-pub(super) struct Cursor<'t>(pub &'t str);
+/// Reads the parts of an address, one after another. Each gives `None` if it is malformed.
+pub(super) struct Cursor<'t> {
+    /// The text that is still to be read.
+    pub rest: &'t str,
+}
 
-impl Cursor<'_> {
-    pub fn eat(&mut self, prefix: &str) -> bool {
-        self.0
-            .strip_prefix(prefix)
-            .map(|rest| self.0 = rest)
-            .is_some()
+impl<'t> Cursor<'t> {
+    pub fn new(text: &'t str) -> Self {
+        Self { rest: text }
     }
 
-    pub fn quoted(&mut self) -> Option<String> {
-        let (text, rest) = unquote(self.0)?;
-        self.0 = rest;
+    pub fn is_at_end(&self) -> bool {
+        self.rest.is_empty()
+    }
+
+    /// Reads this text if it comes next, and says whether it did.
+    pub fn eat(&mut self, prefix: &str) -> bool {
+        let Some(rest) = self.rest.strip_prefix(prefix) else {
+            return false;
+        };
+        self.rest = rest;
+        true
+    }
+
+    /// Reads up to the first of these characters, or to the end.
+    pub fn until(&mut self, stops: &[char]) -> &'t str {
+        let length = self.rest.find(stops).unwrap_or(self.rest.len());
+        let (text, rest) = self.rest.split_at(length);
+        self.rest = rest;
+        text
+    }
+
+    fn quoted(&mut self) -> Option<String> {
+        let (text, rest) = unquote(self.rest)?;
+        self.rest = rest;
         Some(text)
     }
 
     fn name(&mut self) -> Option<String> {
-        if self.0.starts_with('"') {
+        if self.rest.starts_with('"') {
             return self.quoted();
         }
-        let (name, rest) = self
-            .0
-            .split_at(self.0.find(['.', '[']).unwrap_or(self.0.len()));
-        self.0 = rest;
-        (!name.is_empty()).then(|| name.to_owned())
+        match self.until(&['.', '[']) {
+            "" => None,
+            name => Some(name.to_owned()),
+        }
     }
 
-    /// The outer `None` is a malformed key; the inner one means that there are no brackets.
-    pub fn key(&mut self) -> Option<Option<Key>> {
+    /// A key in brackets. No brackets, and empty ones, are [`Key::None`].
+    pub fn key(&mut self) -> Option<Key> {
         if !self.eat("[") {
-            return Some(None);
+            return Some(Key::None);
         }
-        let key = if self.0.starts_with('"') {
+        let key = if self.rest.starts_with('"') {
             Key::Name(self.quoted()?.into())
         } else {
-            let (digits, rest) = self.0.split_at(self.0.find(']')?);
-            self.0 = rest;
-            if digits.is_empty() {
-                Key::None
-            } else {
-                Key::Index(digits.parse().ok()?)
+            match self.until(&[']']) {
+                "" => Key::None,
+                digits => Key::Index(digits.parse().ok()?),
             }
         };
-        self.eat("]").then_some(Some(key))
+        self.eat("]").then_some(key)
     }
 
     /// Leading module calls, with the dot after them.
     pub fn modules(&mut self) -> Option<ModulePath> {
         let mut steps = Vec::new();
         while self.eat("module.") {
-            steps.push(ModuleStep {
-                name: self.name()?,
-                key: self.key()?.unwrap_or_default(),
-            });
-            let well_ended = self.0.is_empty() || self.eat(".") && !self.0.is_empty();
-            if !well_ended || steps.len() > MAX_KEY_DEPTH {
+            let name = self.name()?;
+            let key = self.key()?;
+            steps.push(ModuleStep { name, key });
+            if steps.len() > MAX_KEY_DEPTH {
+                return None;
+            }
+            if self.is_at_end() {
+                break;
+            }
+            if !self.eat(".") || self.is_at_end() {
                 return None;
             }
         }
@@ -101,41 +123,57 @@ impl Cursor<'_> {
 
     fn target(&mut self) -> Option<Target> {
         let module = self.modules()?;
-        if self.0.is_empty() {
-            return (!module.is_root()).then_some(Target::Module(module));
+        if self.is_at_end() && !module.is_root() {
+            Some(Target::Module(module))
+        } else if self.eat("provider.") {
+            self.provider(module)
+        } else {
+            self.resource(module)
         }
-        if self.eat("provider.") {
-            let name = self.name()?;
+    }
+
+    fn provider(&mut self, module: ModulePath) -> Option<Target> {
+        let name = self.name()?;
+        let alias = if !self.eat(".") {
+            None
+        } else if self.rest.starts_with('"') {
+            Some(self.quoted()?)
+        } else {
             // Old aliases hold dots, as in `${var.place}`, so an alias is all the rest.
-            let alias = match self.eat(".") {
-                true if self.0.starts_with('"') => Some(self.quoted()?),
-                true => Some(std::mem::take(&mut self.0).to_owned()),
-                false => None,
-            };
-            return Some(Target::Provider {
-                module,
-                name,
-                alias,
-            });
-        }
+            Some(std::mem::take(&mut self.rest).to_owned())
+        };
+        Some(Target::Provider {
+            module,
+            name,
+            alias,
+        })
+    }
+
+    fn resource(&mut self, module: ModulePath) -> Option<Target> {
         let mode = if self.eat("data.") {
             Mode::Data
         } else {
             Mode::Managed
         };
         let resource_type = self.name()?.into();
-        let name = self.eat(".").then(|| self.name())??.into();
+        if !self.eat(".") {
+            return None;
+        }
+        let name = self.name()?.into();
+        let has_brackets = self.rest.starts_with('[');
+        let key = self.key()?;
         let address = Address {
             module,
             mode,
             resource_type,
             name,
-            key: Key::None,
+            key,
         };
-        Some(match self.key()? {
-            Some(key) => Target::Instance(Address { key, ..address }),
-            None => Target::Resource(address),
-        })
+        if has_brackets {
+            Some(Target::Instance(address))
+        } else {
+            Some(Target::Resource(address))
+        }
     }
 }
 
@@ -143,11 +181,11 @@ impl FromStr for Target {
     type Err = AddressError;
 
     fn from_str(text: &str) -> Result<Self, AddressError> {
-        let mut cursor = Cursor(text);
-        cursor
-            .target()
-            .filter(|_| cursor.0.is_empty())
-            .ok_or(MALFORMED)
+        let mut cursor = Cursor::new(text);
+        match cursor.target() {
+            Some(target) if cursor.is_at_end() => Ok(target),
+            _ => Err(MALFORMED),
+        }
     }
 }
 
@@ -155,12 +193,17 @@ impl FromStr for ModulePath {
     type Err = AddressError;
 
     fn from_str(text: &str) -> Result<Self, AddressError> {
-        let mut cursor = Cursor(text);
-        cursor
-            .modules()
-            .filter(|_| cursor.0.is_empty())
-            .ok_or(MALFORMED)
+        let mut cursor = Cursor::new(text);
+        match cursor.modules() {
+            Some(module) if cursor.is_at_end() => Ok(module),
+            _ => Err(MALFORMED),
+        }
     }
+}
+
+/// Whether a provider's name or alias would not read back from a flag as it is.
+fn needs_quotes(text: &str) -> bool {
+    text.is_empty() || text.contains(['"', '=']) || text.contains(is_hidden)
 }
 
 impl Display for Target {
@@ -174,20 +217,14 @@ impl Display for Target {
                 name,
                 alias,
             } => {
-                let odd = |text: &str| {
-                    text.is_empty()
-                        || text.contains(|char| {
-                            "\"=".contains(char) || crate::printable::is_hidden(char)
-                        })
-                };
                 out.write_str(&module.qualify("provider."))?;
-                if odd(name) || name.contains(['.', '[']) {
-                    Quoted(name).fmt(out)
+                if needs_quotes(name) || name.contains(['.', '[']) {
+                    Quoted(name).fmt(out)?;
                 } else {
-                    out.write_str(name)
-                }?;
+                    out.write_str(name)?;
+                }
                 match alias {
-                    Some(alias) if odd(alias) => write!(out, ".{}", Quoted(alias)),
+                    Some(alias) if needs_quotes(alias) => write!(out, ".{}", Quoted(alias)),
                     Some(alias) => write!(out, ".{alias}"),
                     None => Ok(()),
                 }

@@ -15,12 +15,10 @@ pub(super) fn check(
     diagnostics: &mut Vec<Diagnostic>,
 ) {
     let resource_type = &*object.address.resource_type;
-    for rule in info
-        .provider
-        .hashes
-        .iter()
-        .filter(|rule| rule.types.contains(&resource_type))
-    {
+    for rule in info.provider.hashes {
+        if !rule.types.contains(&resource_type) {
+            continue;
+        }
         match rule.subject {
             Subject::Sets(names) => {
                 for name in names {
@@ -63,17 +61,7 @@ impl Member<'_> {
 fn check_set(rule: &HashRule, set: Branch, diagnostics: &mut Vec<Diagnostic>) {
     let members = match members(rule, set) {
         Ok(members) => members,
-        Err(path) => {
-            if diagnostics.iter().all(|earlier| earlier.attribute != path) {
-                let message = "the value is not of its type, so the provider crashes when it hashes this element";
-                diagnostics.push(
-                    Diagnostic::new(Code::ValueDoesNotFit, message)
-                        .severity(Severity::Error)
-                        .on(path),
-                );
-            }
-            return;
-        }
+        Err(path) => return report_unhashable(path, diagnostics),
     };
     // The first releases kept sets by position, and some sets were lists in between.
     let is_position =
@@ -94,23 +82,40 @@ fn check_set(rule: &HashRule, set: Branch, diagnostics: &mut Vec<Diagnostic>) {
         let is_explained = member.key.starts_with('~')
             || member.sums.iter().any(|sum| member.is_explained_by(sum));
         if first.key != member.key && infer(first.node) != infer(member.node) {
-            let message = message!(
-                "this element and {} differ but hash alike, so the provider keeps only one, at random; remove or correct one",
-                &AttributePath::from(set.key(first.key))
-            );
-            diagnostics
-                .push(Diagnostic::new(Code::SetKeyCollision, message).on(set.key(member.key)));
+            diagnostics.push(collision(set, member, first));
         } else if !is_explained {
-            let message = message!(
-                "no known release computes this key from these values (expected {}); that alone is no damage",
-                Part::Checksum {
-                    text: expected.to_string(),
-                    values: member.values()
-                }
-            );
-            diagnostics.push(Diagnostic::new(Code::UnknownSetKey, message).on(set.key(member.key)));
+            diagnostics.push(unknown_key(set, member, expected.to_string()));
         }
     }
+}
+
+fn report_unhashable(path: AttributePath<'static>, diagnostics: &mut Vec<Diagnostic>) {
+    if diagnostics.iter().any(|earlier| earlier.attribute == path) {
+        return;
+    }
+    let message =
+        "the value is not of its type, so the provider crashes when it hashes this element";
+    let diagnostic = Diagnostic::new(Code::ValueDoesNotFit, message);
+    diagnostics.push(diagnostic.severity(Severity::Error).on(path));
+}
+
+fn collision(set: Branch, member: &Member, other: &Member) -> Diagnostic {
+    let message = message!(
+        "this element and {} differ but hash alike, so the provider keeps only one, at random; remove or correct one",
+        &AttributePath::from(set.key(other.key))
+    );
+    Diagnostic::new(Code::SetKeyCollision, message).on(set.key(member.key))
+}
+
+fn unknown_key(set: Branch, member: &Member, expected: String) -> Diagnostic {
+    let message = message!(
+        "no known release computes this key from these values (expected {}); that alone is no damage",
+        Part::Checksum {
+            text: expected,
+            values: member.values()
+        }
+    );
+    Diagnostic::new(Code::UnknownSetKey, message).on(set.key(member.key))
 }
 
 /// The members of a set, or the path of a value that no release can hash.
@@ -122,32 +127,42 @@ fn members<'f>(
         return Ok(Vec::new());
     }
     let eras = rule.eras();
-    let member = |(key, node)| {
+    let mut members = Vec::new();
+    for (key, node) in set.children() {
         let sums = eras.iter().map(|era| rule.sum(Element(node), *era));
         match sums.collect() {
-            Ok(sums) => Ok(Member { key, node, sums }),
-            Err(Unreadable(field)) => Err(AttributePath::from(set.key(key)).child(&field)),
+            Ok(sums) => members.push(Member { key, node, sums }),
+            Err(Unreadable(field)) => return Err(AttributePath::from(set.key(key)).child(&field)),
         }
-    };
-    set.children().map(member).collect()
+    }
+    Ok(members)
+}
+
+/// How well an era accounts for a set. The fields count in their order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Score {
+    keys_explained: usize,
+    /// An era whose rule is not known could explain any key.
+    is_untraced: bool,
 }
 
 /// The release that wrote a set is taken to be the newest that explains the most keys.
 fn likeliest_era(members: &[Member]) -> Option<usize> {
-    let sums = &members.first()?.sums;
+    let first_sums = &members.first()?.sums;
     let score = |era: &usize| {
         let is_explained = |member: &&Member| {
-            member.sums[*era] != Sum::Untraced && member.is_explained_by(&member.sums[*era])
+            let sum = &member.sums[*era];
+            *sum != Sum::Untraced && member.is_explained_by(sum)
         };
-        (
-            members.iter().filter(is_explained).count(),
-            sums[*era] == Sum::Untraced,
-        )
+        Score {
+            keys_explained: members.iter().filter(is_explained).count(),
+            is_untraced: first_sums[*era] == Sum::Untraced,
+        }
     };
-    (0..sums.len())
-        .rev()
-        .filter(|era| sums[*era] != Sum::Positional)
-        .max_by_key(score)
+    // Of equal scores the last wins, so the newest era goes last.
+    let oldest_first = (0..first_sums.len()).rev();
+    let hashed = oldest_first.filter(|era| first_sums[*era] != Sum::Positional);
+    hashed.max_by_key(score)
 }
 
 fn check_id(

@@ -13,15 +13,27 @@ type Result<T> = std::result::Result<T, &'static str>;
 const CUT_SHORT: &str = "the data is cut short";
 const BAD_TYPE: &str = "a type definition is malformed";
 
+/// The ids of the types that every stream knows.
+const STRING: TypeId = 6;
+const INTERFACE: TypeId = 8;
+
+type TypeId = i64;
+
 enum Type<'a> {
-    Slice(i64),
-    Map(i64, i64),
-    Struct(Vec<(&'a str, i64)>),
+    Slice { element: TypeId },
+    Map { key: TypeId, element: TypeId },
+    Struct(Vec<Field<'a>>),
+}
+
+#[derive(Default)]
+struct Field<'a> {
+    name: &'a str,
+    id: TypeId,
 }
 
 struct Decoder<'a> {
     input: &'a [u8],
-    types: foldhash::HashMap<i64, Rc<Type<'a>>>,
+    types: foldhash::HashMap<TypeId, Rc<Type<'a>>>,
 }
 
 /// Reads the stream's one value. Structs and maps become objects, and an interface becomes
@@ -43,23 +55,28 @@ pub fn decode(input: &[u8]) -> Result<Value<'_>> {
 
 impl<'a> Decoder<'a> {
     fn take(&mut self, length: u64) -> Result<&'a [u8]> {
-        usize::try_from(length)
-            .ok()
-            .and_then(|length| self.input.split_off(..length))
-            .ok_or(CUT_SHORT)
+        let length = usize::try_from(length).map_err(|_| CUT_SHORT)?;
+        self.input.split_off(..length).ok_or(CUT_SHORT)
     }
 
+    /// One byte below 128, or else the negated number of the bytes that follow, the highest first.
     fn uint(&mut self) -> Result<u64> {
-        match self.take(1)?[0] {
-            small @ ..0x80 => Ok(small.into()),
-            first @ 0xF8.. => Ok(self
-                .take(256 - u64::from(first))?
-                .iter()
-                .fold(0, |n, byte| n << 8 | u64::from(*byte))),
-            _ => Err("a number is too long"),
+        let first = u64::from(self.take(1)?[0]);
+        if first < 128 {
+            return Ok(first);
         }
+        let length = 256 - first;
+        if length > 8 {
+            return Err("a number is too long");
+        }
+        let mut number = 0;
+        for byte in self.take(length)? {
+            number = (number << 8) | u64::from(*byte);
+        }
+        Ok(number)
     }
 
+    /// The lowest bit says whether the others are complemented.
     fn int(&mut self) -> Result<i64> {
         let folded = self.uint()?;
         let half = (folded >> 1) as i64;
@@ -88,7 +105,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// The id of the value that follows, after any definitions. Each of those ends its message.
-    fn type_id(&mut self) -> Result<i64> {
+    fn type_id(&mut self) -> Result<TypeId> {
         loop {
             let id = self.int()?;
             if id >= 0 {
@@ -99,86 +116,125 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    fn name_and_id(&mut self) -> Result<(&'a str, i64)> {
-        let mut pair = ("", 0);
-        self.fields(|this, field| match field {
-            0 => this.string().map(|name| pair.0 = name),
-            1 => this.int().map(|id| pair.1 = id),
-            _ => Err(BAD_TYPE),
+    fn name_and_id(&mut self) -> Result<Field<'a>> {
+        let mut field = Field::default();
+        self.fields(|this, number| {
+            match number {
+                0 => field.name = this.string()?,
+                1 => field.id = this.int()?,
+                _ => return Err(BAD_TYPE),
+            }
+            Ok(())
         })?;
-        Ok(pair)
+        Ok(field)
     }
 
-    fn definition(&mut self, id: i64, kind: u64) -> Result<()> {
+    fn definition(&mut self, id: TypeId, kind: u64) -> Result<()> {
         const STRUCT: u64 = 2;
         const MAP: u64 = 3;
-        let (mut ids, mut members) = ([0; 2], Vec::new());
-        self.fields(|this, field| match field {
-            0 => this.name_and_id().map(drop),
-            1 if kind == STRUCT => (0..this.uint()?)
-                .try_for_each(|_| this.name_and_id().map(|member| members.push(member))),
-            1 | 2 => this.int().map(|id| ids[field as usize - 1] = id),
-            _ => Err(BAD_TYPE),
+        let mut first_id = 0;
+        let mut second_id = 0;
+        let mut members = Vec::new();
+        self.fields(|this, number| {
+            match number {
+                0 => {
+                    // The type's own name is of no use.
+                    this.name_and_id()?;
+                }
+                1 if kind == STRUCT => {
+                    for _ in 0..this.uint()? {
+                        members.push(this.name_and_id()?);
+                    }
+                }
+                1 => first_id = this.int()?,
+                2 => second_id = this.int()?,
+                _ => return Err(BAD_TYPE),
+            }
+            Ok(())
         })?;
         let defined = match kind {
             STRUCT => Type::Struct(members),
-            MAP => Type::Map(ids[0], ids[1]),
-            _ => Type::Slice(ids[0]),
+            MAP => Type::Map {
+                key: first_id,
+                element: second_id,
+            },
+            _ => Type::Slice { element: first_id },
         };
         self.types.insert(id, Rc::new(defined));
         Ok(())
     }
 
-    fn value(&mut self, id: i64, depth: usize) -> Result<Value<'a>> {
-        const STRING: i64 = 6;
-        const INTERFACE: i64 = 8;
+    fn value(&mut self, id: TypeId, depth: usize) -> Result<Value<'a>> {
         if depth > MAX_DEPTH {
             return Err("a value is nested too deeply");
         }
         match id {
             STRING => return self.string().map(Value::string),
-            INTERFACE if self.bytes()?.is_empty() => return Ok(Value::Null),
-            INTERFACE => {
-                return self
-                    .type_id()
-                    .and_then(|_| self.bytes())
-                    .map(|_| Value::Bool(true));
-            }
+            INTERFACE => return self.interface(),
             _ => {}
         }
-        let (mut items, mut members) = (Vec::new(), Vec::new());
-        match &*self
+        let defined = self
             .types
             .get(&id)
             .cloned()
-            .ok_or("a value has a type that no state holds")?
-        {
-            Type::Slice(element) => {
-                (0..self.uint()?).try_for_each(|_| {
-                    self.value(*element, depth + 1).map(|item| items.push(item))
-                })?;
-                return Ok(Value::List(items));
-            }
-            Type::Map(STRING, element) => {
-                for _ in 0..self.uint()? {
-                    members.push((self.string()?, self.value(*element, depth + 1)?));
-                }
-            }
-            Type::Map(..) => return Err("a map has keys that are not strings"),
-            Type::Struct(fields) => self.fields(|this, field| {
-                let (name, id) = usize::try_from(field)
-                    .ok()
-                    .and_then(|at| fields.get(at))
-                    .ok_or(BAD_TYPE)?;
-                this.value(*id, depth + 1)
-                    .map(|value| members.push((*name, value)))
-            })?,
-        }
-        let object = Value::object(members);
-        if object.fields().is_sorted_by(|a, b| a.0 < b.0) {
-            Ok(object)
-        } else {
-            Err("a key is given twice")
+            .ok_or("a value has a type that no state holds")?;
+        match &*defined {
+            Type::Slice { element } => self.slice(*element, depth + 1),
+            Type::Map {
+                key: STRING,
+                element,
+            } => self.map(*element, depth + 1),
+            Type::Map { .. } => Err("a map has keys that are not strings"),
+            Type::Struct(fields) => self.structure(fields, depth + 1),
         }
     }
+
+    fn interface(&mut self) -> Result<Value<'a>> {
+        let type_name = self.bytes()?;
+        if type_name.is_empty() {
+            return Ok(Value::Null);
+        }
+        self.type_id()?;
+        self.bytes()?;
+        Ok(Value::Bool(true))
+    }
+
+    fn slice(&mut self, element: TypeId, depth: usize) -> Result<Value<'a>> {
+        let mut items = Vec::new();
+        for _ in 0..self.uint()? {
+            items.push(self.value(element, depth)?);
+        }
+        Ok(Value::List(items))
+    }
+
+    fn map(&mut self, element: TypeId, depth: usize) -> Result<Value<'a>> {
+        let mut members = Vec::new();
+        for _ in 0..self.uint()? {
+            let key = self.string()?;
+            members.push((key, self.value(element, depth)?));
+        }
+        object(members)
+    }
+
+    fn structure(&mut self, fields: &[Field<'a>], depth: usize) -> Result<Value<'a>> {
+        let mut members = Vec::new();
+        self.fields(|this, number| {
+            let position = usize::try_from(number).map_err(|_| BAD_TYPE)?;
+            let field = fields.get(position).ok_or(BAD_TYPE)?;
+            members.push((field.name, this.value(field.id, depth)?));
+            Ok(())
+        })?;
+        object(members)
+    }
+}
+
+fn object<'a>(members: Vec<(&'a str, Value<'a>)>) -> Result<Value<'a>> {
+    let object = Value::object(members);
+    let has_distinct_keys = object
+        .fields()
+        .is_sorted_by(|(first, _), (next, _)| first < next);
+    if !has_distinct_keys {
+        return Err("a key is given twice");
+    }
+    Ok(object)
 }

@@ -1,0 +1,193 @@
+//! Reads formats 1, 2 and 3, which differ in little but their outputs and tainted objects.
+
+mod resource;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer};
+
+pub(super) use resource::{Resource, StoredInstance};
+
+use super::provider_config::implied;
+use super::{Key, ModulePath, ModuleStep, Object, Output, ProviderConfig, ReadError, State};
+use crate::json::read::{Members, Str, sort_members};
+use crate::json::record::{record, respell_fields};
+use crate::json::{Fields, Text, Value};
+use crate::limits::MAX_KEY_DEPTH;
+
+record! {
+    pub(super) struct StoredModule<'a> {
+        "path" => path: Vec<Str<'a>>,
+        "outputs" => outputs: Members<'a, Value<'a>>,
+        "resources" => resources: Members<'a, Option<Resource<'a>>>,
+        "depends_on" => depends_on: Vec<Str<'a>>,
+    }
+}
+
+/// A module whose resources are objects already. Those take less room than the entries they come from.
+pub(super) struct Module<'a> {
+    path: ModulePath,
+    has_path: bool,
+    outputs: Fields<'a>,
+    depends_on: Vec<Text<'a>>,
+    objects: Vec<Object<'a>>,
+    unknown_fields: Vec<(String, String)>,
+}
+
+impl<'a> TryFrom<StoredModule<'a>> for Module<'a> {
+    type Error = ReadError;
+
+    fn try_from(stored: StoredModule<'a>) -> Result<Self, ReadError> {
+        let path = module_path(&stored.path)?;
+        let Members(outputs) = stored.outputs;
+        let Members(resources) = stored.resources;
+        let mut module = Self {
+            path: path.clone(),
+            has_path: !stored.path.is_empty(),
+            outputs,
+            depends_on: texts(stored.depends_on),
+            objects: Vec::with_capacity(resources.len()),
+            unknown_fields: Vec::new(),
+        };
+        module.note_unknown_fields(stored.rest, || path.as_str().to_owned());
+        // Most resources of a module share a few configurations.
+        let mut providers = foldhash::HashMap::<ProviderSpelling, Arc<ProviderConfig>>::default();
+        for (key, entry) in resources {
+            let entry = entry.unwrap_or_default();
+            let address = resource::address(&path, &key, &entry.resource_type.0);
+            let resource_type = &address.resource_type;
+            let spelling = ProviderSpelling {
+                stored: entry.provider.0.clone(),
+                implied: resource::slice(resource_type, 0..implied(resource_type).len()),
+            };
+            let parse = || {
+                Arc::new(ProviderConfig::parse(
+                    &entry.provider.0,
+                    &path,
+                    resource_type,
+                ))
+            };
+            let provider = providers.entry(spelling).or_insert_with(parse).clone();
+            resource::read(&mut module, address, provider, entry)?;
+        }
+        Ok(module)
+    }
+}
+
+/// All that decides which provider configuration an entry is under, within one module.
+#[derive(PartialEq, Eq, Hash)]
+struct ProviderSpelling<'a> {
+    stored: Text<'a>,
+    /// The provider that the entry's type implies.
+    implied: Text<'a>,
+}
+
+impl Module<'_> {
+    fn note_unknown_fields(&mut self, fields: Fields, place: impl Fn() -> String) {
+        for (name, value) in fields {
+            if !value.is_blank() {
+                self.unknown_fields.push((place(), name.into_owned()));
+            }
+        }
+    }
+}
+
+/// The error is kept for later, since the file may turn out not to be a state of these formats at all.
+pub(super) struct ReadModule<'a>(pub Result<Module<'a>, ReadError>);
+
+impl ReadModule<'_> {
+    /// Whether this is a module of a state, and not whatever another file calls a module.
+    pub fn is_recognized(&self) -> bool {
+        self.0.as_ref().is_ok_and(|module| {
+            module.has_path || !module.objects.is_empty() || !module.outputs.is_empty()
+        })
+    }
+}
+
+impl<'a> Deserialize<'a> for ReadModule<'a> {
+    fn deserialize<D: Deserializer<'a>>(input: D) -> Result<Self, D::Error> {
+        StoredModule::deserialize(input).map(|stored| Self(stored.try_into()))
+    }
+}
+
+pub(super) fn read<'a>(
+    state: &mut State<'a>,
+    modules: Vec<ReadModule<'a>>,
+) -> Result<(), ReadError> {
+    let readable = modules.iter().flat_map(|ReadModule(module)| module);
+    state
+        .objects
+        .reserve(readable.map(|module| module.objects.len()).sum());
+    let mut root_outputs = Vec::new();
+    for ReadModule(module) in modules {
+        let mut module = module?;
+        if module.path.is_root() {
+            root_outputs.append(&mut module.outputs);
+        }
+        state.objects.extend(module.objects);
+        state.unknown_fields.extend(module.unknown_fields);
+        state.modules.push(super::Module {
+            outputs: outputs(state.format, &module.path, module.outputs)?,
+            path: module.path,
+            depends_on: module.depends_on,
+        });
+    }
+    state.outputs = outputs(state.format, &ModulePath::default(), root_outputs)?;
+    Ok(())
+}
+
+pub(super) fn texts(strings: Vec<Str<'_>>) -> Vec<Text<'_>> {
+    strings.into_iter().map(|text| text.0).collect()
+}
+
+fn module_path(path: &[Str]) -> Result<ModulePath, ReadError> {
+    if path.len() > MAX_KEY_DEPTH {
+        let cause = format!("a path is deeper than the limit of {MAX_KEY_DEPTH} modules");
+        return Err(ReadError::damaged("modules", cause));
+    }
+    let [Str(root), calls @ ..] = path else {
+        return Ok(ModulePath::default());
+    };
+    if root != "root" {
+        let place = format!("the module path that starts with {root:?}");
+        return Err(ReadError::damaged(place, "it must start with \"root\""));
+    }
+    let step = |Str(name): &Str| ModuleStep {
+        name: name.to_string(),
+        key: Key::None,
+    };
+    Ok(ModulePath::new(calls.iter().map(step).collect()))
+}
+
+fn outputs<'a>(
+    format: u8,
+    module: &ModulePath,
+    mut stored: Fields<'a>,
+) -> Result<Vec<Output<'a>>, ReadError> {
+    sort_members(&mut stored)
+        .map_err(|cause| ReadError::damaged(module.qualify("outputs"), cause))?;
+    let mut outputs = Vec::with_capacity(stored.len());
+    // From format 2 on, an output is an object around its value.
+    let is_wrapped = format > 1;
+    for (name, mut value) in stored {
+        if is_wrapped && let Value::Object(fields) = &mut value {
+            let place = || module.qualify(&format!("output.{name}"));
+            respell_fields(fields, &["sensitive", "type", "value"])
+                .map_err(|cause| ReadError::damaged(place(), cause))?;
+        }
+        let sensitive = *value.get("sensitive") == Value::Bool(true);
+        if is_wrapped && (value.has("value") || value.has("type")) {
+            value = value
+                .get_mut("value")
+                .map(std::mem::take)
+                .unwrap_or_default();
+        }
+        outputs.push(Output {
+            name,
+            value,
+            sensitive,
+            ..Output::default()
+        });
+    }
+    Ok(outputs)
+}
