@@ -10,13 +10,13 @@ use crate::json::Value;
 use crate::json::read::{self, JsonError};
 use crate::provider::Provider;
 use crate::registry;
-use crate::state::{Address, Mode, ReadError, Target, implied};
+use crate::state::{Address, Mode, ReadError, Target, explain_wrapping, implied};
 
 /// Why bytes are not a plan that can be judged. No message quotes a value of the input.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum PlanError {
-    /// Not text.
+    /// Not text, or not the plan alone.
     #[error(transparent)]
     Unreadable(ReadError),
     /// Not JSON, or not of a plan's shape.
@@ -206,7 +206,12 @@ impl PriorResource {
 
 impl<'a> Plan<'a> {
     pub fn read(text: &'a str) -> Result<Self, PlanError> {
-        let plan: Self = read::document(text).map_err(PlanError::Json)?;
+        let plan: Self = read::document(text).map_err(|error| {
+            match explain_wrapping(text, "format_version") {
+                Some(cause) => PlanError::Unreadable(cause),
+                None => PlanError::Json(error),
+            }
+        })?;
         let has_result = plan.planned_values.is_some() || plan.errored;
         if !has_result || plan.format_version.is_empty() {
             return Err(PlanError::NotAPlan);

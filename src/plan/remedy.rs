@@ -14,13 +14,22 @@ pub(super) fn for_differences(
     differences: &[&Difference],
     expressions: Option<&Value>,
 ) -> Vec<String> {
+    let mut remedies = Vec::new();
     let mut seen = foldhash::HashSet::default();
-    let remedies = differences
-        .iter()
-        .filter_map(|difference| remedy(entry, difference, expressions));
+    let mut changed_collections = foldhash::HashSet::default();
+    for difference in differences {
+        // A second attribute that held the very same map is computed from the first, as `tags_all` is.
+        let is_map = !difference.before.fields().is_empty();
+        if is_map && !changed_collections.insert((difference.path.parent(), difference.before)) {
+            continue;
+        }
+        if let Some(remedy) = remedy(entry, difference, expressions)
+            && seen.insert(remedy.clone())
+        {
+            remedies.push(remedy);
+        }
+    }
     remedies
-        .filter(|remedy| seen.insert(remedy.clone()))
-        .collect()
 }
 
 fn remedy(
@@ -65,6 +74,10 @@ fn remedy(
         return Some(
             "the state lacks what this release expects: run `statemig upgrade --plugin-dir .terraform/providers` on it".into(),
         );
+    }
+    // A collection is no default. The provider has computed it, or it comes from a `dynamic` block.
+    if after.scalar().is_none() && !after.is_blank() {
+        return None;
     }
     if before.is_blank() {
         return Some(format!(

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use serde::de::IgnoredAny;
 
-use super::{ReadError, State, format0, format4, legacy};
+use super::{ReadError, State, explain_wrapping, format0, format4, legacy};
 use crate::json::read::{self, JsonError, Members, Str};
 use crate::json::record::{record, respell_fields};
 use crate::json::{Value, split};
@@ -152,9 +152,14 @@ fn parse<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Result<Document<'a
     if let Some(document) = parse_in_pieces(text, outline) {
         return Ok(document);
     }
-    read::document(text).map_err(|error| match error {
-        JsonError::Shape { .. } => classify_non_state(text).unwrap_or(ReadError::Json(error)),
-        _ => ReadError::Json(error),
+    read::document(text).map_err(|error| {
+        let known_cause = match error {
+            JsonError::Shape { .. } => {
+                explain_wrapping(text, "version").or_else(|| classify_non_state(text))
+            }
+            _ => explain_wrapping(text, "version"),
+        };
+        known_cause.unwrap_or(ReadError::Json(error))
     })
 }
 

@@ -18,6 +18,31 @@ pub enum ReadError {
     /// Not JSON, or not of a state's shape.
     #[error("{0}; correct the file, or take a copy from its backup or backend")]
     Json(JsonError),
+    /// A sound document, with other lines before or after it.
+    #[error(
+        "the file has other text, such as log lines, around the JSON; keep only lines {first} to {last}, \
+         or fetch it again with TF_LOG unset and no wrapper around `terraform`"
+    )]
+    LogLines {
+        /// The line on which the JSON starts.
+        first: usize,
+        /// The line on which it ends.
+        last: usize,
+    },
+    /// Two versions, as a merge leaves them.
+    #[error(
+        "the file has merge conflict markers at line {line}; check out the one version that Terraform wrote last. \
+         Do not mix the two, since that can lose objects"
+    )]
+    MergeConflict {
+        /// The line of the first marker.
+        line: usize,
+    },
+    /// Base64, as some stores give their values.
+    #[error(
+        "the file is encoded as base64; decode it with `base64 -d`, and unpack the result if it is compressed"
+    )]
+    Base64,
     /// The output of `terraform show -json PLAN`.
     #[error(
         "this is a plan, not a state; give the .tfstate file, or judge the plan with `statemig verify-plan`"

@@ -12,6 +12,7 @@ mod quoted;
 mod source;
 mod target;
 mod values;
+mod wrapping;
 
 use std::sync::Arc;
 
@@ -26,6 +27,7 @@ pub(crate) use decode::{Input, text_of};
 pub(crate) use provider_config::{ProviderConfig, ProviderId, implied};
 pub(crate) use quoted::Quoted;
 pub(crate) use values::{Attributes, literal_type, packed_list};
+pub(crate) use wrapping::explain_wrapping;
 
 use crate::json::{Fields, Text, Value};
 use crate::parallel;

@@ -27,7 +27,8 @@ fn the_pipeline_recipe_runs_twice() {
     let (posted, state) = (folder.read("posted"), folder.state());
     assert!(posted.starts_with(b"### statemig upgrade"));
     folder.shell(&recipe).exits(0);
-    assert!(folder.read("posted") == posted && folder.state() == state);
+    assert!(folder.read("posted") == posted);
+    assert!(folder.state() == state);
 }
 
 #[test]

@@ -14,8 +14,9 @@ fn every_finding_code_has_a_row() {
         .collect();
     assert_eq!(rows.len(), Code::ALL.len());
     for (row, code) in rows.iter().zip(Code::ALL) {
+        assert_eq!(row.len(), 4, "{code:?} {row:?}");
         assert!(
-            row.len() == 4 && row[0].contains(&format!("`{}`", code.as_str())),
+            row[0].contains(&format!("`{}`", code.as_str())),
             "{code:?} {row:?}"
         );
         assert!(
@@ -47,10 +48,8 @@ fn every_flag_is_in_the_command_reference() {
             .filter_map(|line| line.split_whitespace().next())
             .filter(|word| word.starts_with("--"))
             .collect();
-        assert!(
-            !flags.is_empty() && flags.iter().all(|flag| page.contains(flag)),
-            "{flags:?}"
-        );
+        assert!(!flags.is_empty(), "{flags:?}");
+        assert!(flags.iter().all(|flag| page.contains(flag)), "{flags:?}");
     }
 }
 
@@ -62,8 +61,6 @@ fn the_commands_of_the_reference_run() {
     for commands in code_blocks("docs/commands.md", "sh") {
         folder.shell(&format!("cd work\n{commands}")).exits(0);
     }
-    assert!(
-        folder.read("work/terraform.tfstate") == testdata(WEBSTACK)
-            && folder.read("upgraded/terraform.tfstate") == folder.read("work/upgraded.json")
-    );
+    assert!(folder.read("work/terraform.tfstate") == testdata(WEBSTACK));
+    assert!(folder.read("upgraded/terraform.tfstate") == folder.read("work/upgraded.json"));
 }

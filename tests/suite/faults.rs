@@ -94,8 +94,11 @@ fn resource_name_starts_with_digit() {
         .cloned()
         .collect();
     assert!(
-        dependencies.contains(&json!("aws_subnet.first"))
-            && !dependencies.contains(&json!("aws_subnet.1a")),
+        dependencies.contains(&json!("aws_subnet.first")),
+        "{dependencies:?}"
+    );
+    assert!(
+        !dependencies.contains(&json!("aws_subnet.1a")),
         "{dependencies:?}"
     );
     assert_eq!(
@@ -142,11 +145,10 @@ fn stale_depends_on() {
     let [note] = result.findings(Code::DependencyDropped)[..] else {
         panic!()
     };
+    assert_eq!(note.address, "aws_instance.web", "{note:?}");
     assert!(
-        note.address == "aws_instance.web"
-            && note
-                .message
-                .ends_with("aws_security_group.443-in, local.zone"),
+        note.message
+            .ends_with("aws_security_group.443-in, local.zone"),
         "{note:?}"
     );
 }
@@ -218,7 +220,9 @@ fn unknown_value_placeholder() {
 #[test]
 fn utf16_with_bom() {
     let text = String::from_utf8(fault("utf16-with-bom", "").bytes).unwrap();
-    assert!(text.starts_with("{\n") && text.contains("Zürich 倉庫") && !text.contains('\r'));
+    assert!(text.starts_with("{\n"));
+    assert!(text.contains("Zürich 倉庫"));
+    assert!(!text.contains('\r'));
 }
 
 #[test]
@@ -284,11 +288,11 @@ fn count_disagrees_with_elements() {
     .map(length);
     assert_eq!(lengths, [2, 2, 1, 1, 1]);
     let warnings = result.findings(Code::CounterMismatch);
+    assert_eq!(warnings.len(), 5, "{warnings:#?}");
     assert!(
-        warnings.len() == 5
-            && warnings
-                .iter()
-                .all(|finding| finding.severity == Severity::Warning),
+        warnings
+            .iter()
+            .all(|finding| finding.severity == Severity::Warning),
         "{warnings:#?}"
     );
 }
@@ -333,7 +337,8 @@ fn removed_attributes() {
                 resource["mode"] == "managed" && instance["attributes"][name].is_string()
             })
     };
-    assert!(kept("network_interface_id") && kept("b64"));
+    assert!(kept("network_interface_id"));
+    assert!(kept("b64"));
 }
 
 #[test]

@@ -245,11 +245,9 @@ fn all_that_is_left_out_is_named() {
     let [outputs, remote] = result.findings(Code::LeftOut)[..] else {
         panic!()
     };
-    assert!(
-        outputs.address == "module.m"
-            && outputs.message.ends_with(": address")
-            && remote.message.contains("`remote`")
-    );
+    assert_eq!(outputs.address, "module.m");
+    assert!(outputs.message.ends_with(": address"));
+    assert!(remote.message.contains("`remote`"));
     assert_eq!(
         (
             result.state["resources"].clone(),
@@ -363,4 +361,36 @@ fn to_3_changes_nothing_but_counters_and_steps() {
         )
         .is_err()
     );
+}
+
+/// Threads write the file in runs of 256 objects.
+#[test]
+fn a_resource_that_spans_parallel_runs_is_written_once_and_whole() {
+    // The runs end inside `b`, just before its end, at its end and just after it.
+    for count in [254, 255, 256, 700] {
+        let mut resources = json!({"null_resource.a": entry(0, json!({"id": "a"})), "null_resource.c": entry(0, json!({"id": "c"}))});
+        for index in 0..count {
+            resources[format!("null_resource.b.{index}")] =
+                entry(0, json!({"id": format!("b{index}")}));
+        }
+        let result = upgrade(&legacy(resources), "");
+        let resources = result.state["resources"].as_array().unwrap();
+        let names: Vec<_> = resources.iter().map(|resource| &resource["name"]).collect();
+        assert_eq!(names, ["a", "b", "c"]);
+        let instances = resources[1]["instances"].as_array().unwrap();
+        assert_eq!(instances.len(), count);
+        for (index, instance) in instances.iter().enumerate() {
+            assert_eq!(instance["index_key"], index);
+            assert_eq!(instance["attributes"]["id"], format!("b{index}"));
+        }
+
+        // No seam shows in the layout: each line is indented by its depth.
+        let mut depth = 0;
+        for line in str::from_utf8(&result.bytes).unwrap().lines() {
+            let text = line.trim_start();
+            depth -= usize::from(text.starts_with(['}', ']']));
+            assert_eq!(line.len() - text.len(), 2 * depth, "{line}");
+            depth += usize::from(text.ends_with(['{', '[']));
+        }
+    }
 }

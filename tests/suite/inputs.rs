@@ -1,5 +1,6 @@
 //! Files as people save them, and files that are no state.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use statemig::limits::{MAX_BYTES, MAX_DEPTH, MAX_KEY_DEPTH};
 use statemig::{Options, Status};
 
@@ -52,10 +53,8 @@ fn encoding_line_ends_and_layout_make_no_difference() {
         ];
         for (number, form) in forms.iter().enumerate() {
             let result = upgrade(form, "");
-            assert!(
-                !clean.bytes.is_empty() && result.bytes == clean.bytes,
-                "{name}, form {number}"
-            );
+            assert!(!clean.bytes.is_empty(), "{name}, form {number}");
+            assert!(result.bytes == clean.bytes, "{name}, form {number}");
             assert_eq!(
                 result.report.findings, clean.report.findings,
                 "{name}, form {number}"
@@ -89,6 +88,62 @@ fn an_empty_file_is_skipped() {
         folder.statemig("upgrade terraform.tfstate").exits(0);
         assert_eq!((folder.files().len(), folder.state()), (1, empty.into()));
     }
+}
+
+#[test]
+fn log_lines_conflict_markers_and_base64_are_named() {
+    let state = String::from_utf8(testdata("example.tfstate")).unwrap();
+    let lines = state.lines().count();
+    let encoded = BASE64_STANDARD.encode(&state);
+    let conflict = state.replacen(
+        '\n',
+        "\n<<<<<<< HEAD\n\"a\": 1,\n=======\n>>>>>>> other\n",
+        1,
+    );
+    let after_one_line = format!(
+        "log lines, around the JSON; keep only lines 2 to {}",
+        lines + 1
+    );
+    let cases = [
+        (
+            format!("2019/05/01 12:00:00 [INFO] Terraform version: 0.11.14\n{state}"),
+            &*after_one_line,
+        ),
+        (
+            format!("[command]/usr/bin/terraform state pull\n{state}::debug::exitcode: 0\n"),
+            &after_one_line,
+        ),
+        (
+            format!("{{\"@level\": \"info\"}}\r\n{state}"),
+            &after_one_line,
+        ),
+        (
+            format!("{state}Releasing state lock.\n"),
+            &format!("keep only lines 1 to {lines}"),
+        ),
+        (conflict, "merge conflict markers at line 2"),
+        (format!("{encoded}\n"), "encoded as base64"),
+        (format!("\"{encoded}\""), "encoded as base64"),
+        (
+            format!("{}\n{}", &encoded[..76], &encoded[76..]),
+            "encoded as base64",
+        ),
+    ];
+    for (text, cause) in cases {
+        let folder = Folder::with(text.as_bytes());
+        folder
+            .statemig("upgrade terraform.tfstate")
+            .exits(1)
+            .says(cause);
+        assert_eq!(folder.files(), ["terraform.tfstate"]);
+        assert_eq!(folder.state(), text.as_bytes());
+    }
+
+    let plan = "[command]terraform show -json plan\n{\"format_version\":\"1.2\",\"planned_values\":{}}\n::debug::x";
+    Folder::with(plan.as_bytes())
+        .statemig("verify-plan terraform.tfstate")
+        .exits(1)
+        .says("keep only lines 2 to 2");
 }
 
 #[test]
@@ -127,14 +182,12 @@ fn what_is_no_state_gets_one_message_and_is_untouched() {
             .statemig("upgrade terraform.tfstate")
             .exits(1)
             .says(cause);
-        assert!(
-            run.out.is_empty()
-                && run.err.lines().count() == 1
-                && run.err.starts_with("error: terraform.tfstate: "),
-            "{run:?}"
-        );
+        assert!(run.out.is_empty(), "{run:?}");
+        assert_eq!(run.err.lines().count(), 1, "{run:?}");
+        assert!(run.err.starts_with("error: terraform.tfstate: "), "{run:?}");
         assert!(run.err.matches(" line ").count() <= 1, "{run:?}");
-        assert!(folder.files().len() == 1 && folder.state() == bytes);
+        assert_eq!(folder.files().len(), 1);
+        assert!(folder.state() == bytes);
     }
 }
 
@@ -215,7 +268,7 @@ fn a_build_without_s3_says_how_to_get_it() {
     Folder::new()
         .statemig("upgrade s3://bucket/key")
         .exits(1)
-        .says("--features s3");
+        .says("--features backends");
 }
 
 #[test]

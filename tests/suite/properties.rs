@@ -161,15 +161,10 @@ fn exercise(bytes: &[u8]) {
                 written_to: None,
                 backup: None,
             }];
-            [
-                ReportFormat::Text,
-                ReportFormat::Diff,
-                ReportFormat::Markdown,
-                ReportFormat::Json,
-                ReportFormat::Plan,
-            ]
-            .iter()
-            .for_each(|form| drop(form.render(&files, false)));
+            use ReportFormat::{Diff, Json, Markdown, Plan, Text};
+            for form in [Text, Diff, Markdown, Json, Plan] {
+                form.render(&files, false);
+            }
         }
     }
     let _ = (
@@ -222,7 +217,8 @@ proptest! {
     fn flattening_a_value_and_upgrading_it_gives_it_back((typed, flat) in security_group()) {
         let result = upgrade(&legacy(json!({"aws_security_group.x": entry(1, flat)})), "");
         let got = result.attributes("aws_security_group.x");
-        prop_assert!(got["tags"] == typed["tags"] && holds(&got["ingress"], &typed["ingress"]), "{} is not {}", got, typed);
+        prop_assert!(got["tags"] == typed["tags"], "{} is not {}", got, typed);
+        prop_assert!(holds(&got["ingress"], &typed["ingress"]), "{} is not {}", got, typed);
         for rule in typed["ingress"].as_array().unwrap() {
             prop_assert!(got["ingress"].as_array().unwrap().iter().any(|ours| ["cidr_blocks", "security_groups"].iter().all(|name| ours[name] == rule[name])));
         }

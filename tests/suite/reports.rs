@@ -463,9 +463,9 @@ fn text_from_a_state_stays_text() {
                 "upgrade terraform.tfstate --dry-run --show-sensitive --format {form}"
             ))
             .exits(1);
+        assert!(run.out.contains("img"), "{form}");
         assert!(
-            run.out.contains("img")
-                && !(run.out.clone() + &run.err).contains(['\u{1b}', '\u{9b}', '\u{202e}', '\r']),
+            !(run.out.clone() + &run.err).contains(['\u{1b}', '\u{9b}', '\u{202e}', '\r']),
             "{form}"
         );
         if form == "markdown" {
@@ -478,11 +478,9 @@ fn text_from_a_state_stays_text() {
                     None => prose += line,
                 }
             }
-            assert!(
-                fence.is_none() && !prose.contains("img") && !prose.contains('@'),
-                "{}",
-                run.out
-            );
+            assert!(fence.is_none(), "{}", run.out);
+            assert!(!prose.contains("img"), "{}", run.out);
+            assert!(!prose.contains('@'), "{}", run.out);
         }
     }
 }

@@ -44,7 +44,13 @@ fn assert_no_secret(run: &Run) {
     // The last is the start of the mark in base64.
     for secret in [MARK, PIN, "aHVudGVy"] {
         assert!(
-            !run.out.contains(secret) && !run.err.contains(secret),
+            !run.out.contains(secret),
+            "{secret} in:\n{}\n{}",
+            run.out,
+            run.err
+        );
+        assert!(
+            !run.err.contains(secret),
             "{secret} in:\n{}\n{}",
             run.out,
             run.err

@@ -21,7 +21,8 @@ fn it_has_nothing_to_say_about_the_estates() {
             folder.statemig("validate . --format json").exits(0).json()["files"][0]["findings"],
             json!([])
         );
-        assert!(folder.files().len() == 1 && folder.state() == testdata(estate));
+        assert_eq!(folder.files().len(), 1);
+        assert!(folder.state() == testdata(estate));
     }
 }
 
@@ -68,10 +69,10 @@ fn a_changed_key_or_id_is_a_note_with_the_one_expected() {
             .exits(0)
             .json();
         let finding = &report["files"][0]["findings"][0];
+        assert_eq!(finding["code"], code, "{start} {finding}");
+        assert_eq!(finding["severity"], "note", "{start} {finding}");
         assert!(
-            finding["code"] == code
-                && finding["severity"] == "note"
-                && finding["message"].as_str().unwrap().contains(sum),
+            finding["message"].as_str().unwrap().contains(sum),
             "{start} {finding}"
         );
     }

@@ -168,6 +168,35 @@ fn an_argument_that_is_not_set_gets_the_line_that_keeps_its_value() {
 }
 
 #[test]
+fn what_the_provider_computes_gets_no_line() {
+    let cures = |before: Json, after: Json, expressions: Json| {
+        let values = json!({"actions": ["update"], "before": before, "after": after});
+        let mut document = plan(json!([{"address": "a_a.x", "change": values}]));
+        document["configuration"] = json!({"root_module": {"resources": [{"address": "a_a.x", "expressions": expressions}]}});
+        let mut verdict = verify(document.to_string().as_bytes(), None).unwrap();
+        verdict.changes.remove(0).cures
+    };
+    let tagged = json!({"tags": {"a": "1"}, "tags_all": {"a": "1"}});
+    let retagged = json!({"tags": {"a": "2"}, "tags_all": {"a": "2", "default": "3"}});
+    assert_eq!(
+        cures(tagged.clone(), retagged, json!({"tags": {}})),
+        [""; 0]
+    );
+
+    let untagged = cures(tagged, json!({"tags": null, "tags_all": {}}), json!({}));
+    assert_eq!(untagged.len(), 1);
+    assert!(
+        untagged[0].contains("set tags in the resource"),
+        "{untagged:?}"
+    );
+
+    // A plan's configuration leaves out `dynamic` blocks.
+    let one_rule = json!({"rule": [{"port": 1}]});
+    let two_rules = json!({"rule": [{"port": 1}, {"port": 2}]});
+    assert_eq!(cures(one_rule, two_rules, json!({})), [""; 0]);
+}
+
+#[test]
 fn each_change_has_its_class() {
     let replace = ["delete", "create"];
     for (entry, class, action) in [
