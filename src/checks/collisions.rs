@@ -58,7 +58,7 @@ fn collision(first: &Object, second: &Object, namer: &mut Namer) -> Diagnostic {
     }
     if first.id() == second.id() {
         let message = message!(
-            "{} is stored twice, here and with no index, with other values; a plan would destroy it as a spare. \
+            "{} is stored twice, here and with no index, and the two entries differ. A plan would take one for a spare and destroy the real object. \
              Forget one entry (the other is {})",
             first_id,
             &Target::Instance(first.address.owned())

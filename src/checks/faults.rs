@@ -11,7 +11,7 @@ pub(crate) fn describe(fault: &Fault, path: &str) -> Option<Diagnostic> {
         Fault::Unknown { .. } => unknown_value(),
         Fault::Blank => Diagnostic::new(
             Code::BlankValue,
-            "\"\" stands for a number or boolean; the upgrade makes it null",
+            "the provider expects a number or boolean here, but the stored value is \"\"; the upgrade makes it null",
         ),
     };
     Some(diagnostic.on(path))
@@ -20,12 +20,12 @@ pub(crate) fn describe(fault: &Fault, path: &str) -> Option<Diagnostic> {
 fn counter_mismatch(stored: &StoredCount, count: usize) -> Option<Diagnostic> {
     let says = match stored {
         StoredCount::Agrees => return None,
-        StoredCount::Missing => message!("there is no counter"),
-        StoredCount::Count(stored) => message!("the counter says {}", *stored),
-        StoredCount::NotANumber => message!("the counter is not a count"),
+        StoredCount::Missing => message!("no count is stored"),
+        StoredCount::Count(stored) => message!("the stored count is {}", *stored),
+        StoredCount::NotANumber => message!("the stored count is not a number"),
     };
     let message = message!(
-        "{}, but the state holds {}; the upgrade goes by the elements",
+        "{}, but the state holds {}. What it holds is kept; check this attribute in the next plan",
         says,
         Part::counted(count, "element")
     );
@@ -35,14 +35,14 @@ fn counter_mismatch(stored: &StoredCount, count: usize) -> Option<Diagnostic> {
 pub(crate) fn unknown_value() -> Diagnostic {
     Diagnostic::new(
         Code::UnknownValue,
-        "the value was never stored, only the placeholder for \"not known yet\"; it is null until a refresh",
+        "Terraform stored its placeholder for \"not known yet\" in place of the value. The upgrade makes it null; plan with a refresh to read the real one",
     )
 }
 
 pub(crate) fn does_not_fit(misfit: &Misfit) -> Diagnostic {
     let message = message!(
         "the provider expects a {} here, but the stored value is not one. \
-         The upgrade leaves the object flat and whole; correct the value in the file",
+         The object stays in the old flat form, with all its values; correct the value in the state file, and run again",
         &misfit.expected
     );
     Diagnostic::new(Code::ValueDoesNotFit, message).on(&*misfit.path)

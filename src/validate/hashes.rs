@@ -93,8 +93,7 @@ fn report_unhashable(path: AttributePath<'static>, diagnostics: &mut Vec<Diagnos
     if diagnostics.iter().any(|earlier| earlier.attribute == path) {
         return;
     }
-    let message =
-        "the value is not of its type, so the provider crashes when it hashes this element";
+    let message = "the value is not of the type that the provider expects, so the provider crashes on this element; correct the value in the state file";
     let diagnostic = Diagnostic::new(Code::ValueDoesNotFit, message);
     diagnostics.push(diagnostic.severity(Severity::Error).on(path));
 }
@@ -109,7 +108,8 @@ fn collision(set: Branch, member: &Member, other: &Member) -> Diagnostic {
 
 fn unknown_key(set: Branch, member: &Member, expected: String) -> Diagnostic {
     let message = message!(
-        "no known release computes this key from these values (expected {}); that alone is no damage",
+        "the key of this set element should be a checksum of its values, but no known provider release computes it (expected {}). \
+         That is harmless, but can mean that the file was edited",
         Part::Checksum {
             text: expected,
             values: member.values()
@@ -195,8 +195,8 @@ fn check_id(
         }
     }
     let message = message!(
-        "no known release computes this id from these values (expected {}); \
-         a refresh can change the values, so that alone is no damage",
+        "this id should be a checksum of the object's values, but no known provider release computes it (expected {}). \
+         That is harmless, since a refresh can change the values; do not change the id",
         Part::Checksum {
             text: newest?,
             values: object.attributes.values()

@@ -8,6 +8,7 @@ mod configuration;
 mod decisions;
 mod docs;
 mod faults;
+mod findings;
 mod formats;
 mod fuzzed;
 mod inputs;

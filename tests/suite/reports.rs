@@ -323,7 +323,7 @@ fn a_fleet_has_its_refusal_first_and_says_once_what_repeats() {
             "final dot removed",
         ];
         assert_in_order(report, &order);
-        assert_eq!(report.matches("the counter says 2").count(), 1);
+        assert_eq!(report.matches("the stored count is 2").count(), 1);
         for file in &files {
             assert_has(report, &[&file.path]);
         }
