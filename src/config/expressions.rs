@@ -1,0 +1,100 @@
+//! What an expression is, by its form alone.
+
+use hcl_edit::expr::{Expression, ObjectKey, Traversal, TraversalOperator};
+use hcl_edit::template::Element;
+use hcl_edit::visit::{Visit, visit_traversal};
+
+/// The expression inside parentheses, or inside the `"${...}"` that 0.11 needed around it.
+pub(crate) fn bare(expression: &Expression) -> &Expression {
+    match expression {
+        Expression::Parenthesis(parenthesis) => bare(parenthesis.inner()),
+        Expression::StringTemplate(template) => match template.as_single_element() {
+            Some(Element::Interpolation(interpolation)) => bare(&interpolation.expr),
+            _ => expression,
+        },
+        _ => expression,
+    }
+}
+
+/// The names at the start of a reference: `aws_vpc`, `main` and `id` of `aws_vpc.main.id`.
+pub(crate) fn leading_names(traversal: &Traversal) -> impl Iterator<Item = &str> {
+    let first = traversal.expr.as_variable().map(|name| name.as_str());
+    let others = traversal
+        .operators
+        .iter()
+        .map_while(|operator| match operator.value() {
+            TraversalOperator::GetAttr(name) => Some(name.as_str()),
+            _ => None,
+        });
+    first
+        .into_iter()
+        .chain(others.filter(move |_| first.is_some()))
+}
+
+/// A name that is written as a reference or, as in 0.11, in quotes: `aws.west` or `"aws.west"`.
+pub(crate) fn dotted_name(expression: &Expression) -> Option<String> {
+    match bare(expression) {
+        Expression::String(text) => Some(text.value().clone()),
+        Expression::Variable(name) => Some(name.as_str().to_owned()),
+        Expression::Traversal(traversal) => {
+            Some(leading_names(traversal).collect::<Vec<_>>().join("."))
+        }
+        _ => None,
+    }
+}
+
+pub(crate) fn key_name(key: &ObjectKey) -> Option<String> {
+    match key {
+        ObjectKey::Ident(name) => Some(name.as_str().to_owned()),
+        ObjectKey::Expression(expression) => dotted_name(expression),
+    }
+}
+
+/// The member of an object that is written out.
+pub(crate) fn member<'e>(object: &'e Expression, name: &str) -> Option<&'e Expression> {
+    let mut members = object.as_object()?.iter();
+    let (_, value) = members.find(|(key, _)| key_name(key).as_deref() == Some(name))?;
+    Some(value.expr())
+}
+
+/// Visits each reference in an expression.
+pub(crate) fn each_reference(expression: &Expression, visit: &mut dyn FnMut(&Traversal)) {
+    struct References<'v>(&'v mut dyn FnMut(&Traversal));
+
+    impl Visit for References<'_> {
+        fn visit_traversal(&mut self, traversal: &Traversal) {
+            if traversal.expr.is_variable() {
+                (self.0)(traversal);
+            }
+            visit_traversal(self, traversal);
+        }
+    }
+    References(visit).visit_expr(expression);
+}
+
+/// Whether it is the same in every run: it refers to nothing but `count.index`.
+pub(crate) fn is_constant(expression: &Expression) -> bool {
+    let mut is_constant = !matches!(bare(expression), Expression::FuncCall(_));
+    each_reference(expression, &mut |reference| {
+        is_constant &= leading_names(reference).eq(["count", "index"]);
+    });
+    is_constant
+}
+
+/// Visits each string in quotes that can be the expression's value, or an element of it.
+pub(crate) fn each_result<'e>(expression: &'e Expression, visit: &mut dyn FnMut(&'e Expression)) {
+    match bare(expression) {
+        string @ Expression::String(_) => visit(string),
+        Expression::Array(elements) => {
+            for element in elements {
+                each_result(element, visit);
+            }
+        }
+        Expression::Conditional(conditional) => {
+            each_result(&conditional.true_expr, visit);
+            each_result(&conditional.false_expr, visit);
+        }
+        Expression::Traversal(indexed) => each_result(&indexed.expr, visit),
+        _ => {}
+    }
+}
