@@ -14,13 +14,19 @@ use std::time::Duration;
 
 use self::client::{Client, Schemas};
 use self::layout::Package;
+use crate::config::{Locks, locks_in};
 use crate::json::Value;
 use crate::provider::{PluginError, PluginSet, ProviderPlugin, RawState};
 use crate::schema::Schema;
 use crate::state::{Mode, Source};
 
 /// The providers in a folder. Each starts when it is first needed, and stops when this is dropped.
-pub struct PluginDir(Vec<Arc<Installed>>);
+pub struct PluginDir {
+    /// The versions of one provider are together, with the one to prefer first.
+    installed: Vec<Arc<Installed>>,
+    /// The lock file beside the `.terraform` that the folder is in.
+    locks: Locks,
+}
 
 impl PluginDir {
     /// How long the command line lets a provider take to start, or to upgrade one object.
@@ -36,48 +42,72 @@ impl PluginDir {
         packages.sort_by_cached_key(|package| {
             (package.name.clone(), package.source.clone(), rank(package))
         });
-        let newest = |versions: &[Package]| {
-            let mut passed_over: Vec<_> = versions
-                .iter()
-                .map(|other| other.version.clone())
-                .filter(|other| *other != versions[0].version)
-                .collect();
-            passed_over.dedup();
-            Arc::new(Installed {
-                package: versions[0].clone(),
-                passed_over,
-                timeout,
-                running: Mutex::default(),
-                schemas: OnceLock::new(),
+        packages
+            .dedup_by(|a, b| (&a.name, &a.source, &a.version) == (&b.name, &b.source, &b.version));
+        let mut installed = Vec::new();
+        for versions in packages.chunk_by(|a, b| (&a.name, &a.source) == (&b.name, &b.source)) {
+            for (at, package) in versions.iter().enumerate() {
+                installed.push(Arc::new(Installed {
+                    package: package.clone(),
+                    passed_over: versions[at + 1..]
+                        .iter()
+                        .map(|older| older.version.clone())
+                        .collect(),
+                    timeout,
+                    running: Mutex::default(),
+                    schemas: OnceLock::new(),
+                }));
+            }
+        }
+        let folder = folder.canonicalize()?;
+        let data_folder = folder
+            .ancestors()
+            .take(2)
+            .find(|folder| folder.ends_with(".terraform"));
+        let locks = data_folder
+            .and_then(Path::parent)
+            .map(locks_in)
+            .unwrap_or_default();
+        Ok(Self { installed, locks })
+    }
+
+    /// The versions of a provider. Those in the oldest layout, which gives no source, come last.
+    fn versions(&self, source: &Source) -> impl Iterator<Item = &Arc<Installed>> {
+        [Some(source.on_default_host()), None]
+            .into_iter()
+            .flat_map(move |wanted| {
+                self.installed.iter().filter(move |installed| {
+                    installed.package.name == source.name() && installed.package.source == wanted
+                })
             })
-        };
-        Ok(Self(
-            packages
-                .chunk_by(|a, b| (&a.name, &a.source) == (&b.name, &b.source))
-                .map(newest)
-                .collect(),
-        ))
     }
 }
 
 impl PluginSet for PluginDir {
     fn sources(&self, name: &str) -> Vec<Source> {
-        self.0
-            .iter()
-            .filter(|installed| installed.package.name == name)
-            .filter_map(|installed| installed.package.source.clone())
-            .collect()
+        let packages = self.installed.iter().map(|installed| &installed.package);
+        let named = packages.filter(|package| package.name == name);
+        let mut sources: Vec<_> = named.filter_map(|package| package.source.clone()).collect();
+        sources.dedup();
+        sources
     }
 
     fn release(&self, source: &Source) -> Option<Arc<dyn ProviderPlugin>> {
-        let with = |wanted: Option<Source>| {
-            self.0.iter().find(|installed| {
-                installed.package.name == source.name() && installed.package.source == wanted
-            })
-        };
+        match self.locks.get(&source.on_default_host()) {
+            Some(version) => self.locked_release(source, version),
+            None => Some(self.versions(source).next()?.clone()),
+        }
+    }
+
+    fn locked_release(
+        &self,
+        source: &Source,
+        version: &semver::Version,
+    ) -> Option<Arc<dyn ProviderPlugin>> {
+        let mut versions = self.versions(source);
         Some(
-            with(Some(source.on_default_host()))
-                .or_else(|| with(None))?
+            versions
+                .find(|installed| installed.package.version == *version)?
                 .clone(),
         )
     }

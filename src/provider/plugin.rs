@@ -6,13 +6,23 @@ use crate::json::Value;
 use crate::schema::Schema;
 use crate::state::{Mode, Source};
 
-/// A collection of provider releases, at most one for each source.
+/// A collection of provider releases.
 pub trait PluginSet: Send + Sync {
     /// The sources that have this short name.
     fn sources(&self, name: &str) -> Vec<Source>;
 
-    /// The release of a provider.
+    /// The release of a provider to take where no lock file names one.
     fn release(&self, source: &Source) -> Option<Arc<dyn ProviderPlugin>>;
+
+    /// The release that a lock file names. No other may stand in for it.
+    fn locked_release(
+        &self,
+        source: &Source,
+        version: &semver::Version,
+    ) -> Option<Arc<dyn ProviderPlugin>> {
+        self.release(source)
+            .filter(|release| release.version() == version)
+    }
 }
 
 /// One release of one provider. It is never configured.
