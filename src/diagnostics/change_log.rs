@@ -195,6 +195,10 @@ pub(crate) enum StateChange {
     ProviderSource,
     Dependencies,
     Output,
+    OutputRenamed {
+        old: String,
+        new: String,
+    },
     /// The log of an object holds a change.
     Instance,
 }

@@ -84,6 +84,8 @@ codes! {
     ReaderAtRisk "reader-at-risk" Warning,
     DigestHealed "digest-healed" Note,
     PassedOver "passed-over" Note,
+    ReadsState "reads-state" Note,
+    OldTables "old-tables" Note,
     RegionUnknown "region-unknown" Note,
     DigestStored "digest-stored" Note,
     BlankValue "blank-value" Note,

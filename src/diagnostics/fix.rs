@@ -38,5 +38,7 @@ pub enum Fix {
     Import {
         /// Its address.
         to: Address<'static>,
+        /// The id that the import takes, unless that is not known or may be secret.
+        id: Option<String>,
     },
 }

@@ -82,6 +82,24 @@ impl Arguments {
         argument
     }
 
+    /// Whether a major release is known to refuse a configuration that sets the argument at a path.
+    pub fn refuses(&self, path: &AttributePath, major: u64) -> bool {
+        let mut block = self;
+        for name in path.names() {
+            if block.is_empty() {
+                return false;
+            }
+            match block
+                .get(name)
+                .filter(|history| history.settable_in(major).is_some())
+            {
+                Some(history) => block = &history.nested,
+                None => return true,
+            }
+        }
+        false
+    }
+
     /// Whether a configuration for a major release can set the argument at a path.
     pub fn is_settable(&self, path: &AttributePath, major: u64) -> bool {
         self.in_release(path, major)
@@ -119,19 +137,16 @@ impl History {
             .filter_map(|(_, argument)| argument.as_ref())
     }
 
-    /// The first major release from which on no configuration can set it.
-    pub fn removed_in(&self) -> Option<u64> {
-        let is_removed = |argument: &Option<Argument>| {
-            argument
-                .as_ref()
-                .is_none_or(|argument| argument.when_unset == WhenUnset::ReadOnly)
-        };
-        let removed = self
-            .stages
-            .iter()
-            .rev()
-            .take_while(|(_, argument)| is_removed(argument));
-        removed.last().map(|(since, _)| *since)
+    /// The argument in a major release, if a configuration can set it there.
+    pub fn settable_in(&self, major: u64) -> Option<&Argument> {
+        self.in_release(major)
+            .filter(|argument| argument.when_unset != WhenUnset::ReadOnly)
+    }
+
+    /// Whether some release kept the stored value where the configuration set none.
+    pub fn was_ever_kept(&self) -> bool {
+        self.all()
+            .any(|argument| argument.when_unset == WhenUnset::Kept)
     }
 }
 

@@ -3,6 +3,7 @@
 mod describe;
 mod object;
 mod provider_words;
+mod publishing;
 mod secrets;
 mod views;
 

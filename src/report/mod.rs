@@ -6,7 +6,7 @@ mod finding;
 mod object;
 mod providers;
 pub(crate) mod render;
-mod spelling;
+pub(crate) mod spelling;
 mod tally;
 mod view;
 

@@ -1,9 +1,10 @@
 //! Fixes as flags, and as lines for the user's configuration.
 
+use crate::config::literal;
 use crate::diagnostics::Fix;
 use crate::json::Value;
 use crate::path::AttributePath;
-use crate::state::{Address, Source};
+use crate::state::{Address, Quoted, Source};
 
 /// The flag and its value, if the fix is one.
 pub(super) fn flag(fix: &Fix) -> Option<(&'static str, String)> {
@@ -21,9 +22,7 @@ pub(super) fn lines(fix: &Fix) -> Option<String> {
         Fix::SetArgument { path, value } => Some(argument(&(&**path).into(), value)),
         Fix::RequireProviders(sources) => Some(required_providers(sources)),
         Fix::Remove(address) => Some(removed(address)),
-        Fix::Import { to } => Some(format!(
-            "import {{\n  to = {to}\n  id = \"ID\" # in the form that the provider's manual gives\n}}"
-        )),
+        Fix::Import { to, id } => Some(import(to, id.as_deref())),
         _ => None,
     }
 }
@@ -36,13 +35,22 @@ fn removed(address: &Address) -> String {
     format!("removed {{\n  from = {from}\n  lifecycle {{\n    destroy = false\n  }}\n}}")
 }
 
-/// Sets an attribute, inside the blocks that its path names.
+/// An `import` block.
+pub(crate) fn import(to: &Address, id: Option<&str>) -> String {
+    let id = match id {
+        Some(id) => Quoted(id).to_string(),
+        None => "\"ID\" # in the form that the provider's manual gives".to_owned(),
+    };
+    literal::block("import", &format!("to = {to}\nid = {id}"))
+}
+
+/// Sets an argument, inside the blocks that its path names.
 fn argument(path: &AttributePath, value: &Value) -> String {
-    let literal = value.to_string().replace("${", "$${").replace("%{", "%%{");
-    let line = format!("{} = {literal}", path.last());
-    path.parent().names().rev().fold(line, |inner, block| {
-        format!("{block} {{\n  {}\n}}", inner.replace('\n', "\n  "))
-    })
+    let lines = literal::lines(path.last(), value);
+    path.parent()
+        .names()
+        .rev()
+        .fold(lines, |inner, block| literal::block(block, &inner))
 }
 
 fn required_providers(sources: &[Source]) -> String {

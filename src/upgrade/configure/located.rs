@@ -1,0 +1,95 @@
+//! Where the configuration declares each object.
+
+use foldhash::HashMap;
+
+use crate::config::{Configuration, Item, Scope};
+use crate::json::Value;
+use crate::provider::settling::Configured;
+use crate::state::{Key, ModulePath, Object};
+
+/// The scope of each module that a state names.
+pub(in crate::upgrade) struct Scopes<'c>(HashMap<ModulePath, Option<Scope<'c>>>);
+
+impl<'c> Scopes<'c> {
+    pub fn new(configuration: &'c Configuration, objects: &[Object]) -> Self {
+        let mut scopes = HashMap::default();
+        for object in objects {
+            for path in [
+                &object.address.module,
+                &object.stored_address().module,
+                &object.provider.module,
+            ] {
+                if !scopes.contains_key(path) {
+                    scopes.insert(path.clone(), configuration.scope(path));
+                }
+            }
+        }
+        Self(scopes)
+    }
+
+    pub fn at(&self, path: &ModulePath) -> Option<&Scope<'c>> {
+        self.0.get(path)?.as_ref()
+    }
+
+    /// The module of an object. Until a patch is applied, a renamed call has its old name.
+    pub fn of(&self, object: &Object) -> Option<&Scope<'c>> {
+        self.at(&object.address.module)
+            .or_else(|| self.at(&object.stored_address().module))
+    }
+}
+
+/// What the configuration has for one object.
+#[derive(Clone, Copy)]
+pub(in crate::upgrade) struct Located<'l> {
+    pub scope: &'l Scope<'l>,
+    pub key: &'l Key,
+    pub declaration: Option<Declaration<'l>>,
+    /// The block of its provider configuration, and the module that has it.
+    pub provider: Option<(&'l Scope<'l>, &'l Item)>,
+}
+
+/// The block of an object.
+#[derive(Clone, Copy)]
+pub(in crate::upgrade) struct Declaration<'l> {
+    /// Its place among the blocks of its module.
+    pub index: usize,
+    /// As the file has it.
+    pub written: &'l Item,
+    /// After the edits that depend on no stored value.
+    pub edited: &'l Item,
+}
+
+impl Located<'_> {
+    pub fn value_of(&self, argument: &Item) -> Option<Value<'static>> {
+        self.scope.value_of(argument, self.key)
+    }
+}
+
+impl Configured for Located<'_> {
+    fn sets(&self, name: &str) -> Option<bool> {
+        let Declaration {
+            written, edited, ..
+        } = self.declaration?;
+        Some(written.find(name).or(edited.find(name)).is_some())
+    }
+
+    fn provider_setting(&self, name: &str) -> Option<String> {
+        let (scope, block) = self.provider?;
+        let value = scope.value_of(block.find(name)?, &Key::None)?;
+        value
+            .as_str()
+            .filter(|text| !text.is_empty())
+            .map(str::to_owned)
+    }
+
+    fn find_text(&self, name: &str, is_it: &dyn Fn(&str) -> bool) -> Option<String> {
+        let argument = self
+            .declaration
+            .and_then(|declaration| declaration.written.find(name));
+        let own = argument.and_then(|argument| self.value_of(argument));
+        let own = own.as_ref().and_then(Value::as_str);
+        let files = self.scope.modules().flat_map(|module| &module.texts);
+        let mut texts = own.into_iter().chain(files.map(String::as_str));
+        texts.find(|text| is_it(text)).map(str::to_owned)
+    }
+}
