@@ -1,17 +1,16 @@
 //! What is known about each resource type of a state, looked up once.
 
-use std::collections::BTreeMap;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
-use crate::provider::ReleaseInUse;
+use crate::config::Configuration;
+use crate::path::AttributePath;
 use crate::provider::arguments::Arguments;
 use crate::provider::reviewed::Reviewed;
-
-use crate::path::AttributePath;
 use crate::provider::rules::Rules;
 use crate::provider::settling::Rewrite;
 use crate::provider::{
-    Migration, PluginError, PluginSet, Provider, ProviderPlugin, Shaper, entry_for,
+    Migration, PluginError, PluginSet, Provider, ProviderPlugin, ReleaseInUse, Shaper, entry_for,
 };
 use crate::registry;
 use crate::schema::{Schema, Type};
@@ -22,8 +21,48 @@ use crate::state::{Mode, Object, Source, implied};
 pub(crate) struct Additions<'a> {
     pub migrations: &'a [Migration],
     pub plugins: Option<&'a dyn PluginSet>,
-    /// The releases that the configuration shows to be in use.
-    pub releases: Option<&'a BTreeMap<Source, ReleaseInUse>>,
+    pub configuration: Option<&'a Configuration>,
+    /// Whether a patch will make the edits that the configuration needs.
+    pub has_patch: bool,
+}
+
+impl<'a> Additions<'a> {
+    /// The release that the lock file names.
+    pub fn locked(&self, source: &Source) -> Option<&'a semver::Version> {
+        self.configuration?
+            .releases
+            .locks
+            .get(&source.on_default_host())
+    }
+
+    pub fn plugin(&self, source: &Source) -> Option<Arc<dyn ProviderPlugin>> {
+        match self.locked(source) {
+            Some(version) => self.plugins?.locked_release(source, version),
+            None => self.plugins?.release(source),
+        }
+    }
+
+    /// The releases that may run the state while the configuration stays as it is.
+    pub fn release_before_patch(&self, source: &Source) -> ReleaseInUse {
+        let any = registry::at(source).any_release();
+        match (self.plugin(source), self.configuration) {
+            (Some(plugin), _) => ReleaseInUse::exactly(plugin.version().major),
+            (None, Some(configuration)) => configuration.releases.in_use(source, any),
+            (None, None) => any,
+        }
+    }
+
+    /// A patch rules out the earlier releases, with a version constraint.
+    pub fn release(&self, source: &Source) -> ReleaseInUse {
+        let release = self.release_before_patch(source);
+        let can_constrain =
+            |configuration: &Configuration| configuration.can_constrain(source.name());
+        if self.has_patch && self.configuration.is_some_and(can_constrain) {
+            ReleaseInUse::exactly(release.planned)
+        } else {
+            release
+        }
+    }
 }
 
 /// One resource type or data source of one provider.
@@ -34,10 +73,12 @@ pub(crate) struct ResourceTypeInfo {
     pub shaper: Option<Shaper>,
     pub rules: Option<Arc<Rules>>,
     pub reviewed: Reviewed,
+    /// For each reviewed move, whether an object with no configuration has a value that it concerns.
+    pub moves_seen: Vec<AtomicBool>,
     pub release: ReleaseInUse,
     today_major: u64,
     /// The name of a managed type, to look up its arguments when they are first needed.
-    managed_name: Option<String>,
+    pub managed_name: Option<String>,
     arguments: OnceLock<Option<Arc<Arguments>>>,
     pub migrations: Vec<Migration>,
     pub rewrites: Vec<&'static Rewrite>,
@@ -56,8 +97,8 @@ pub(crate) struct PluginInfo {
 }
 
 impl PluginInfo {
-    fn of(object: &Object, plugins: &dyn PluginSet) -> Option<Self> {
-        let release = plugins.release(object.provider.source()?)?;
+    fn of(object: &Object, additions: Additions) -> Option<Self> {
+        let release = additions.plugin(object.provider.source()?)?;
         let schema = release.schema(object.address.mode, &object.address.resource_type);
         let mut info = Self {
             release,
@@ -78,9 +119,7 @@ impl ResourceTypeInfo {
         let mode = object.address.mode;
         let name = &*object.address.resource_type;
         let provider = registry::of(&object.provider);
-        let plugin = additions
-            .plugins
-            .and_then(|plugins| PluginInfo::of(object, plugins));
+        let plugin = PluginInfo::of(object, additions);
 
         // A fork of a provider has the same secrets, though none of its steps can be trusted to fit.
         let mut secrets = bundled_secrets(registry::named(implied(name)), mode, name);
@@ -90,25 +129,27 @@ impl ResourceTypeInfo {
 
         let applies =
             |types: &[&str]| mode == Mode::Managed && (types.is_empty() || types.contains(&name));
-        let release = match (&plugin, object.provider.source()) {
-            (Some(plugin), _) => Some(ReleaseInUse::exactly(plugin.release.version().major)),
-            (None, Some(source)) => additions
-                .releases
-                .and_then(|releases| releases.get(source))
-                .copied(),
-            (None, None) => None,
-        };
+        let release = object
+            .provider
+            .source()
+            .map(|source| additions.release(source));
         let managed_name = (mode == Mode::Managed).then(|| name.to_owned());
+        let reviewed = managed_name
+            .as_ref()
+            .map(|name| provider.reviewed(name))
+            .unwrap_or_default();
         let migrations = additions.migrations.iter().chain(provider.migrations);
         Self {
             provider,
             schema: provider.schema(mode, name),
             shaper: entry_for(provider.shapers, name),
             rules: provider.rules(mode, name),
-            reviewed: managed_name
-                .as_ref()
-                .map(|name| provider.reviewed(name))
-                .unwrap_or_default(),
+            moves_seen: reviewed
+                .moves
+                .iter()
+                .map(|_| AtomicBool::new(false))
+                .collect(),
+            reviewed,
             release: release.unwrap_or_else(|| provider.any_release()),
             today_major: provider.any_release().planned,
             managed_name,
@@ -158,6 +199,20 @@ impl ResourceTypeInfo {
     /// Whether the release that will plan the state is the latest that the tables know, or a later one.
     pub fn is_for_today(&self) -> bool {
         self.release.planned >= self.today_major
+    }
+
+    /// Whether the release that will plan the state no longer has the type.
+    pub fn is_gone(&self) -> bool {
+        let since = self.rules.as_ref().and_then(|rules| rules.gone_since);
+        since.is_some_and(|since| since <= self.release.planned)
+    }
+
+    /// The id that an `import` block takes for an object, or for its successor.
+    pub fn import_id(&self, object: &Object) -> Option<String> {
+        match self.reviewed.import_id {
+            Some(template) => template.fill(|name| Some(object.attributes.top(name).to_owned())),
+            None => Some(object.id().to_owned()).filter(|id| !id.is_empty()),
+        }
     }
 
     /// The plugin's schema for this type.
@@ -217,6 +272,10 @@ impl Catalog {
             of_object.push(position);
         }
         Self { infos, of_object }
+    }
+
+    pub fn infos(&self) -> &[ResourceTypeInfo] {
+        &self.infos
     }
 
     /// The type of the object at this position.

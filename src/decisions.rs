@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::state::{AddressError, Source, Target, is_identifier, is_type_name};
+use crate::state::{AddressError, Source, Target, is_identifier};
 
 /// `OLD=NEW`: a new address for a module, resource, instance or provider configuration.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,6 +13,10 @@ pub struct Rename {
 }
 
 impl Rename {
+    pub(crate) fn unchecked(old: Target, new: Target) -> Self {
+        Self { old, new }
+    }
+
     /// A rename, if the two are things of one kind and the new address is valid.
     pub fn new(old: Target, new: Target) -> Result<Self, AddressError> {
         use Target::{Instance, Module, Provider, Resource};
@@ -21,14 +25,12 @@ impl Rename {
                 "in the new address, a name must start with a letter or _ and hold only letters, digits, _ and -",
             ));
         }
-        if let (Resource(old) | Instance(old), Resource(new) | Instance(new)) = (&old, &new) {
-            let changes_type =
-                old.resource_type != new.resource_type && is_type_name(&old.resource_type);
-            if old.mode != new.mode || changes_type {
-                return Err(AddressError(
-                    "a rename cannot change a resource's type, or make it a data source",
-                ));
-            }
+        if let (Resource(old) | Instance(old), Resource(new) | Instance(new)) = (&old, &new)
+            && old.mode != new.mode
+        {
+            return Err(AddressError(
+                "a rename cannot make a resource a data source, or the other way round",
+            ));
         }
         match (old, new) {
             // Beside an instance, an address with no key is the instance that has none.

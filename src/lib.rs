@@ -38,6 +38,7 @@
 pub mod backend;
 mod catalog;
 mod checks;
+mod config;
 mod decisions;
 mod diagnostics;
 mod flatmap;
@@ -48,6 +49,7 @@ pub mod limits;
 #[path = "../migrations/mod.rs"]
 mod migrations;
 mod parallel;
+mod patch;
 mod path;
 pub mod plan;
 #[cfg(feature = "plugins")]
@@ -66,10 +68,12 @@ pub mod tables;
 mod upgrade;
 mod validate;
 
+pub use config::Configuration;
 pub use decisions::{Forget, ProviderSource, Rename};
 pub use diagnostics::{Cause, Code, Fix, Position, Severity, Stage};
 pub use json::read::JsonError;
 pub use json::{Fields, Text, Value};
+pub use patch::{Edits, Patch};
 pub use printable::{printable, shell_word};
 pub use provider::{
     Draft, Migration, PluginError, PluginSet, ProviderPlugin, RawState, StateIndex, Stop,

@@ -1,8 +1,10 @@
 //! One object on its way through the stages.
 
 use super::Options;
+use super::configure::{Located, Setup, Wish};
 use crate::catalog::ResourceTypeInfo;
 use crate::diagnostics::{Diagnostic, InstanceLog};
+use crate::json::Value;
 use crate::path::AttributePath;
 use crate::provider::StateIndex;
 use crate::redact::Redactor;
@@ -17,6 +19,7 @@ pub(super) struct Context<'s> {
     pub format: u8,
     pub index: StateIndex<'s>,
     pub redactor: &'s Redactor,
+    pub setup: Option<&'s Setup<'s>>,
 }
 
 /// All that the stages know and note about an object, apart from its attributes.
@@ -25,6 +28,9 @@ pub(super) struct Instance<'s> {
     pub object: &'s Object<'s>,
     pub info: &'s ResourceTypeInfo,
     pub context: &'s Context<'s>,
+    /// What the configuration has for it, if its module is known.
+    pub located: Option<Located<'s>>,
+    pub wishes: Vec<Wish>,
     /// The schema version reached.
     pub version: u64,
     /// Whether a step could not run, so that the object must stay flat.
@@ -45,6 +51,8 @@ impl<'s> Instance<'s> {
             object,
             info,
             context,
+            located: context.setup.and_then(|setup| setup.locate(object)),
+            wishes: Vec::new(),
             version: object.schema_version,
             is_deferred: false,
             untyped_because: None,
@@ -55,6 +63,19 @@ impl<'s> Instance<'s> {
                 ..InstanceLog::default()
             },
         }
+    }
+
+    pub fn may_publish_id(&self, id: &str) -> bool {
+        self.context
+            .redactor
+            .may_publish(self.object, self.info, &"id".into(), &Value::string(id))
+    }
+
+    /// The id for an `import` block, if it may be shown.
+    pub fn import_id(&self) -> Option<String> {
+        self.info
+            .import_id(self.object)
+            .filter(|id| self.may_publish_id(id))
     }
 
     /// The handover type, if it describes the object at the version reached.

@@ -6,6 +6,7 @@
 
 mod address;
 mod comparison;
+mod configure;
 mod instance;
 mod options;
 mod pipeline;
@@ -17,12 +18,15 @@ use sha1::{Digest, Sha1};
 
 pub use options::{Format, Options};
 
+use self::configure::{RedactedWish, Setup};
 use self::pipeline::InstanceResult;
+use crate::catalog::Catalog;
 use crate::diagnostics::{Code, Diagnostic, Severity, StateChange, StateLog};
 use crate::parallel;
+use crate::patch::Edits;
 use crate::redact::Redactor;
 use crate::report::{Report, Status};
-use crate::state::{Input, ReadError, State};
+use crate::state::{Input, Object, ReadError, State};
 
 /// The result of an upgrade.
 #[derive(Debug)]
@@ -32,6 +36,8 @@ pub struct Upgrade {
     pub state: Option<NewState>,
     /// What was done and found.
     pub report: Report,
+    /// What its configuration needs, for a [`Patch`](crate::Patch).
+    pub edits: Edits,
 }
 
 /// The bytes of a state, in the parts that threads wrote them in.
@@ -71,6 +77,7 @@ pub fn upgrade(bytes: &[u8], options: &Options) -> Result<Upgrade, ReadError> {
         return Ok(Upgrade {
             state: None,
             report: Report::with_status(Status::Skipped),
+            edits: Edits::default(),
         });
     };
     let mut progress = Progress::new(&state, options);
@@ -92,10 +99,16 @@ pub fn upgrade(bytes: &[u8], options: &Options) -> Result<Upgrade, ReadError> {
         progress.log.record(StateChange::Encoding);
         parts = vec![text.to_string()];
     }
+    let mut edits = std::mem::take(&mut progress.edits);
     let report = progress.into_report();
+    edits.is_refused = report.status == Status::Refused;
     parallel::discard(state.objects);
     let state = (report.status == Status::Pending).then_some(NewState(parts));
-    Ok(Upgrade { state, report })
+    Ok(Upgrade {
+        state,
+        report,
+        edits,
+    })
 }
 
 /// What the upgrade of a state has done so far.
@@ -104,6 +117,11 @@ struct Progress {
     redactor: Redactor,
     /// What has been through the redaction already.
     report: Report,
+    /// How many objects have been added.
+    added: usize,
+    /// The wishes of each object that has any, with its position.
+    wishes: Vec<(usize, Vec<RedactedWish>)>,
+    edits: Edits,
 }
 
 impl Progress {
@@ -114,6 +132,9 @@ impl Progress {
             log: StateLog::default(),
             redactor: Redactor::new(state, options.policy()),
             report,
+            added: 0,
+            wishes: Vec::new(),
+            edits: Edits::default(),
         }
     }
 
@@ -131,6 +152,10 @@ impl Progress {
             self.log.record(StateChange::Instance);
         }
         for result in results {
+            if !result.wishes.is_empty() {
+                self.wishes.push((self.added, result.wishes));
+            }
+            self.added += 1;
             self.report.tally.add(result.outcome);
             self.report.tally.filled += result.filled;
             self.report.findings.extend(result.findings);
@@ -138,6 +163,12 @@ impl Progress {
                 .objects
                 .extend(result.report.map(|boxed| *boxed));
         }
+    }
+
+    /// Works out the edits of the configuration, once every object has been added.
+    fn conclude(&mut self, setup: Setup, objects: &[Object], catalog: &Catalog) {
+        let wishes = std::mem::take(&mut self.wishes);
+        self.edits = setup.conclude(objects, wishes, catalog, &self.redactor, &mut self.report);
     }
 
     fn into_report(mut self) -> Report {
@@ -155,6 +186,9 @@ impl Progress {
                 StateChange::Renamed(rename) => report
                     .renames
                     .push((rename.old.to_string(), rename.new.to_string())),
+                StateChange::OutputRenamed { old, new } => report
+                    .renames
+                    .push((format!("output.{old}"), format!("output.{new}"))),
                 StateChange::LeftOut => report.tally.left_out += 1,
                 _ => {}
             }

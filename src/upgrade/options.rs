@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::catalog::Additions;
+use crate::config::Configuration;
 use crate::decisions::{Forget, ProviderSource, Rename};
 use crate::provider::{Migration, PluginSet};
 use crate::redact::Policy;
@@ -26,6 +27,12 @@ pub struct Options {
     pub migrations: Vec<Migration>,
     /// Provider binaries to finish with.
     pub plugins: Option<Arc<dyn PluginSet>>,
+    /// The state's configuration. It is evidence for the upgrade, and the report names the edits
+    /// that it needs. Format 3 takes none.
+    pub configuration: Option<Arc<Configuration>>,
+    /// Whether those edits will be made, with a [`Patch`](crate::Patch). The state is then upgraded
+    /// for the edited configuration, and the report lists them as edits and not as findings.
+    pub patch: bool,
     /// How much the report holds.
     pub detail: Detail,
     /// Whether the report holds values that it would otherwise mask.
@@ -55,7 +62,11 @@ impl Options {
         Additions {
             migrations: &self.migrations,
             plugins: self.plugins.as_deref(),
-            releases: None,
+            configuration: self
+                .configuration
+                .as_deref()
+                .filter(|_| self.to == Format::Four),
+            has_patch: self.patch,
         }
     }
 }

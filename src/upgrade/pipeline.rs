@@ -2,8 +2,12 @@
 
 use std::borrow::Cow;
 
+use super::configure::{RedactedWish, splits, values};
 use super::instance::{Context, Instance};
-use super::stages::{gone, migrate, plugin_upgrade, repair, sensitive_paths, settle, typing};
+use super::stages::{
+    expectations, gone, migrate, module_paths, outdated, plugin_upgrade, repair, sensitive_paths,
+    settle, typing,
+};
 use crate::catalog::ResourceTypeInfo;
 use crate::diagnostics::{Code, Diagnostic, Part, Stage, message};
 use crate::flatmap::FlatMap;
@@ -19,6 +23,7 @@ pub(super) struct InstanceResult {
     pub is_changed: bool,
     pub filled: usize,
     pub findings: Vec<Finding>,
+    pub wishes: Vec<RedactedWish>,
     pub report: Option<Box<ObjectReport>>,
 }
 
@@ -45,12 +50,23 @@ pub(super) fn upgrade_instance(
     let mut value = typing::run(&mut instance, flat.as_deref());
     if let Some(value) = &mut value {
         settle::run(&mut instance, value);
+        module_paths::run(&mut instance, value);
+        outdated::note(&instance, value);
+        splits::run(&mut instance, value);
     }
     let answer = plugin_upgrade::run(&mut instance, flat.as_deref(), value.as_ref());
     if let Some(mut answer) = answer {
         // The provider's upgrade brings new nulls.
         settle::run_again(&mut instance, &mut answer);
         value = Some(answer);
+    }
+
+    match &value {
+        Some(value) => {
+            expectations::run(&mut instance, value);
+            values::run(&mut instance, value);
+        }
+        None => compare_as_stored(&mut instance),
     }
 
     let mut sensitive = Vec::new();
@@ -75,6 +91,25 @@ pub(super) fn upgrade_instance(
     };
     write(&body);
     conclude(instance, before, &body.attributes)
+}
+
+/// Finds what an object that stays as it is asks of the configuration.
+pub(super) fn inspect_instance(
+    object: &Object,
+    info: &ResourceTypeInfo,
+    context: &Context,
+) -> InstanceResult {
+    let mut instance = Instance::new(object, info, context);
+    instance.log.lists_fills = false;
+    compare_as_stored(&mut instance);
+    conclude(instance, None, &object.attributes)
+}
+
+fn compare_as_stored(instance: &mut Instance) {
+    if let Attributes::Typed(value) = &instance.object.attributes {
+        splits::run(instance, value);
+        values::run(instance, value);
+    }
 }
 
 /// The attributes in typed form, if the report is to compare them.
@@ -159,6 +194,15 @@ fn conclude(
         filled: instance.log.filled,
         findings: diagnostics
             .map(|diagnostic| redactor.finding(diagnostic))
+            .collect(),
+        wishes: instance
+            .wishes
+            .into_iter()
+            .map(|wish| RedactedWish {
+                addition: wish.addition,
+                summary: wish.summary,
+                finding: redactor.finding(wish.diagnostic),
+            })
             .collect(),
         report,
     }

@@ -34,6 +34,7 @@ pub(super) fn run(state: &mut State, options: &Options, progress: &mut Progress)
         format: state.format,
         index: StateIndex::new(&state.objects),
         redactor: &progress.redactor,
+        setup: None,
     };
     let migrated = parallel::map(state.objects.len(), |at| {
         migrate(&state.objects[at], catalog.info(at), &context)

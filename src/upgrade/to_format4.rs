@@ -2,17 +2,19 @@
 
 use std::ops::Range;
 
+use super::configure::Setup;
 use super::instance::Context;
-use super::pipeline::{InstanceResult, upgrade_instance};
-use super::stages::{leftovers, outputs};
+use super::pipeline::{InstanceResult, inspect_instance, upgrade_instance};
+use super::stages::{leftovers, outdated, outputs};
 use super::{Options, Progress, address, bump_serial};
 use crate::catalog::{Additions, Catalog};
 use crate::diagnostics::StateChange;
+use crate::json::Value;
 use crate::parallel;
 use crate::provider::StateIndex;
 use crate::report::{ObjectReport, Outcome};
 use crate::state::format4::{self, Run};
-use crate::state::{Object, State};
+use crate::state::{Address, Object, State};
 
 /// 0.12 would load the file but silently drop every resource. This version makes it refuse.
 const OLDEST_READER: semver::Version = semver::Version::new(0, 13, 0);
@@ -26,15 +28,15 @@ pub(super) fn run(state: &mut State, options: &Options, progress: &mut Progress)
     let forgotten = address::apply_decisions(&mut state.objects, options, &mut progress.log);
     list_forgotten(&forgotten, progress);
     if was_current && !progress.log.has_changes() && options.plugins.is_none() {
-        progress.report.list_providers(&state.objects);
-        progress.report.tally.unchanged = state.objects.len();
+        inspect(&state.objects, options, progress);
         return Vec::new();
     }
     address::sort_and_link(state, &forgotten, &mut progress.log);
 
     let catalog = Catalog::new(&state.objects, options.additions());
     progress.redactor.learn(&state.objects, &catalog);
-    outputs::run(state, options.detail, progress);
+    let setup = set_up(&state.objects, &forgotten, options, progress);
+    outputs::run(state, setup.as_ref(), options, progress);
     leftovers::leave_out(state, &mut progress.log);
     progress.report.list_providers(&state.objects);
 
@@ -43,6 +45,7 @@ pub(super) fn run(state: &mut State, options: &Options, progress: &mut Progress)
         format: state.format,
         index: StateIndex::new(&state.objects),
         redactor: &progress.redactor,
+        setup: setup.as_ref(),
     };
     let objects = &state.objects;
     let (open_decisions, runs) = parallel::both(
@@ -62,6 +65,10 @@ pub(super) fn run(state: &mut State, options: &Options, progress: &mut Progress)
         progress.add(run.results);
     }
     parts.push(format4::tail(state));
+    outdated::report(&catalog, &mut progress.log);
+    if let Some(setup) = setup {
+        progress.conclude(setup, objects, &catalog);
+    }
 
     let version = state.terraform_version.parse::<semver::Version>();
     if !version.is_ok_and(|version| version >= OLDEST_READER) {
@@ -70,6 +77,68 @@ pub(super) fn run(state: &mut State, options: &Options, progress: &mut Progress)
     bump_serial(state, format4::head, &parts);
     parts.insert(0, format4::head(state));
     parts
+}
+
+/// Matches the configuration with the state, if there is one.
+fn set_up<'c>(
+    objects: &[Object],
+    forgotten: &[Object],
+    options: &'c Options,
+    progress: &mut Progress,
+) -> Option<Setup<'c>> {
+    let configuration = options.configuration.as_deref()?;
+    let report = &mut progress.report;
+    report.configuration = Some(configuration.folder().display().to_string());
+    report.is_patched = options.patch;
+    progress
+        .log
+        .diagnostics
+        .extend(configuration.problems.iter().cloned());
+
+    let mut setup = Setup::new(configuration, objects, options);
+    let catalog = Catalog::new(forgotten, Additions::default());
+    for (at, object) in forgotten.iter().enumerate() {
+        let info = catalog.info(at);
+        let may_publish = |id: &String| {
+            progress
+                .redactor
+                .may_publish(object, info, &"id".into(), &Value::string(id))
+        };
+        if let (Some(successor), Some(id)) = (
+            &info.reviewed.successor,
+            info.import_id(object).filter(may_publish),
+        ) {
+            let to = Address {
+                resource_type: successor.resource_type.into(),
+                ..object.address.owned()
+            };
+            setup.import_successor(to, id);
+        }
+    }
+    Some(setup)
+}
+
+/// A state that is current stays as it is, but its configuration may still need edits.
+fn inspect(objects: &[Object], options: &Options, progress: &mut Progress) {
+    progress.report.list_providers(objects);
+    let Some(setup) = set_up(objects, &[], options, progress) else {
+        progress.report.tally.unchanged = objects.len();
+        return;
+    };
+    let catalog = Catalog::new(objects, options.additions());
+    progress.redactor.learn(objects, &catalog);
+    let context = Context {
+        options,
+        format: 4,
+        index: StateIndex::new(objects),
+        redactor: &progress.redactor,
+        setup: Some(&setup),
+    };
+    let results = parallel::map(objects.len(), |at| {
+        inspect_instance(&objects[at], catalog.info(at), &context)
+    });
+    progress.add(results);
+    progress.conclude(setup, objects, &catalog);
 }
 
 fn list_forgotten(forgotten: &[Object], progress: &mut Progress) {

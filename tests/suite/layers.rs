@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::support::root;
 
 /// A module may import only those that come before it.
-const LAYERS: [&str; 27] = [
+const LAYERS: [&str; 28] = [
     "limits",
     "printable",
     "parallel",
@@ -27,6 +27,7 @@ const LAYERS: [&str; 27] = [
     "checks",
     "report",
     "redact",
+    "patch",
     "upgrade",
     "validate",
     "plan",

@@ -3,6 +3,9 @@
 mod dependencies;
 mod moves;
 mod providers;
+mod types;
+
+pub(super) use providers::source_of;
 
 use super::Options;
 use crate::checks::{collisions, names};
@@ -19,6 +22,10 @@ pub(super) fn apply_decisions<'a>(
     become_data_sources(objects, log);
     let forgotten = moves::apply(objects, options, log);
     providers::resolve(objects, options, log);
+    types::convert(objects, options, log);
+    if let Some(configuration) = &options.configuration {
+        providers::bind(objects, configuration);
+    }
     forgotten
 }
 

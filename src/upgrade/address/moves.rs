@@ -19,6 +19,14 @@ pub(super) fn apply<'a>(
 ) -> Vec<Object<'a>> {
     let mut forgotten = Vec::new();
     let mut renames = in_order(&options.renames);
+    for rename in renames.extract_if(.., |rename| !super::types::is_possible(rename)) {
+        let message = message!(
+            "--rename {} changes the type, and statemig cannot convert the one to the other. \
+             Leave the object out with --forget, and import it under the new type",
+            rename
+        );
+        log.report(Diagnostic::new(Code::RenameFailed, message).at(&rename.old));
+    }
     let held = results_that_hold(objects, &renames);
     renames.retain(|rename| !held.iter().any(|(done, _)| done == rename));
 

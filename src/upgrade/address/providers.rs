@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use crate::config::{Configuration, Module, Requirement, Scope};
 use crate::diagnostics::{Code, Diagnostic, Fix, Name, Part, StateChange, StateLog, message};
 use crate::registry;
 use crate::state::{
@@ -34,35 +35,64 @@ pub(super) fn map_configs(
     }
 }
 
-/// The user's word counts first, then the layout of the plugin folder, then our table.
-fn source_of(name: &str, options: &Options) -> Option<Source> {
-    let given = options
-        .providers
-        .iter()
-        .rev()
-        .find(|given| given.name == name)
-        .map(|given| given.source.clone());
-    let known = registry::known_source(name);
-    let installed = options
-        .plugins
-        .as_ref()
-        .map(|plugins| plugins.sources(name))
-        .unwrap_or_default();
-    match &installed[..] {
-        [only] => given.or(Some(only.clone())),
-        _ => given.or(known),
-    }
+/// The source of the provider that has this name in some modules, the nearest first. The user's word
+/// counts first, then the configuration, then the layout of the plugin folder, then our table.
+pub(in crate::upgrade) fn source_of<'m>(
+    name: &str,
+    modules: impl IntoIterator<Item = &'m Module>,
+    options: &Options,
+) -> Option<Source> {
+    let given = options.providers.iter().rfind(|given| given.name == name);
+    let required = || {
+        let requirements = modules.into_iter().flat_map(Module::requirements);
+        requirements
+            .filter(|requirement| requirement.entry.name == name)
+            .find_map(Requirement::source)
+    };
+    let installed = || match &options.plugins.as_ref()?.sources(name)[..] {
+        [only] => Some(only.clone()),
+        _ => None,
+    };
+    given
+        .map(|given| given.source.clone())
+        .or_else(required)
+        .or_else(|| options.configuration.as_ref()?.releases.source(name))
+        .or_else(installed)
+        .or_else(|| registry::known_source(name))
+}
+
+/// Binds each object of an old state to the provider configuration that Terraform will use for it.
+/// Up to 0.10 a state named none, and 0.11 named one in each module that inherited it.
+pub(super) fn bind(objects: &mut [Object], configuration: &Configuration) {
+    map_configs(objects, |config| {
+        let scope = configuration
+            .scope(&config.module)
+            .filter(|_| config.was_legacy())?;
+        let binding = scope.bind(&config.name, config.alias.as_deref())?;
+        let is_elsewhere = binding.depth < config.module.steps().len();
+        is_elsewhere.then(|| ProviderConfig {
+            module: config.module.ancestor(binding.depth),
+            explicit: true,
+            alias: binding.alias,
+            ..config.clone()
+        })
+    });
 }
 
 /// Gives a source to each provider that has only a name.
 pub(super) fn resolve(objects: &mut [Object], options: &Options, log: &mut StateLog) {
-    let mut by_name = BTreeMap::<String, Option<Source>>::new();
+    let mut names = BTreeSet::new();
+    let mut sources = foldhash::HashMap::default();
     map_configs(objects, |config| {
         let name = Some(&config.name).filter(|_| config.id == ProviderId::Legacy)?;
-        let source = by_name
-            .entry(name.clone())
-            .or_insert_with(|| source_of(name, options))
-            .clone()?;
+        names.insert(name.clone());
+        let scope = options
+            .configuration
+            .as_ref()
+            .and_then(|configuration| configuration.scope(&config.module));
+        let look_up = || source_of(name, scope.iter().flat_map(Scope::modules), options);
+        let key = (name.clone(), scope.as_ref().map(Scope::module_id));
+        let source = sources.entry(key).or_insert_with(look_up).clone()?;
         Some(ProviderConfig {
             id: ProviderId::Resolved(source),
             ..config.clone()
@@ -71,7 +101,7 @@ pub(super) fn resolve(objects: &mut [Object], options: &Options, log: &mut State
     for given in options
         .providers
         .iter()
-        .filter(|given| !by_name.contains_key(&given.name))
+        .filter(|given| !names.contains(&given.name))
     {
         let message = message!(
             "--provider {} matches nothing: no provider of that name lacks a source",
@@ -79,7 +109,7 @@ pub(super) fn resolve(objects: &mut [Object], options: &Options, log: &mut State
         );
         log.report(Diagnostic::new(Code::FlagUnmatched, message));
     }
-    if !by_name.is_empty() {
+    if !names.is_empty() {
         log.record(StateChange::ProviderSource);
     }
 }
@@ -131,10 +161,15 @@ pub(super) fn diagnostics(objects: &[Object], options: &Options) -> Vec<Diagnost
         diagnostics.extend(release_note(source, options));
         if objects.iter().any(|object| object.provider.was_legacy()) {
             to_declare.insert(source);
+
             diagnostics.extend(data_only(source, &objects));
         }
     }
-    if !to_declare.is_empty() {
+    // Where the configuration is known, the entries that it lacks are edits.
+    let is_known = |configuration: &Arc<Configuration>| {
+        configuration.root().is_known && configuration.problems.is_empty()
+    };
+    if !to_declare.is_empty() && !options.configuration.as_ref().is_some_and(is_known) {
         let message =
             "the configuration must name the same providers, in each module that uses them";
         let fix = Fix::RequireProviders(to_declare.into_iter().cloned().collect());
@@ -223,17 +258,24 @@ fn forget_all(mut diagnostic: Diagnostic, objects: &[&Object]) -> Diagnostic {
 }
 
 fn release_note(source: &Source, options: &Options) -> Option<Diagnostic> {
-    let Some(release) = options.plugins.as_ref()?.release(source) else {
+    options.plugins.as_ref()?;
+    let locked = options.additions().locked(source);
+    let Some(release) = options.additions().plugin(source) else {
+        let version = locked.map_or(message!(""), |version| {
+            message!(" {}, the release in the lock file,", version)
+        });
         let message = message!(
-            "the plugin folder has no {} for this platform, so its objects are upgraded as without it",
-            source
+            "the plugin folder has no {}{} for this platform, so its objects are upgraded as without it",
+            source,
+            version
         );
         return Some(Diagnostic::new(Code::PluginRelease, message));
     };
     let choice = match release.passed_over() {
+        _ if locked.is_some() => message!(", as the lock file says"),
         [] => message!(""),
         older => message!(
-            ", the newest there (not {})",
+            ", and not {}",
             Part::names(older.iter().map(ToString::to_string))
         ),
     };

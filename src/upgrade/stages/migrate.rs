@@ -71,7 +71,10 @@ fn describe(stop: &Stop, step: &Migration, instance: &Instance) -> Diagnostic {
             }
             Diagnostic::new(Code::Deferred, message)
                 .fix(forget)
-                .fix(Fix::Import { to })
+                .fix(Fix::Import {
+                    to,
+                    id: instance.import_id(),
+                })
         }
         Stop::IdPartMissing(part) => {
             let message = message!(

@@ -1,14 +1,24 @@
 //! Brings the outputs of the root module to format 4.
 
 use crate::checks::faults::unknown_value;
-use crate::diagnostics::{Code, Diagnostic, Name, StateChange, StateLog};
+use crate::checks::names::valid_name;
+use crate::diagnostics::{Code, Diagnostic, Name, Severity, StateChange, StateLog};
 use crate::flatmap::UNKNOWN;
 use crate::json::Value;
 use crate::report::Detail;
-use crate::state::{Object, Output, State, literal_type, packed_list};
-use crate::upgrade::Progress;
+use crate::state::{Object, Output, State, is_identifier, literal_type, packed_list};
+use crate::upgrade::configure::Setup;
+use crate::upgrade::{Options, Progress};
 
-pub(in crate::upgrade) fn run(state: &mut State, detail: Detail, progress: &mut Progress) {
+pub(in crate::upgrade) fn run(
+    state: &mut State,
+    setup: Option<&Setup>,
+    options: &Options,
+    progress: &mut Progress,
+) {
+    if !state.is_current() {
+        mend_names(&mut state.outputs, setup, options, &mut progress.log);
+    }
     // Terraform's rewrap guesses list and map types. An apply, which types every object, corrects them.
     let is_rewrapped = |object: &Object| object.is_flat() && object.provider.was_legacy();
     let is_only_rewrapped = !state.objects.is_empty() && state.objects.iter().all(is_rewrapped);
@@ -24,7 +34,7 @@ pub(in crate::upgrade) fn run(state: &mut State, detail: Detail, progress: &mut 
         if *output != stored {
             progress.log.record(StateChange::Output);
         }
-        if detail > Detail::Summary {
+        if options.detail > Detail::Summary {
             progress
                 .report
                 .outputs
@@ -35,6 +45,44 @@ pub(in crate::upgrade) fn run(state: &mut State, detail: Detail, progress: &mut 
         // Format 4 stores no null outputs.
         state.outputs.retain(|output| !output.value.is_null());
     }
+}
+
+/// Gives an output the valid name that the configuration has for it.
+fn mend_names(
+    outputs: &mut [Output],
+    setup: Option<&Setup>,
+    options: &Options,
+    log: &mut StateLog,
+) {
+    if outputs.iter().all(|output| is_identifier(&output.name)) {
+        return;
+    }
+    let mut taken: foldhash::HashSet<_> = outputs
+        .iter()
+        .map(|output| output.name.to_string())
+        .collect();
+    for output in outputs
+        .iter_mut()
+        .filter(|output| !is_identifier(&output.name))
+    {
+        let old = output.name.to_string();
+        let new = valid_name(&old);
+        match setup {
+            Some(setup) if setup.has_output(&new, options) && taken.insert(new.clone()) => {
+                output.name = new.clone().into();
+                log.record(StateChange::OutputRenamed { old, new });
+            }
+            Some(_) => {}
+            None => {
+                let message = "this name is not valid since Terraform 0.12. Rename the output in the configuration, \
+                               and in those that read it; the next apply stores the new name";
+                let diagnostic =
+                    Diagnostic::new(Code::ArgumentChanged, message).severity(Severity::Note);
+                log.report(diagnostic.at(&Name(&format!("output.{old}"))));
+            }
+        }
+    }
+    outputs.sort_by(|a, b| a.name.cmp(&b.name));
 }
 
 fn repair(output: &mut Output, log: &mut StateLog) {

@@ -33,7 +33,10 @@ pub(crate) fn run<'v>(instance: &mut Instance<'v>, flat: Option<&'v FlatMap>) ->
 /// An object that a release with source addresses has typed may be in daily use, with any
 /// provider release. Only a plugin says which.
 fn already_typed<'v>(instance: &Instance<'v>) -> Option<Value<'v>> {
-    let is_to_settle = instance.object.provider.was_legacy() || instance.info.plugin.is_some();
+    let object = instance.object;
+    let is_converted = object.address.resource_type != object.stored_address().resource_type;
+    let is_to_settle =
+        object.provider.was_legacy() || is_converted || instance.info.plugin.is_some();
     match &instance.object.attributes {
         Attributes::Typed(value) if is_to_settle => Some(value.borrowed()),
         _ => None,

@@ -7,7 +7,7 @@ mod moves;
 mod rules;
 
 use crate::json::Value;
-use crate::provider::settling::{Openings, Settling};
+use crate::provider::settling::{Configured, Openings, Settling};
 use crate::upgrade::instance::Instance;
 
 pub(crate) fn run<'v>(instance: &mut Instance<'v>, value: &mut Value<'v>) {
@@ -17,7 +17,10 @@ pub(crate) fn run<'v>(instance: &mut Instance<'v>, value: &mut Value<'v>) {
         version: &mut instance.version,
         object: instance.object,
         index: &instance.context.index,
-        configured: None,
+        configured: instance
+            .located
+            .as_ref()
+            .map(|located| located as &dyn Configured),
         release: info.release,
         rules: info.rules.as_deref(),
         openings: Openings {
