@@ -20,6 +20,7 @@ Exit status: 0 done or clean; 1 error; 2 changes pending (--check), damage (vali
 
 const UPGRADE_EXAMPLES: &str = "\
 Examples:
+  statemig upgrade terraform.tfstate --patch statemig.patch
   statemig upgrade terraform.tfstate --rename module.3scale=module.threescale
   statemig upgrade terraform.tfstate --plugin-dir .terraform/providers
   statemig upgrade states/ --check --format markdown --report comment.md
@@ -148,6 +149,16 @@ pub struct Upgrade {
     /// Finish with the provider binaries found there, such as .terraform/providers
     #[arg(long, value_name = "DIR")]
     pub plugin_dir: Option<PathBuf>,
+
+    /// Read this root module as the configuration [default: the one that each state belongs to]
+    #[arg(long, value_name = "DIR", help_heading = "Configuration")]
+    pub config: Option<PathBuf>,
+    /// Read no configuration
+    #[arg(long, conflicts_with_all = ["config", "patch"], help_heading = "Configuration")]
+    pub no_config: bool,
+    /// Write the edits that the .tf files need there, as a diff for `git apply`
+    #[arg(long, value_name = "FILE", help_heading = "Configuration")]
+    pub patch: Option<PathBuf>,
 
     /// The form of the report
     #[arg(

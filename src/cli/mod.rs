@@ -4,6 +4,7 @@ mod args;
 mod console;
 mod inputs;
 mod migrations;
+mod patch;
 mod report_sink;
 mod restore;
 mod session;

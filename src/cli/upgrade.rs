@@ -7,13 +7,13 @@ use anyhow::{Context, Result, ensure};
 use statemig::backend::{Backends, Location, Place};
 use statemig::report::{FileReport, ReportFormat};
 use statemig::run::{self, BatchReport, Destination, Found, Targets};
-use statemig::{Format, Options, PluginSet, Severity, Status};
+use statemig::{Configuration, Format, Options, PluginSet, Severity, Status};
 
 use super::args::{To, Upgrade};
 use super::console::{self, Stream};
 use super::report_sink::{Readers, ReportSink};
 use super::session::Session;
-use super::{Exit, inputs};
+use super::{Exit, inputs, patch};
 
 pub fn run(args: &Upgrade) -> Result<Exit> {
     let session = Session::new(&args.inputs, args.locks.lock_timeout);
@@ -21,13 +21,18 @@ pub fn run(args: &Upgrade) -> Result<Exit> {
     let places = inputs::places(&mut backends, &args.inputs.paths)?;
     let out = out(args, &places, &mut backends)?;
     let options = options(args)?;
-    let found = run::find(&places)?;
+    let mut found = run::find(&places)?;
+    if args.no_config {
+        found.ignore_root_modules();
+    }
     // A dry run checks the targets too, since it stands for the run without its flag.
     let targets = match &out {
         Some(out) => Some(Targets::new(&found, out)?),
         None => None,
     };
-    let mut sink = report_sink(args, &found, targets.as_ref())?;
+    let states = locations(&found, targets.as_ref());
+    let mut patch_sink = patch::open(args, &states)?;
+    let mut sink = report_sink(args, &states)?;
     let destination = match targets {
         _ if !args.writes() => Destination::Nowhere,
         Some(targets) => Destination::Targets(targets),
@@ -35,7 +40,12 @@ pub fn run(args: &Upgrade) -> Result<Exit> {
     };
 
     let prints_state = prints_state(&destination);
-    if prints_state && matches!(sink, ReportSink::Stream(Stream::Out)) {
+    let prints_patch = matches!(patch_sink, Some(ReportSink::Stream(Stream::Out)));
+    ensure!(
+        !(prints_state && prints_patch),
+        "the state goes to standard output, so --patch needs a file"
+    );
+    if (prints_state || prints_patch) && matches!(sink, ReportSink::Stream(Stream::Out)) {
         sink = ReportSink::Stream(Stream::Err);
     }
     let takes_locks = args.writes() && !prints_state;
@@ -46,7 +56,10 @@ pub fn run(args: &Upgrade) -> Result<Exit> {
     session.end_progress();
     let report = result?;
 
-    if let Err(error) = print(args, &report, &mut sink) {
+    let patched = patch_sink
+        .as_mut()
+        .map_or(Ok(()), |sink| patch::write(&report, sink));
+    if let Err(error) = print(args, &report, &mut sink).and(patched) {
         print_errors(&report);
         return Ok(session.report_lost(&error));
     }
@@ -54,7 +67,12 @@ pub fn run(args: &Upgrade) -> Result<Exit> {
         return Ok(session.report_interruption(report.not_reached.len(), found.states.len()));
     }
     let exits = report.files.iter().map(|file| exit_for(args, file));
-    Ok(exits.max().unwrap_or(Exit::Clean))
+    let of_patch = if args.check && !report.patch.is_empty() {
+        Exit::Found
+    } else {
+        Exit::Clean
+    };
+    Ok(exits.fold(of_patch, Exit::max))
 }
 
 /// What `--out` names. For standard input, standard output is implied.
@@ -90,11 +108,22 @@ fn options(args: &Upgrade) -> Result<Options> {
         let has_decisions =
             !args.rename.is_empty() || !args.forget.is_empty() || !args.provider.is_empty();
         ensure!(
-            !has_decisions && args.plugin_dir.is_none(),
+            !has_decisions
+                && args.plugin_dir.is_none()
+                && args.config.is_none()
+                && args.patch.is_none(),
             "--to 3 only repairs counters and migrates, so it takes no --rename, --forget, \
-             --provider or --plugin-dir"
+             --provider, --plugin-dir, --config or --patch"
         );
         options.to = Format::Three;
+    }
+    options.patch = args.patch.is_some();
+    if let Some(folder) = &args.config {
+        let context = || format!("--config {}", inputs::location(folder));
+        let configuration = Configuration::read(folder, Path::new(".")).with_context(context)?;
+        let configuration =
+            configuration.context("the folder has no .tf file; give that of the root module");
+        options.configuration = Some(Arc::new(configuration.with_context(context)?));
     }
     if let Some(folder) = &args.plugin_dir {
         let context = format!("--plugin-dir {}", inputs::location(folder));
@@ -117,24 +146,24 @@ fn plugins(_: &Path) -> Result<Arc<dyn PluginSet>> {
     )
 }
 
-fn report_sink(args: &Upgrade, found: &Found, targets: Option<&Targets>) -> Result<ReportSink> {
+/// All that the run reads or writes as a state.
+fn locations<'a>(found: &'a Found, targets: Option<&'a Targets>) -> Vec<&'a Location> {
+    let inputs = found.states.iter().map(|state| &state.place);
+    let places = inputs.chain(targets.into_iter().flat_map(Targets::places));
+    places.map(|place| &place.location).collect()
+}
+
+fn report_sink(args: &Upgrade, states: &[&Location]) -> Result<ReportSink> {
     let Some(report) = &args.report else {
         return Ok(ReportSink::Stream(Stream::Out));
     };
-    let mut states = Vec::new();
-    for state in &found.states {
-        states.push(&state.place.location);
-    }
-    if let Some(targets) = targets {
-        states.extend(targets.places().map(|target| &target.location));
-    }
     let readers = if args.show_sensitive {
         Readers::Owner
     } else {
         Readers::Unchanged
     };
     let report = inputs::location(report);
-    ReportSink::open(&report, &states, readers).with_context(|| format!("--report {report}"))
+    ReportSink::open(&report, states, readers).with_context(|| format!("--report {report}"))
 }
 
 /// Prints the report, and its errors to standard error unless a reader of that sees them already.

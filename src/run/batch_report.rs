@@ -15,6 +15,9 @@ pub struct BatchReport {
     pub files: Vec<FileReport>,
     /// The paths of those that were left as they are because the batch was cancelled.
     pub not_reached: BTreeSet<String>,
+    /// The edits of the states' configurations as a unified diff, if [`Options::patch`](crate::Options)
+    /// asked for them. Its paths are relative to the working folder.
+    pub patch: String,
 }
 
 /// What became of one state.
@@ -47,6 +50,7 @@ impl BatchReport {
         Self {
             files: rows.into_iter().map(|(_, file)| file).collect(),
             not_reached,
+            patch: String::new(),
         }
     }
 }

@@ -1,10 +1,10 @@
 //! Finds the states that a command names.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::BatchError;
-use crate::backend::{Place, Unsearched};
+use crate::backend::{Location, Place, Unsearched};
 
 /// The states at or under some places.
 #[non_exhaustive]
@@ -27,6 +27,8 @@ pub struct FoundState {
     pub relative: PathBuf,
     /// Whether it was named itself, and not only found in a folder.
     pub is_named: bool,
+    /// The folder of the root module that it belongs to, which is read as its configuration.
+    pub root_module: Option<PathBuf>,
 }
 
 /// The states at or under these places. A folder or prefix yields its `*.tfstate`, except those
@@ -54,13 +56,42 @@ pub fn find(places: &[Place]) -> Result<Found, BatchError> {
     Ok(found)
 }
 
+/// The folder whose state Terraform keeps at this place by default: as its `terraform.tfstate`, or
+/// as that of a workspace under its `terraform.tfstate.d`.
+fn root_module_of(location: &Location) -> Option<PathBuf> {
+    let Location::Path(path) = location else {
+        return None;
+    };
+    let folder = path
+        .parent()
+        .filter(|_| path.ends_with("terraform.tfstate"))?;
+    let workspaces = folder
+        .parent()
+        .filter(|above| above.ends_with("terraform.tfstate.d"));
+    let root = workspaces.and_then(Path::parent).unwrap_or(folder);
+    let is_working_folder = root.as_os_str().is_empty();
+    Some(if is_working_folder {
+        PathBuf::from(".")
+    } else {
+        root.to_owned()
+    })
+}
+
 impl Found {
+    /// Has the states upgraded with no look at their root modules.
+    pub fn ignore_root_modules(&mut self) {
+        for state in &mut self.states {
+            state.root_module = None;
+        }
+    }
+
     fn add_named(&mut self, place: &Place) {
         let name = place.location.file_name();
         self.states.push(FoundState {
             place: place.clone(),
             relative: name.map(PathBuf::from).unwrap_or_default(),
             is_named: true,
+            root_module: root_module_of(&place.location),
         });
     }
 
@@ -75,6 +106,7 @@ impl Found {
         };
         for listed in listing.states {
             self.states.push(FoundState {
+                root_module: root_module_of(&listed.location),
                 place: Place {
                     location: listed.location,
                     backend: folder.backend.clone(),

@@ -3,15 +3,16 @@
 mod job;
 mod renames;
 mod targets;
+mod upgrader;
 
 pub use targets::Targets;
 
 use self::job::Job;
 use self::renames::{Rehearsals, UnmatchedRenames};
+use self::upgrader::Upgrader;
 use super::batch::check_settings_for_writing;
-use super::{Batch, BatchError, BatchReport, Found, FoundState};
-use crate::state::ReadError;
-use crate::upgrade::{Options, Upgrade, upgrade};
+use super::{Batch, BatchError, BatchReport, Found};
+use crate::upgrade::Options;
 
 /// Where the new states go.
 pub enum Destination {
@@ -28,6 +29,8 @@ impl Batch {
     ///
     /// Among several states, a rename has to match in one and not in each. That is seen to before
     /// any is written.
+    ///
+    /// Unless `options` has a configuration, each state has that of its own root module.
     pub fn upgrade(
         &self,
         found: &Found,
@@ -42,10 +45,7 @@ impl Batch {
             }
             Destination::Targets(targets) => check_settings_for_writing(targets.places())?,
         }
-        let upgrader = Upgrader {
-            options,
-            shares_renames: states.len() > 1,
-        };
+        let upgrader = Upgrader::new(options, states.len());
         let unmatched = UnmatchedRenames::of(&upgrader);
         let rehearsals = match destination {
             Destination::Nowhere => Rehearsals::default(),
@@ -60,36 +60,14 @@ impl Batch {
             let job = Job::new(self, &upgrader, state, rehearsals.take(index));
             job.run(destination)
         });
-        let report = BatchReport::new(found, outcomes);
+        let mut report = BatchReport::new(found, outcomes);
 
         // A dry run is its own rehearsal.
         for file in &report.files {
             unmatched.strike_matched(&file.report);
         }
         unmatched.check(self)?;
+        report.patch = upgrader.into_patch(&mut report.files);
         Ok(report)
-    }
-}
-
-/// The computation for each state of a batch, whatever is then done with its result.
-struct Upgrader<'a> {
-    /// Those of the whole batch.
-    options: &'a Options,
-    /// Whether a rename may be meant for another state.
-    shares_renames: bool,
-}
-
-impl Upgrader<'_> {
-    fn upgrade(&self, state: &FoundState, bytes: &[u8]) -> Result<Upgrade, ReadError> {
-        upgrade(bytes, &self.options_for(state))
-    }
-
-    /// The one place where the options of a state are made from those of its batch.
-    fn options_for(&self, _state: &FoundState) -> Options {
-        let mut options = self.options.clone();
-        if self.shares_renames {
-            options.allow_unmatched_renames = true;
-        }
-        options
     }
 }
