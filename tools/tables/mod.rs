@@ -6,6 +6,7 @@ mod defaults;
 mod history;
 mod invent;
 mod release;
+mod scope;
 mod settle;
 #[cfg(test)]
 mod tests;
@@ -20,31 +21,43 @@ use std::path::{Path, PathBuf};
 
 use self::history::TypeHistory;
 use self::release::Release;
+use self::scope::Scope;
 use crate::provider::Provider;
 use crate::registry;
 use crate::schema::Schema;
-use crate::state::Mode;
+use crate::state::{Mode, implied};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-/// Remakes the tables of the named providers, or of all. With `--releases` first, it only lists the
-/// releases that this needs. It configures providers, so it runs only with the network cut off.
+/// Remakes the tables of the named providers, or only the sections of the named resource types, or
+/// with no name, everything. With `--releases` first, it only lists the releases that this needs.
+/// It configures providers, so it runs only with the network cut off.
 pub fn run(arguments: &[String]) -> Result<()> {
     let (only_lists, names) = match arguments.split_first() {
         Some((first, names)) if first == "--releases" => (true, names),
         _ => (false, arguments),
     };
-    let is_wanted = |provider: &&Provider| {
-        names.is_empty() || names.iter().any(|name| name == provider.names[0])
-    };
-    for provider in registry::all()
+    let providers: Vec<_> = registry::all()
         .filter(|provider| provider.tables.is_some())
-        .filter(is_wanted)
-    {
+        .collect();
+    for name in names {
+        if !providers
+            .iter()
+            .any(|provider| provider.names[0] == implied(name))
+        {
+            return Err(
+                format!("{name} is neither a provider with tables nor a type of one").into(),
+            );
+        }
+    }
+    for provider in providers {
+        let Some(scope) = Scope::of(provider.names[0], names) else {
+            continue;
+        };
         if only_lists {
             println!("{}", labels(provider).join("\n"));
         } else {
-            remake(provider)?;
+            remake(provider, &scope)?;
         }
     }
     Ok(())
@@ -59,35 +72,34 @@ fn labels(provider: &Provider) -> Vec<String> {
         .collect()
 }
 
-fn remake(provider: &'static Provider) -> Result<()> {
+fn folder(provider: &Provider) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("migrations")
+        .join(provider.names[0])
+}
+
+fn remake(provider: &'static Provider, scope: &Scope) -> Result<()> {
     if std::env::var_os("STATEMIG_OFFLINE").is_none() {
         return Err("this configures providers, so run it under tools/offline".into());
     }
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("migrations")
-        .join(provider.names[0]);
     let binaries = PathBuf::from(std::env::var("STATEMIG_REF")?).join("bin");
     let labels = labels(provider);
-    let start = |label: &String| Release::start(&binaries.join(label), provider, &folder);
+    let start = |label: &String| Release::start(&binaries.join(label), provider);
     let releases = labels.iter().map(start).collect::<Result<Vec<_>>>()?;
 
-    let tables = make(provider, &releases)?;
-    let heading = |releases: &[String]| {
-        format!(
+    let tables = make(provider, &releases, scope)?;
+    let write = |file: &str, labels: &[String], sections: &str| -> Result<()> {
+        let path = folder(provider).join(file);
+        let present = fs::read_to_string(&path).unwrap_or_default();
+        let heading = format!(
             "# Made by tools/remake-tables from {}. Do not edit.\n",
-            releases.join(", ")
-        )
+            labels.join(", ")
+        );
+        Ok(fs::write(path, heading + &scope.merge(&present, sections))?)
     };
-    fs::write(
-        folder.join("schema.txt"),
-        heading(&labels[..1]) + &tables.schemas,
-    )?;
-    fs::write(
-        folder.join("arguments.txt"),
-        heading(&labels) + &tables.arguments,
-    )?;
-    fs::write(folder.join("settle.txt"), heading(&labels) + &tables.rules)?;
-    Ok(())
+    write("schema.txt", &labels[..1], &tables.schemas)?;
+    write("arguments.txt", &labels, &tables.arguments)?;
+    write("settle.txt", &labels, &tables.rules)
 }
 
 /// The three tables of a provider, without their first line.
@@ -98,12 +110,16 @@ struct Tables {
     rules: String,
 }
 
-fn make(provider: &'static Provider, releases: &[Release]) -> Result<Tables> {
+fn make(provider: &'static Provider, releases: &[Release], scope: &Scope) -> Result<Tables> {
     let (Some(handover), Some(today)) = (releases.first(), releases.last()) else {
         return Err("a provider with tables needs a release".into());
     };
     let mut tables = Tables::default();
-    for name in handover.schemas.names(Mode::Data) {
+    for name in handover
+        .schemas
+        .names(Mode::Data)
+        .filter(|name| scope.has(name))
+    {
         if let Some(schema) = handover.schemas.get(Mode::Data, name)? {
             write_schema(&mut tables.schemas, "data", name, &schema)?;
         }
@@ -117,6 +133,9 @@ fn make(provider: &'static Provider, releases: &[Release]) -> Result<Tables> {
         }
     }
     for (name, stored_as) in resource_types(provider, handover) {
+        if !scope.has(name) {
+            continue;
+        }
         let Some(history) = TypeHistory::gather(name, stored_as, provider, releases) else {
             continue;
         };

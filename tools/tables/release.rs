@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::calls::{self, Planned, Proposal};
 use super::invent::{self, Blocks, Filler, MARK, at, put};
-use super::{Result, tokens};
+use super::{Result, folder, tokens};
 use crate::json::Value;
 use crate::path::AttributePath;
 use crate::plugin::client::{Client, Schemas};
@@ -39,11 +39,12 @@ pub enum Effect {
 }
 
 impl Release {
-    /// Starts a binary that is named `NAME-VERSION`. `folder` is the provider's own.
-    pub fn start(binary: &Path, provider: &'static Provider, folder: &Path) -> Result<Self> {
+    /// Starts a binary that is named `NAME-VERSION`.
+    pub fn start(binary: &Path, provider: &'static Provider) -> Result<Self> {
         let name = binary.file_name().unwrap_or_default().to_string_lossy();
         let version: semver::Version = name.rsplit('-').next().unwrap_or_default().parse()?;
-        let hints = std::fs::read_to_string(folder.join("generator.json")).unwrap_or("null".into());
+        let hints = std::fs::read_to_string(folder(provider).join("generator.json"))
+            .unwrap_or("null".into());
         let hints = Value::parse(&hints.replace("TOKENS", &tokens::URL))?.owned();
         let schemas = Client::start(Duration::from_secs(120), |_| Ok(binary.into()))?.schemas()?;
         let release = Self {
@@ -117,10 +118,9 @@ pub fn reviewed_values(
     let read = |line: &&'static str| {
         let rest = line.strip_prefix(word)?.strip_prefix(' ')?;
         let (path, json) = rest.split_once(' ').unwrap_or((rest, "null"));
-        Some((
-            path.into(),
-            Value::parse(json).unwrap_or_else(|cause| panic!("{line}: {cause}")),
-        ))
+        let json = json.replace("FOLDER", &folder(provider).to_string_lossy());
+        let value = Value::parse(&json).unwrap_or_else(|cause| panic!("{line}: {cause}"));
+        Some((path.into(), value.owned()))
     };
     lines.filter_map(read).collect()
 }

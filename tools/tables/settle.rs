@@ -63,7 +63,11 @@ pub fn sensitive(body: &Type) -> Vec<String> {
 fn id_and_steering(history: &TypeHistory) -> Vec<String> {
     let today = &history.today().resource;
     let mut lines = Vec::new();
-    lines.extend(history.id_pattern().map(|pattern| format!("id {pattern}")));
+    if let Some(pattern) = history.id_pattern() {
+        let has_step = history.stored.version < today.schema.version;
+        let step = if has_step { " has-step" } else { "" };
+        lines.push(format!("id {pattern}{step}"));
+    }
     for name in today
         .release
         .hints

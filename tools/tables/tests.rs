@@ -2,6 +2,7 @@
 
 use super::arguments::{Behaviour, changes, description};
 use super::defaults::{is_artifact_of_old_sdk, is_constant};
+use super::scope::Scope;
 use super::settle::{Meaning, first_default, sensitive};
 use super::validation::{conflicts_in, pattern_in, values_in};
 use crate::json::Value;
@@ -121,4 +122,17 @@ fn the_lines_of_an_argument_read_back_as_its_history() {
     assert_eq!(history.in_release(4).unwrap().conflicts, ["ssl"]);
     assert!(history.in_release(4).unwrap().forces);
     assert_eq!(history.removed_in(), Some(5));
+}
+
+#[test]
+fn remaking_some_types_leaves_the_other_sections() {
+    let names = ["aws_b".to_owned(), "aws_c".to_owned(), "tls".to_owned()];
+    let present = "# Made.\nresource aws_a\n one\nresource aws_c\n stale\nresource aws_d\n four\n";
+    let scope = Scope::of("aws", &names).unwrap();
+    assert_eq!(
+        scope.merge(present, "resource aws_b\n two\n"),
+        "resource aws_a\n one\nresource aws_b\n two\nresource aws_d\n four\n"
+    );
+    assert!(Scope::of("tls", &names).unwrap().has("tls_private_key"));
+    assert!(Scope::of("google", &names).is_none());
 }

@@ -15,7 +15,13 @@ fn errors_from(resource: &Resource, values: &[(AttributePath, Value<'static>)]) 
         return Vec::new();
     };
     let names: Vec<_> = block.names().collect();
-    let mut config = resource.configuration(Blocks::Along(&names), Filler::Unknown);
+    // The old SDK checks nothing inside a block that holds an unknown value.
+    let filler = if block.is_root() {
+        Filler::Unknown
+    } else {
+        Filler::Words
+    };
+    let mut config = resource.configuration(Blocks::Along(&names), filler);
     let anyway = resource.validate(&config);
     for (path, value) in values {
         put(&mut config, path, value.clone());
