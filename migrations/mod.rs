@@ -103,12 +103,7 @@ mod tests {
 
     #[test]
     fn steps_lead_from_version_0_to_the_handover_version() {
-        // We lack some steps of these, so objects below their version stay flat.
-        const WITHOUT_STEPS: [&str; 3] = ["azuread", "digitalocean", "heroku"];
-        for provider in PROVIDERS
-            .iter()
-            .filter(|provider| !WITHOUT_STEPS.contains(&provider.names[0]))
-        {
+        for provider in PROVIDERS {
             for (_, name) in provider
                 .tables
                 .iter()

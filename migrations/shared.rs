@@ -164,3 +164,32 @@ pub(super) fn rehash(
     object.set_default(&format!("{path}.#"), "0");
     Ok(())
 }
+
+/// Turns a list of maps into one map. Where two have one key, providers let a random one win.
+pub(super) fn merge_maps(object: &mut Draft, path: &str) -> StepResult {
+    let mut sources = foldhash::HashMap::<String, String>::default();
+    for key in object.keys(path) {
+        let from = format!("{path}.{key}");
+        let name = match key.split_once('.') {
+            Some((index, name)) if is_index(index) => name,
+            _ if key == "#" => "#",
+            _ => continue,
+        };
+        if name == "#" || name == "%" {
+            object.remove(&from);
+        } else if let Some(other) = sources.insert(format!("{path}.{name}"), from.clone()) {
+            if object.get(&other) != object.get(&from) {
+                return Err(Stop::damaged(
+                    from,
+                    "is in two of the maps, with different values",
+                ));
+            }
+            object.remove(&other);
+        }
+    }
+    if !sources.is_empty() {
+        object.set_default(&format!("{path}.%"), "0");
+    }
+    object.rename_leaves(sources.into_iter().map(|(to, from)| (from, to)));
+    Ok(())
+}

@@ -1,14 +1,15 @@
 //! The aws provider.
 
+mod firehose;
 mod hashes;
 mod instance;
-mod protocols;
 mod region;
 mod rewrites;
+mod scaling;
 mod steps;
 mod user_data;
 
-use super::shared::{join_id, nothing, rehash, set};
+use super::shared::{nothing, set};
 use crate::provider::{Migration, Provider, tables};
 
 pub(super) static PROVIDER: Provider = Provider {
@@ -18,7 +19,9 @@ pub(super) static PROVIDER: Provider = Provider {
     tables: tables!(),
     migrations: MIGRATIONS,
     rewrites: rewrites::REWRITES,
+    preparations: &[("aws_dx_gateway_association", steps::name_gateway)],
     hashes: hashes::RULES,
+    emptied: &[("aws_elasticache_replication_group", &["cluster_mode"])],
     restarts: &[(
         "aws_instance",
         &["instance_type", "user_data", "user_data_base64"],
@@ -30,31 +33,150 @@ pub(super) static PROVIDER: Provider = Provider {
     ..Provider::UNKNOWN
 };
 
-#[rustfmt::skip]
 const MIGRATIONS: &[Migration] = &[
-    Migration::new(&["aws_acmpca_certificate_authority"], 0, "set permanent_deletion_time_in_days", |o, _| set(o, "permanent_deletion_time_in_days", "30")),
-    Migration::new(&["aws_appmesh_virtual_node"], 0, "turn backends into backend blocks, and service_name into hostname", steps::virtual_node),
-    Migration::new(&["aws_appmesh_virtual_router"], 0, "empty the spec, whose service names are gone", steps::virtual_router),
-    Migration::new(&["aws_cloudfront_distribution"], 0, "set wait_for_deployment", |o, _| set(o, "wait_for_deployment", "true")),
-    Migration::new(&["aws_cloudwatch_metric_alarm"], 0, "set treat_missing_data", |o, _| set(o, "treat_missing_data", "missing")),
-    Migration::new(&["aws_db_instance"], 0, "set delete_automated_backups", |o, _| set(o, "delete_automated_backups", "true")),
-    Migration::new(&["aws_dx_gateway_association"], 0, "make sure of the association's id", steps::gateway_association),
-    Migration::new(&["aws_dynamodb_table"], 0, "key global_secondary_index by all its fields", |o, _| rehash(o, "global_secondary_index", hashes::GLOBAL_INDEX)),
-    Migration::new(&["aws_ecs_task_definition"], 0, "store container_definitions, not their digest", steps::task_definition),
-    Migration::new(&["aws_elastic_beanstalk_environment"], 0, "give tier its default", steps::beanstalk_environment),
-    Migration::new(&["aws_elasticache_replication_group"], 0, "only the version changes", nothing),
-    Migration::new(&["aws_instance"], 0, "split block_device by kind", instance::split_block_devices),
+    Migration::new(
+        &["aws_acmpca_certificate_authority"],
+        0,
+        "set permanent_deletion_time_in_days",
+        |object, _| set(object, "permanent_deletion_time_in_days", "30"),
+    ),
+    Migration::new(
+        &["aws_appmesh_virtual_node"],
+        0,
+        "turn backends into backend blocks, and service_name into hostname",
+        steps::virtual_node,
+    ),
+    Migration::new(
+        &["aws_appmesh_virtual_router"],
+        0,
+        "empty the spec, whose service names are gone",
+        steps::virtual_router,
+    ),
+    Migration::new(
+        &["aws_cloudfront_distribution"],
+        0,
+        "set wait_for_deployment",
+        |object, _| set(object, "wait_for_deployment", "true"),
+    ),
+    Migration::new(
+        &["aws_cloudwatch_metric_alarm"],
+        0,
+        "set treat_missing_data",
+        |object, _| set(object, "treat_missing_data", "missing"),
+    ),
+    Migration::new(
+        &["aws_db_instance"],
+        0,
+        "set delete_automated_backups",
+        |object, _| set(object, "delete_automated_backups", "true"),
+    ),
+    Migration::new(
+        &["aws_dx_gateway_association"],
+        0,
+        "make sure of the association's id",
+        steps::gateway_association,
+    ),
+    Migration::new(
+        &["aws_dynamodb_table"],
+        0,
+        "key global_secondary_index by all its fields",
+        steps::global_indexes,
+    ),
+    Migration::new(
+        &["aws_ecs_task_definition"],
+        0,
+        "store container_definitions, not their digest",
+        steps::task_definition,
+    ),
+    Migration::new(
+        &["aws_elastic_beanstalk_environment"],
+        0,
+        "give tier its default",
+        steps::beanstalk_environment,
+    ),
+    Migration::new(
+        &["aws_elasticache_replication_group"],
+        0,
+        "only the version changes",
+        nothing,
+    ),
+    Migration::new(
+        &["aws_instance"],
+        0,
+        "split block_device by kind",
+        instance::split_block_devices,
+    ),
     Migration::new(&["aws_key_pair"], 0, "trim public_key", steps::key_pair),
-    Migration::new(&["aws_kinesis_firehose_delivery_stream"], 0, "gather the S3 settings in s3_configuration", steps::firehose),
-    Migration::new(&["aws_kinesis_stream"], 0, "set enforce_consumer_deletion", |o, _| set(o, "enforce_consumer_deletion", "false")),
-    Migration::new(&["aws_route53_record"], 0, "drop the dot that ends name", steps::record_name),
-    Migration::new(&["aws_route53_record"], 1, "turn weight and failover into routing policies", steps::record_policies),
-    Migration::new(&["aws_security_group", "aws_default_security_group"], 0, "set revoke_rules_on_delete", |o, _| set(o, "revoke_rules_on_delete", "false")),
-    Migration::new(&["aws_security_group_rule"], 0, "only the version changes; the next step makes the id", nothing),
-    Migration::new(&["aws_security_group_rule"], 1, "make the id from the rule and its group", steps::security_group_rule),
-    Migration::new(&["aws_spot_fleet_request"], 0, "set associate_public_ip_address", |o, _| set(o, "associate_public_ip_address", "false")),
-    Migration::new(&["aws_sqs_queue_policy"], 0, "make queue_url the id", |o, _| join_id(o, ["queue_url"])),
-    Migration::new(&["aws_ssm_association"], 0, "make association_id the id", |o, _| join_id(o, ["association_id"])),
-    Migration::new(&["aws_subnet", "aws_default_subnet"], 0, "set assign_ipv6_address_on_creation", |o, _| set(o, "assign_ipv6_address_on_creation", "false")),
-    Migration::new(&["aws_vpc", "aws_default_vpc"], 0, "set assign_generated_ipv6_cidr_block", |o, _| set(o, "assign_generated_ipv6_cidr_block", "false")),
+    Migration::new(
+        &["aws_kinesis_firehose_delivery_stream"],
+        0,
+        "gather the S3 settings in s3_configuration",
+        steps::firehose,
+    ),
+    Migration::new(
+        &["aws_kinesis_stream"],
+        0,
+        "set enforce_consumer_deletion",
+        |object, _| set(object, "enforce_consumer_deletion", "false"),
+    ),
+    Migration::new(
+        &["aws_route53_record"],
+        0,
+        "drop the dot that ends name",
+        steps::record_name,
+    ),
+    Migration::new(
+        &["aws_route53_record"],
+        1,
+        "turn weight and failover into routing policies",
+        steps::record_policies,
+    ),
+    Migration::new(
+        &["aws_security_group", "aws_default_security_group"],
+        0,
+        "set revoke_rules_on_delete",
+        |object, _| set(object, "revoke_rules_on_delete", "false"),
+    ),
+    Migration::new(
+        &["aws_security_group_rule"],
+        0,
+        "only the version changes; the next step makes the id",
+        nothing,
+    ),
+    Migration::new(
+        &["aws_security_group_rule"],
+        1,
+        "make the id from the rule and its group",
+        steps::security_group_rule,
+    ),
+    Migration::new(
+        &["aws_spot_fleet_request"],
+        0,
+        "set associate_public_ip_address",
+        |object, _| set(object, "associate_public_ip_address", "false"),
+    ),
+    Migration::new(
+        &["aws_sqs_queue_policy"],
+        0,
+        "make queue_url the id",
+        steps::queue_policy_id,
+    ),
+    Migration::new(
+        &["aws_ssm_association"],
+        0,
+        "make association_id the id",
+        steps::association_id,
+    ),
+    Migration::new(
+        &["aws_subnet", "aws_default_subnet"],
+        0,
+        "set assign_ipv6_address_on_creation",
+        |object, _| set(object, "assign_ipv6_address_on_creation", "false"),
+    ),
+    Migration::new(
+        &["aws_vpc", "aws_default_vpc"],
+        0,
+        "set assign_generated_ipv6_cidr_block",
+        |object, _| set(object, "assign_generated_ipv6_cidr_block", "false"),
+    ),
 ];

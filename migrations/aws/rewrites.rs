@@ -13,6 +13,21 @@ pub(super) const REWRITES: &[Rewrite] = &[
         rule_conditions,
     ),
     Rewrite::new(
+        &[
+            "aws_api_gateway_integration",
+            "aws_api_gateway_integration_response",
+            "aws_api_gateway_method",
+            "aws_api_gateway_method_response",
+        ],
+        "turn the parameters that were stored as JSON into a map",
+        json_parameters,
+    ),
+    Rewrite::new(
+        &["aws_appautoscaling_policy"],
+        "empty the bounds of -1 that meant no bound",
+        super::scaling::clear_bounds,
+    ),
+    Rewrite::new(
         &["aws_autoscaling_group"],
         "turn tags into tag blocks, since 5.0 has only those",
         autoscaling_tags,
@@ -26,6 +41,11 @@ pub(super) const REWRITES: &[Rewrite] = &[
         &["aws_budgets_budget"],
         "turn cost_filters into cost_filter blocks",
         cost_filters,
+    ),
+    Rewrite::new(
+        &["aws_cloudtrail"],
+        "copy the id to a missing arn, from which today's provider takes it",
+        trail_id,
     ),
     Rewrite::new(
         &["aws_db_instance"],
@@ -56,6 +76,11 @@ pub(super) const REWRITES: &[Rewrite] = &[
         &["aws_instance"],
         "set vpc_security_group_ids to the ids of the groups in security_groups",
         group_ids,
+    ),
+    Rewrite::new(
+        &["aws_kinesis_firehose_delivery_stream"],
+        "copy s3_configuration into the block of the destination",
+        super::firehose::move_s3_configuration,
     ),
     Rewrite::new(
         &["aws_lambda_function"],
@@ -104,6 +129,21 @@ fn rule_conditions(rule: &mut Settling) {
             Value::List(vec![values]),
             "condition.values",
         );
+    }
+}
+
+/// 2.0 removed the arguments that end in `_in_json`, and Terraform 0.6 stored nothing else.
+///
+/// `request_parameters_in_json = "{\"a\": true}"` gains `request_parameters = {a = true}`.
+fn json_parameters(object: &mut Settling) {
+    for (old, new) in [
+        ("request_parameters_in_json", "request_parameters"),
+        ("response_parameters_in_json", "response_parameters"),
+    ] {
+        if let Ok(map @ Value::Object(_)) = Value::parse(object.text(old)) {
+            let map = map.owned();
+            object.derive(new, map, old);
+        }
     }
 }
 
@@ -175,6 +215,13 @@ fn flow_log(log: &mut Settling) {
     let is_built = log.release.reaches(6) && !log.text("log_destination").is_empty();
     if *log.version == 0 && (log.get("log_group_name").is_null() || is_built) {
         log.replace("log_group_name", Value::string(""), Exposure::Constant);
+    }
+}
+
+/// The first releases stored no `arn`. The API takes a name in its place, and the next refresh stores the real one.
+fn trail_id(trail: &mut Settling) {
+    if *trail.version == 0 && trail.get("arn").is_blank() {
+        trail.replace("arn", trail.get("id").clone(), Exposure::Public);
     }
 }
 

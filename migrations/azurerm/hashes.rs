@@ -13,23 +13,62 @@ const POOLS: [&str; 2] = [
     "load_balancer_inbound_nat_rules_ids",
 ];
 
-#[rustfmt::skip]
 pub(super) const RULES: &[HashRule] = &[
-    HashRule::sets(&["azure_instance"], &["endpoint"], &[Text("name"), Text("protocol"), Int("public_port"), Int("private_port")]),
+    HashRule::sets(
+        &["azure_instance"],
+        &["endpoint"],
+        &[
+            Text("name"),
+            Text("protocol"),
+            Int("public_port"),
+            Int("private_port"),
+        ],
+    ),
     HashRule::sets(&["azure_virtual_network"], &["subnet"], SUBNET),
-    HashRule::sets(&["azurerm_cdn_endpoint"], &["origin"], &[LATER, Text("name"), Text("host_name")]),
-    HashRule::sets(&["azurerm_network_interface"], &["ip_configuration"], &[
-        LATER, Text("name"), Text("subnet_id"),
-        Since(Tf(0, 7, 0), &[Text("private_ip_address")]), Text("private_ip_address_allocation"), Since(Tf(0, 7, 0), &[Text("public_ip_address_id")]),
-        // These releases printed the members of a set in random order.
-        Since(Tf(0, 7, 8), &[Before(Tf(0, 8, 2), &[UntracedIf(|block| POOLS.iter().any(|set| block.sorted(set).len() > 1))])]),
-        Since(Tf(0, 7, 8), &[With(pools), Changes(Tf(0, 8, 2))]),
-    ]),
-    HashRule::sets(&["azurerm_route_table"], &["route"], &[
-        LATER, Text("name"), Text("address_prefix"), Before(Tf(0, 8, 0), &[Text("next_hop_type")]), Since(Tf(0, 8, 0), &[Lower("next_hop_type")]),
-    ]),
-    HashRule::sets(&["azurerm_virtual_network"], &["subnet"], &[LATER, Piece::All(SUBNET)]),
+    HashRule::sets(
+        &["azurerm_cdn_endpoint"],
+        &["origin"],
+        &[LATER, Text("name"), Text("host_name")],
+    ),
+    HashRule::sets(
+        &["azurerm_network_interface"],
+        &["ip_configuration"],
+        &[
+            LATER,
+            Text("name"),
+            Text("subnet_id"),
+            Since(Tf(0, 7, 0), &[Text("private_ip_address")]),
+            Text("private_ip_address_allocation"),
+            Since(Tf(0, 7, 0), &[Text("public_ip_address_id")]),
+            Since(
+                Tf(0, 7, 8),
+                &[Before(Tf(0, 8, 2), &[UntracedIf(has_several_pools)])],
+            ),
+            Since(Tf(0, 7, 8), &[With(pools), Changes(Tf(0, 8, 2))]),
+        ],
+    ),
+    HashRule::sets(
+        &["azurerm_route_table"],
+        &["route"],
+        &[
+            LATER,
+            Text("name"),
+            Text("address_prefix"),
+            Before(Tf(0, 8, 0), &[Text("next_hop_type")]),
+            Since(Tf(0, 8, 0), &[Lower("next_hop_type")]),
+        ],
+    ),
+    HashRule::sets(
+        &["azurerm_virtual_network"],
+        &["subnet"],
+        &[LATER, Piece::All(SUBNET)],
+    ),
 ];
+
+/// Releases before 0.8.2 printed the members of a set in random order.
+fn has_several_pools(block: Element) -> bool {
+    POOLS.iter().any(|set| block.sorted(set).len() > 1)
+}
 
 fn pools(block: Element, release: Era) -> Result<String, Unreadable> {
     let text = |set: &str| match &block.sorted(set)[..] {

@@ -6,8 +6,8 @@ mod rewrites;
 mod steps;
 mod storage;
 
-use super::shared::{join_id, set};
-use crate::provider::{Migration, Provider, Stop, tables};
+use super::shared::set;
+use crate::provider::{Migration, Provider, tables};
 
 pub(super) static PROVIDER: Provider = Provider {
     names: &["azurerm"],
@@ -31,21 +31,95 @@ pub(super) static CLASSIC: Provider = Provider {
     ..Provider::UNKNOWN
 };
 
-#[rustfmt::skip]
 const MIGRATIONS: &[Migration] = &[
-    Migration::new(&["azurerm_container_registry"], 0, "set sku", |o, _| set(o, "sku", "Basic")),
-    Migration::new(&["azurerm_container_registry"], 1, "name the sku Classic, and store the id of the storage account", steps::registry),
-    Migration::new(&["azurerm_data_lake_store_file"], 0, "make the id from the account and the path", steps::data_lake_file),
-    Migration::new(&["azurerm_key_vault"], 0, "spell out the permission \"all\"", steps::key_vault),
-    Migration::new(&["azurerm_servicebus_namespace"], 0, "drop capacity, unless the sku is premium", steps::service_bus),
-    Migration::new(&["azurerm_storage_account"], 0, "split account_type into tier and replication", storage::account_type),
-    Migration::new(&["azurerm_storage_account"], 1, "set account_encryption_source", |o, _| set(o, "account_encryption_source", "Microsoft.Storage")),
-    Migration::new(&["azurerm_storage_blob"], 0, "make the URL the id", |o, index| storage::url_id(o, index, "blob", ["storage_container_name", "name"])),
-    Migration::new(&["azurerm_storage_container"], 0, "make the URL the id", |o, index| storage::url_id(o, index, "blob", ["name"])),
-    Migration::new(&["azurerm_storage_queue"], 0, "make the URL the id", |o, index| storage::url_id(o, index, "queue", ["name"])),
-    Migration::new(&["azurerm_storage_share"], 0, "put the group and the account into the id", |o, _| join_id(o, ["name", "resource_group_name", "storage_account_name"])),
-    Migration::new(&["azurerm_storage_share"], 1, "make the URL the id", storage::share_url),
-    Migration::new(&["azurerm_storage_table"], 0, "make the URL the id", |o, index| storage::url_id(o, index, "table", ["name"])),
-    Migration::new(&["azurerm_storage_table"], 1, "make the URL of the table's entry the id", storage::table_url),
-    Migration::new(&["azurerm_virtual_machine_scale_set"], 0, "take the id as the API spells it", |_, _| Err(Stop::Deferred("reads the id from the API"))),
+    Migration::new(
+        &["azurerm_container_registry"],
+        0,
+        "set sku",
+        |object, _| set(object, "sku", "Basic"),
+    ),
+    Migration::new(
+        &["azurerm_container_registry"],
+        1,
+        "name the sku Classic, and store the id of the storage account",
+        steps::registry,
+    ),
+    Migration::new(
+        &["azurerm_data_lake_store_file"],
+        0,
+        "make the id from the account and the path",
+        steps::data_lake_file,
+    ),
+    Migration::new(
+        &["azurerm_key_vault"],
+        0,
+        "spell out the permission \"all\"",
+        steps::key_vault,
+    ),
+    Migration::new(
+        &["azurerm_servicebus_namespace"],
+        0,
+        "drop capacity, unless the sku is premium",
+        steps::service_bus,
+    ),
+    Migration::new(
+        &["azurerm_storage_account"],
+        0,
+        "split account_type into tier and replication",
+        storage::account_type,
+    ),
+    Migration::new(
+        &["azurerm_storage_account"],
+        1,
+        "set account_encryption_source",
+        |object, _| set(object, "account_encryption_source", "Microsoft.Storage"),
+    ),
+    Migration::new(
+        &["azurerm_storage_blob"],
+        0,
+        "make the URL the id",
+        storage::blob_url,
+    ),
+    Migration::new(
+        &["azurerm_storage_container"],
+        0,
+        "make the URL the id",
+        storage::container_url,
+    ),
+    Migration::new(
+        &["azurerm_storage_queue"],
+        0,
+        "make the URL the id",
+        storage::queue_url,
+    ),
+    Migration::new(
+        &["azurerm_storage_share"],
+        0,
+        "put the group and the account into the id",
+        storage::share_id,
+    ),
+    Migration::new(
+        &["azurerm_storage_share"],
+        1,
+        "make the URL the id",
+        storage::share_url,
+    ),
+    Migration::new(
+        &["azurerm_storage_table"],
+        0,
+        "make the URL the id",
+        storage::table_url,
+    ),
+    Migration::new(
+        &["azurerm_storage_table"],
+        1,
+        "make the URL of the table's entry the id",
+        storage::table_entry_url,
+    ),
+    Migration::new(
+        &["azurerm_virtual_machine_scale_set"],
+        0,
+        "take the id as the API spells it",
+        steps::scale_set,
+    ),
 ];

@@ -1,7 +1,8 @@
 //! Reviewed rewrites for azurerm. The moves that need no code are in `reviewed.txt`.
 
-use crate::diagnostics::{Code, Diagnostic};
+use crate::diagnostics::{Code, Diagnostic, Exposure};
 use crate::json::Value;
+use crate::path::{AttributePath, each_scalar};
 use crate::provider::settling::{Rewrite, Settling};
 
 pub(super) const REWRITES: &[Rewrite] = &[
@@ -14,6 +15,11 @@ pub(super) const REWRITES: &[Rewrite] = &[
         &["azurerm_dns_ns_record"],
         "turn the record blocks into records",
         name_servers,
+    ),
+    Rewrite::new(
+        &["azurerm_dns_zone"],
+        "spell the resource group in the id as the group itself does",
+        super::ids::zone_group,
     ),
     Rewrite::new(
         &["azurerm_function_app"],
@@ -43,6 +49,11 @@ pub(super) const REWRITES: &[Rewrite] = &[
         &["azurerm_role_definition"],
         "set role_definition_resource_id from the id",
         role_definition,
+    ),
+    Rewrite::new(
+        &["azurerm_storage_management_policy"],
+        "turn an age of 0 days into -1 where it meant no action",
+        policy_ages,
     ),
 ];
 
@@ -123,4 +134,24 @@ fn role_definition(role: &mut Settling) {
         Value::string(resource_id),
         "id",
     );
+}
+
+/// The handover release never sent an age of 0. Later ones do, and Azure then moves or deletes every blob at once.
+fn policy_ages(policy: &mut Settling) {
+    if !policy.object.is_flat() {
+        return;
+    }
+    let mut unset = Vec::new();
+    each_scalar(policy.value, &AttributePath::ROOT, &mut |path, text| {
+        if path.last().ends_with("_greater_than") && text == "0" {
+            unset.push(path.owned());
+        }
+    });
+    for path in unset {
+        policy.replace(
+            path.as_str(),
+            Value::Number("-1".into()),
+            Exposure::Constant,
+        );
+    }
 }

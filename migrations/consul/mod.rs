@@ -1,10 +1,10 @@
 //! The consul provider.
 
-use super::shared::rehash;
+use super::shared::{StepResult, rehash};
 use crate::hash::Era::{self, Tf};
 use crate::hash::Piece::{Before, Default, Since, Text};
 use crate::hash::{HashRule, SdkType};
-use crate::provider::{Migration, Provider, tables};
+use crate::provider::{Draft, Migration, Provider, StateIndex, tables};
 
 pub(super) static PROVIDER: Provider = Provider {
     names: &["consul"],
@@ -15,7 +15,7 @@ pub(super) static PROVIDER: Provider = Provider {
         &["consul_keys"],
         0,
         "key each entry by all its fields",
-        |keys, _| rehash(keys, "key", KEY),
+        rehash_keys,
     )],
     hashes: HASHES,
     secrets: &[
@@ -36,9 +36,27 @@ const KEY: &[(&str, SdkType)] = &[
 
 const KEY_WITHOUT_FLAGS: &[(&str, SdkType)] = &[KEY[0], KEY[1], KEY[3], KEY[4], KEY[5]];
 
-#[rustfmt::skip]
-const HASHES: &[HashRule] = &[HashRule::sets(&["consul_keys"], &["key"], &[
-    Before(Tf(0, 6, 10), &[Text("name"), Text("path")]),
-    Since(Tf(0, 6, 10), &[Before(Era::SEPARATE, &[Default(&SdkType::Object(KEY_WITHOUT_FLAGS))])]),
-    Since(Era::SEPARATE, &[Default(&SdkType::Object(KEY))]),
-])];
+const HASHES: &[HashRule] = &[HashRule::sets(
+    &["consul_keys"],
+    &["key"],
+    &[
+        Before(Tf(0, 6, 10), &[Text("name"), Text("path")]),
+        Since(
+            Tf(0, 6, 10),
+            &[Before(
+                Era::SEPARATE,
+                &[Default(&SdkType::Object(KEY_WITHOUT_FLAGS))],
+            )],
+        ),
+        Since(Era::SEPARATE, &[Default(&SdkType::Object(KEY))]),
+    ],
+)];
+
+/// Keys each entry by all its fields, and gives the absent ones their zero value.
+///
+/// - Before: `key.KEY`, where the key hashes the name and the path
+/// - After: the same entry under the hash of all its fields
+/// - From: Terraform 0.6.10
+fn rehash_keys(keys: &mut Draft, _: &StateIndex) -> StepResult {
+    rehash(keys, "key", KEY)
+}

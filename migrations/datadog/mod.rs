@@ -6,6 +6,7 @@ pub(super) static PROVIDER: Provider = Provider {
     names: &["datadog"],
     namespace: Some("datadog"),
     releases: &["2.12.0"],
+    outdated_since: Some(2020),
     tables: tables!(),
     ..Provider::UNKNOWN
 };

@@ -1,22 +1,36 @@
 //! The digitalocean provider.
 
-use crate::provider::{Migration, Provider, tables};
+use super::shared::{StepResult, nothing};
+use crate::provider::{Draft, Migration, Provider, StateIndex, tables};
 
 pub(super) static PROVIDER: Provider = Provider {
     names: &["digitalocean"],
     namespace: Some("digitalocean"),
     releases: &["1.20.0"],
+    outdated_since: Some(2020),
     tables: tables!(),
-    migrations: &[Migration::new(
-        &["digitalocean_droplet"],
-        0,
-        "give backups and monitoring their default",
-        |droplet, _| {
-            ["backups", "monitoring"]
-                .iter()
-                .for_each(|name| droplet.set_default(name, "false"));
-            Ok(())
-        },
-    )],
+    migrations: &[
+        Migration::new(
+            &["digitalocean_droplet"],
+            0,
+            "give backups and monitoring their default",
+            droplet_defaults,
+        ),
+        Migration::new(
+            &[
+                "digitalocean_kubernetes_cluster",
+                "digitalocean_kubernetes_node_pool",
+            ],
+            0,
+            "only the version changes",
+            nothing,
+        ),
+    ],
     ..Provider::UNKNOWN
 };
+
+fn droplet_defaults(droplet: &mut Draft, _: &StateIndex) -> StepResult {
+    droplet.set_default("backups", "false");
+    droplet.set_default("monitoring", "false");
+    Ok(())
+}

@@ -1,43 +1,31 @@
 //! `google_compute_instance` 0 to 6.
 
-use crate::migrations::shared::{StepResult, blocks, list_to_set, move_if_set};
-use crate::path::is_index;
+use crate::migrations::shared::{StepResult, blocks, list_to_set, merge_maps, move_if_set};
 use crate::provider::Draft;
 use crate::provider::{StateIndex, Stop};
 use crate::schema::parse_bool;
 
-/// The provider lets a random map win where two have one key, and keeps one of their counts.
+const PARAMETERS: &str = "boot_disk.0.initialize_params";
+
+/// Merges the list of metadata maps into one map.
+///
+/// - Before: `metadata = [{a = "1"}, {b = "2"}]`
+/// - After: `metadata = {a = "1", b = "2"}`
+/// - From: Terraform 0.5.0
 pub(super) fn merge_metadata(instance: &mut Draft, _: &StateIndex) -> StepResult {
-    let mut moves = foldhash::HashMap::<String, String>::default();
-    for key in instance.keys("metadata") {
-        let from = format!("metadata.{key}");
-        match key.split_once('.').filter(|(index, _)| is_index(index)) {
-            Some((_, "#" | "%")) => instance.remove(&from),
-            Some((_, name)) => match moves.insert(format!("metadata.{name}"), from.clone()) {
-                Some(other) if instance.get(&other) != instance.get(&from) => {
-                    return Err(Stop::damaged(
-                        from,
-                        "is in two of the maps, with different values",
-                    ));
-                }
-                Some(other) => instance.remove(&other),
-                None => {}
-            },
-            None if key == "#" => instance.remove(&from),
-            None => {}
-        }
-    }
-    if !moves.is_empty() {
-        instance.set_default("metadata.%", "0");
-    }
-    instance.rename_leaves(moves.into_iter().map(|(to, from)| (from, to)));
-    Ok(())
+    merge_maps(instance, "metadata")
 }
 
+/// Turns each service account's list of scopes into a set.
+///
+/// - Before: `service_account.0.scopes.0 = "compute-ro"`
+/// - After: `service_account.0.scopes.CHECKSUM = "compute-ro"`
+/// - From: Terraform 0.5.0
 pub(super) fn scopes_to_set(instance: &mut Draft, _: &StateIndex) -> StepResult {
-    blocks(instance, "service_account", &["email", "scopes"])?
-        .iter()
-        .try_for_each(|account| list_to_set(instance, &format!("{account}.scopes"), long_scope))
+    for account in blocks(instance, "service_account", &["email", "scopes"])? {
+        list_to_set(instance, &format!("{account}.scopes"), long_scope)?;
+    }
+    Ok(())
 }
 
 /// A scope's key is the checksum of its URL, even where the short name is stored.
@@ -67,87 +55,113 @@ fn long_scope(scope: &str) -> String {
     format!("https://www.googleapis.com/auth/{name}")
 }
 
-/// The provider asks the API for each disk's name and device name. Here the step runs only if the
-/// state has both: Compute Engine's habits in naming them would be a guess.
+/// Splits `disk` by kind. Every release booted from the first one. The provider asks the API for each disk's name
+/// and device name. Here those that are not stored stay null, for the next refresh to fill in. That cannot work for
+/// an attached disk with no name, since a refresh matches those by name.
+///
+/// - Before: `disk {image = "debian-8"}` and `disk {disk = "data"}`
+/// - After: `boot_disk {initialize_params {image = "debian-8"}}` and `attached_disk {source = ".../disks/data"}`
+/// - From: google 1.0.0, and again 1.0.1 for the objects that 1.0.0 passed over
 pub(super) fn split_disks(instance: &mut Draft, _: &StateIndex) -> StepResult {
-    const NEEDS_API: Stop = Stop::Deferred("reads the disks from the API");
     let mut disks = instance.members("disk");
-    disks.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-    let has_boot_disk = !instance.members("boot_disk").is_empty();
-    let [mut scratch, mut attached] =
-        ["scratch_disk", "attached_disk"].map(|list| instance.members(list).len()..);
-    for (position, disk) in disks.iter().enumerate() {
-        let field = |name| format!("{disk}.{name}");
-        let is_boot = position == 0 && !has_boot_disk;
-        if !is_boot && parse_bool(&instance.text(&field("scratch"))) == Some(true) {
-            if parse_bool(&instance.text(&field("auto_delete"))) != Some(true) {
-                return Err(Stop::damaged(
-                    field("auto_delete"),
-                    "is not true, as it must be for a scratch disk",
-                ));
-            }
-            instance.set(
-                &format!(
-                    "scratch_disk.{}.interface",
-                    scratch.next().unwrap_or_default()
-                ),
-                "SCSI",
-            );
-            continue;
-        }
-        if instance.is_blank(&field("disk")) || instance.is_blank(&field("device_name")) {
-            return Err(NEEDS_API);
-        }
-        let target = if is_boot {
-            "boot_disk.0".to_owned()
+    disks.sort_by_key(|disk| (disk.len(), disk.clone()));
+    let mut disks = disks.into_iter();
+    if instance.members("boot_disk").is_empty()
+        && let Some(first) = disks.next()
+    {
+        make_boot_disk(instance, &first);
+    }
+    let mut scratch = instance.members("scratch_disk").len();
+    let mut attached = instance.members("attached_disk").len();
+    for disk in disks {
+        if is_true(instance, &format!("{disk}.scratch")) {
+            make_scratch_disk(instance, &disk, &format!("scratch_disk.{scratch}"))?;
+            scratch += 1;
         } else {
-            format!("attached_disk.{}", attached.next().unwrap_or_default())
-        };
-        if is_boot {
-            instance.rename(&field("disk"), "boot_disk.0.source");
-            instance.rename(&field("auto_delete"), "boot_disk.0.auto_delete");
-            if instance.get(&field("size")) == Some("0") {
-                instance.remove(&field("size"));
-            }
-            ["size", "type", "image"].iter().for_each(|name| {
-                move_if_set(
-                    instance,
-                    &field(name),
-                    &format!("boot_disk.0.initialize_params.0.{name}"),
-                )
-            });
-        } else {
-            // A disk is attached in the instance's own project and zone.
-            let link = instance.text("self_link");
-            let (zone, _) = link.rsplit_once("/instances/").ok_or(NEEDS_API)?;
-            instance.set_private(
-                &format!("{target}.source"),
-                format!("{zone}/disks/{}", instance.text(&field("disk"))),
-            );
-        }
-        for name in [
-            "device_name",
-            "disk_encryption_key_raw",
-            "disk_encryption_key_sha256",
-        ] {
-            instance.rename(&field(name), &format!("{target}.{name}"));
-            instance.set_default(&format!("{target}.{name}"), "");
+            make_attached_disk(instance, &disk, &format!("attached_disk.{attached}"))?;
+            attached += 1;
         }
     }
     instance.remove("disk");
     Ok(())
 }
 
-pub(super) fn drop_empty_parameters(instance: &mut Draft, _: &StateIndex) -> StepResult {
-    let keys =
-        ["size", "type", "image"].map(|name| format!("boot_disk.0.initialize_params.0.{name}"));
-    let is_empty = keys
-        .iter()
-        .enumerate()
-        .all(|(at, key)| instance.is_blank(key) || at == 0 && instance.get(key) == Some("0"));
-    if is_empty && instance.get("boot_disk.0.initialize_params.#") == Some("1") {
-        keys.iter().for_each(|key| instance.remove(key));
-        instance.set("boot_disk.0.initialize_params.#", "0");
+fn is_true(instance: &Draft, key: &str) -> bool {
+    parse_bool(&instance.text(key)) == Some(true)
+}
+
+fn make_boot_disk(instance: &mut Draft, disk: &str) {
+    move_if_set(instance, &format!("{disk}.disk"), "boot_disk.0.source");
+    instance.rename(&format!("{disk}.auto_delete"), "boot_disk.0.auto_delete");
+    if instance.get(&format!("{disk}.size")) == Some("0") {
+        instance.remove(&format!("{disk}.size"));
     }
+    for name in ["size", "type", "image"] {
+        move_if_set(
+            instance,
+            &format!("{disk}.{name}"),
+            &format!("{PARAMETERS}.0.{name}"),
+        );
+    }
+    move_device_and_key(instance, disk, "boot_disk.0");
+}
+
+fn make_scratch_disk(instance: &mut Draft, disk: &str, target: &str) -> StepResult {
+    let auto_delete = format!("{disk}.auto_delete");
+    if !is_true(instance, &auto_delete) {
+        return Err(Stop::damaged(
+            auto_delete,
+            "is not true, as it must be for a scratch disk",
+        ));
+    }
+    instance.set(&format!("{target}.interface"), "SCSI");
+    Ok(())
+}
+
+fn make_attached_disk(instance: &mut Draft, disk: &str, target: &str) -> StepResult {
+    let name = instance.text(&format!("{disk}.disk"));
+    // A disk is attached in the instance's own project and zone.
+    let link = instance.text("self_link");
+    match link.rsplit_once("/instances/") {
+        Some((zone, _)) if !name.is_empty() => {
+            instance.set_private(&format!("{target}.source"), format!("{zone}/disks/{name}"));
+            move_device_and_key(instance, disk, target);
+            Ok(())
+        }
+        _ => Err(Stop::Deferred("reads the disks from the API")),
+    }
+}
+
+fn move_device_and_key(instance: &mut Draft, disk: &str, target: &str) {
+    move_if_set(
+        instance,
+        &format!("{disk}.device_name"),
+        &format!("{target}.device_name"),
+    );
+    for name in ["disk_encryption_key_raw", "disk_encryption_key_sha256"] {
+        let new = format!("{target}.{name}");
+        instance.rename(&format!("{disk}.{name}"), &new);
+        instance.set_default(&new, "");
+    }
+}
+
+/// Drops the block of parameters of a boot disk that has none.
+///
+/// - Before: `boot_disk {initialize_params {size = 0}}`
+/// - After: `boot_disk {}`
+/// - From: google 1.2.0
+pub(super) fn drop_empty_parameters(instance: &mut Draft, _: &StateIndex) -> StepResult {
+    let [size, disk_type, image] =
+        ["size", "type", "image"].map(|name| format!("{PARAMETERS}.0.{name}"));
+    let has_size = !instance.is_blank(&size) && instance.get(&size) != Some("0");
+    let has_value = has_size || !instance.is_blank(&disk_type) || !instance.is_blank(&image);
+    let counter = format!("{PARAMETERS}.#");
+    if has_value || instance.get(&counter) != Some("1") {
+        return Ok(());
+    }
+    for key in [size, disk_type, image] {
+        instance.remove(&key);
+    }
+    instance.set(&counter, "0");
     Ok(())
 }

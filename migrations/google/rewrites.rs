@@ -15,6 +15,11 @@ pub(super) const REWRITES: &[Rewrite] = &[
         "make the project the id",
         metadata_id,
     ),
+    Rewrite::new(
+        &["google_container_cluster"],
+        "say in client_certificate_config whether the cluster has a client certificate",
+        client_certificate,
+    ),
 ];
 
 /// Releases before 2.0 gave every project's metadata the id `common_metadata`. Today's provider
@@ -28,4 +33,20 @@ fn metadata_id(metadata: &mut Settling) {
             Origin::CopiedFrom("project".into()),
         );
     }
+}
+
+/// 4.0 requires this block in `master_auth`, and replaces the cluster over it. Releases before 2.8
+/// stored it only if the configuration had it. The provider itself reads it from the certificate.
+fn client_certificate(cluster: &mut Settling) {
+    let certificate = cluster.get("master_auth.0.client_certificate");
+    if certificate.is_null() {
+        return;
+    }
+    let is_issued = Value::Bool(!certificate.is_blank());
+    let block = Value::object([("issue_client_certificate", is_issued)]);
+    cluster.derive(
+        "master_auth.0.client_certificate_config",
+        Value::List(vec![block]),
+        "master_auth.client_certificate",
+    );
 }

@@ -8,6 +8,7 @@ pub(super) static PROVIDER: Provider = Provider {
     names: &["openstack"],
     namespace: Some("terraform-provider-openstack"),
     releases: &["1.31.0"],
+    outdated_since: Some(2020),
     tables: tables!(),
     hashes: HASHES,
     ..Provider::UNKNOWN

@@ -1,8 +1,9 @@
 //! The random provider.
 
+use super::shared::StepResult;
 use crate::diagnostics::{Exposure, Origin};
-use crate::provider::settling::Rewrite;
-use crate::provider::{Migration, Provider, tables};
+use crate::provider::settling::{Rewrite, Settling};
+use crate::provider::{Draft, Migration, Provider, StateIndex, tables};
 
 pub(super) static PROVIDER: Provider = Provider {
     names: &["random"],
@@ -13,25 +14,13 @@ pub(super) static PROVIDER: Provider = Provider {
         &["random_string"],
         0,
         "give the minimum counts their default",
-        |string, _| {
-            ["min_lower", "min_numeric", "min_special", "min_upper"]
-                .iter()
-                .for_each(|name| string.set_default(name, "0"));
-            Ok(())
-        },
+        minimum_counts,
     )],
-    // The provider's own upgrade does the same, but it would come after the default is filled in.
+
     rewrites: &[Rewrite::new(
         &["random_password", "random_string"],
         "copy number to its new name",
-        |string| {
-            string.fill(
-                "numeric",
-                string.get("number").clone(),
-                Exposure::Private,
-                Origin::CopiedFrom("number".into()),
-            );
-        },
+        numeric,
     )],
     // People made passwords and keys with all of these.
     secrets: &[
@@ -48,3 +37,17 @@ pub(super) static PROVIDER: Provider = Provider {
     ],
     ..Provider::UNKNOWN
 };
+
+fn minimum_counts(string: &mut Draft, _: &StateIndex) -> StepResult {
+    for name in ["min_lower", "min_numeric", "min_special", "min_upper"] {
+        string.set_default(name, "0");
+    }
+    Ok(())
+}
+
+/// The provider's own upgrade copies `number` too, but only after the default would be filled in.
+fn numeric(string: &mut Settling) {
+    let number = string.get("number").clone();
+    let origin = Origin::CopiedFrom("number".into());
+    string.fill("numeric", number, Exposure::Private, origin);
+}

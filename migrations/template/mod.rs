@@ -1,7 +1,7 @@
 //! The template provider.
 
-use crate::hash::HashRule;
 use crate::hash::Piece::{Bare, UntracedIf};
+use crate::hash::{Element, HashRule};
 use crate::provider::{Provider, tables};
 
 pub(super) static PROVIDER: Provider = Provider {
@@ -13,9 +13,13 @@ pub(super) static PROVIDER: Provider = Provider {
     ..Provider::UNKNOWN
 };
 
-#[rustfmt::skip]
-const HASHES: &[HashRule] = &[HashRule::id(&["template_cloudinit_config"], |_, _| String::new(), &[
-    // JSON cannot hold compressed bytes, so what is stored is not what was hashed.
-    UntracedIf(|config| config.bool("gzip") == Ok(true) && config.bool("base64_encode") != Ok(true)),
-    Bare("rendered"),
-])];
+const HASHES: &[HashRule] = &[HashRule::id(
+    &["template_cloudinit_config"],
+    |_, _| String::new(),
+    &[UntracedIf(is_raw_gzip), Bare("rendered")],
+)];
+
+/// JSON cannot hold compressed bytes, so what is stored is not what was hashed.
+fn is_raw_gzip(config: Element) -> bool {
+    config.bool("gzip") == Ok(true) && config.bool("base64_encode") != Ok(true)
+}

@@ -17,18 +17,10 @@ pub(super) static PROVIDER: Provider = Provider {
 };
 
 const REWRITES: &[Rewrite] = &[
-    // No plan of a made-up certificate shows this default. Each plan computes the flag anew from the dates.
     Rewrite::new(
         &["tls_locally_signed_cert", "tls_self_signed_cert"],
         "fill in ready_for_renewal",
-        |certificate| {
-            certificate.fill(
-                "ready_for_renewal",
-                Value::Bool(false),
-                Exposure::Constant,
-                Origin::Described("each plan computes it anew"),
-            );
-        },
+        ready_for_renewal,
     ),
     Rewrite::new(
         &["tls_cert_request", "tls_self_signed_cert"],
@@ -45,6 +37,17 @@ const REWRITES: &[Rewrite] = &[
         restore_pems,
     ),
 ];
+
+/// No plan of a made-up certificate shows this default. Each plan computes the flag anew from the dates.
+fn ready_for_renewal(certificate: &mut Settling) {
+    let origin = Origin::Described("each plan computes it anew");
+    certificate.fill(
+        "ready_for_renewal",
+        Value::Bool(false),
+        Exposure::Constant,
+        origin,
+    );
+}
 
 fn unused_subject_fields(certificate: &mut Settling) {
     let unused = certificate
@@ -71,25 +74,28 @@ fn restore_pems(certificate: &mut Settling) {
         "cert_request_pem",
         "private_key_pem",
     ] {
-        if !is_sha1(certificate.text(name)) {
-            continue;
-        }
-        const STORED: &str = "the state has only a digest of this value, so 4.0 and later plan one update in place, which keeps the certificate";
-        match certificate.index.with_digest(certificate.text(name)) {
-            Some(pem) if certificate.release.reaches(4) => {
-                certificate.replace_from(name, Value::string(pem), Origin::Described("the text put back in place of its digest"))
-            }
-            Some(_) => certificate.report(
-                Diagnostic::new(
-                    Code::DigestStored,
-                    message!(
-                        "{}. statemig puts the text back once it knows the release: from .terraform.lock.hcl or --patch, or at any time from --plugin-dir",
-                        STORED
-                    ),
-                )
-                .on(name),
-            ),
-            None => certificate.report(Diagnostic::new(Code::DigestStored, STORED).on(name)),
+        if is_sha1(certificate.text(name)) {
+            restore_pem(certificate, name);
         }
     }
+}
+
+fn restore_pem(certificate: &mut Settling, name: &'static str) {
+    let remedy = match certificate.index.with_digest(certificate.text(name)) {
+        Some(pem) if certificate.release.reaches(4) => {
+            let origin = Origin::Described("the text put back in place of its digest");
+            return certificate.replace_from(name, Value::string(pem), origin);
+        }
+        Some(_) => {
+            ". statemig puts the text back once it knows the release: from .terraform.lock.hcl or --patch, \
+             or at any time from --plugin-dir"
+        }
+        None => "",
+    };
+    let message = message!(
+        "the state has only a digest of this value, so 4.0 and later plan one update in place, \
+         which keeps the certificate{}",
+        remedy
+    );
+    certificate.report(Diagnostic::new(Code::DigestStored, message).on(name));
 }

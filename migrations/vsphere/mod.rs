@@ -13,13 +13,27 @@ pub(super) static PROVIDER: Provider = Provider {
 
 const MACHINE: &[&str] = &["vsphere_virtual_machine"];
 
-#[rustfmt::skip]
 const MIGRATIONS: &[Migration] = &[
-    Migration::new(&["vsphere_folder"], 0, "make the managed object id the id", |_, _| Err(Stop::Deferred("reads the folder's id from the API"))),
+    Migration::new(
+        &["vsphere_folder"],
+        0,
+        "make the managed object id the id",
+        folder_id,
+    ),
     Migration::new(&["vsphere_license"], 0, "only the version changes", nothing),
-    Migration::new(MACHINE, 0, "give the customization, disk UUID and controller settings their defaults", machine_defaults),
-    Migration::new(MACHINE, 1, "rebuild the object from the live machine", |_, _| Err(Stop::Deferred("reads the machine from the API"))),
-    Migration::new(MACHINE, 2, "store the UUID of each disk", |_, _| Err(Stop::Deferred("reads the disks from the API"))),
+    Migration::new(
+        MACHINE,
+        0,
+        "give the customization, disk UUID and controller settings their defaults",
+        machine_defaults,
+    ),
+    Migration::new(
+        MACHINE,
+        1,
+        "rebuild the object from the live machine",
+        rebuild_machine,
+    ),
+    Migration::new(MACHINE, 2, "store the UUID of each disk", disk_uuids),
 ];
 
 fn machine_defaults(machine: &mut Draft, _: &StateIndex) -> StepResult {
@@ -32,4 +46,31 @@ fn machine_defaults(machine: &mut Draft, _: &StateIndex) -> StepResult {
         }
     }
     Ok(())
+}
+
+/// Makes a folder's managed object id its id. Only vCenter knows that.
+///
+/// - Before: `id = "DATACENTER/PATH"`
+/// - After: `id = "group-v42"`
+/// - From: vsphere 0.4.2 or earlier
+fn folder_id(_: &mut Draft, _: &StateIndex) -> StepResult {
+    Err(Stop::Deferred("reads the folder's id from the API"))
+}
+
+/// Discards every attribute, and reads the live machine as an import does.
+///
+/// - Before: the machine's path as the id
+/// - After: its `uuid` as the id
+/// - From: vsphere 1.0.0
+fn rebuild_machine(_: &mut Draft, _: &StateIndex) -> StepResult {
+    Err(Stop::Deferred("reads the machine from the API"))
+}
+
+/// Stores the UUID of each disk. Only vCenter knows those.
+///
+/// - Before: `disk {key = 2000}`
+/// - After: `disk {key = 2000, uuid = "6000C29..."}`
+/// - From: vsphere 1.3.0
+fn disk_uuids(_: &mut Draft, _: &StateIndex) -> StepResult {
+    Err(Stop::Deferred("reads the disks from the API"))
 }

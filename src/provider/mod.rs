@@ -36,6 +36,9 @@ use crate::state::{Mode, Source};
 /// Types an object that no schema can describe.
 pub(crate) type Shaper = for<'f> fn(&'f FlatMap, &mut InstanceLog) -> Value<'f>;
 
+/// Edits that a deferred object needs, so that its provider can go on from the deferred step.
+pub(crate) type Preparation = fn(&mut Draft);
+
 /// Some attributes of each of some resource types.
 pub(crate) type AttributesByType = &'static [(&'static str, &'static [&'static str])];
 
@@ -47,8 +50,11 @@ pub(crate) struct Provider {
     pub namespace: Option<&'static str>,
     /// The releases that its tables are made from: first the handover release, and last today's.
     pub releases: &'static [&'static str],
+    /// The year of the last of those releases, if the provider has since had many that the tables do not know.
+    pub outdated_since: Option<u16>,
     pub tables: Option<&'static Tables>,
     pub migrations: &'static [Migration],
+    pub preparations: &'static [(&'static str, Preparation)],
     pub rewrites: &'static [Rewrite],
     pub hashes: &'static [HashRule],
     /// Secrets that no schema marks.
@@ -98,8 +104,10 @@ impl Provider {
         names: &[],
         namespace: None,
         releases: &[],
+        outdated_since: None,
         tables: None,
         migrations: &[],
+        preparations: &[],
         rewrites: &[],
         hashes: &[],
         secrets: &[],

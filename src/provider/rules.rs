@@ -12,6 +12,8 @@ pub(crate) struct Rules {
     pub gone_since: Option<u64>,
     /// An id as today's release spells its fixed parts, with `*` for the others.
     pub id_pattern: Option<&'static str>,
+    /// Whether today's release has a step of its own for objects of the handover release.
+    pub id_has_step: bool,
     /// The attributes that today's release takes from the provider's settings if they are not set.
     pub steering: Vec<&'static str>,
     /// The paths that today's release marks as sensitive.
@@ -113,7 +115,10 @@ impl Section for Rules {
             let rest = words.next().unwrap_or_default();
             match word {
                 "gone" => rules.gone_since = Some(subject.parse().ok()?),
-                "id" => rules.id_pattern = Some(subject),
+                "id" => {
+                    rules.id_pattern = Some(subject);
+                    rules.id_has_step = rest == "has-step";
+                }
                 "steering" => rules.steering.push(subject),
                 "sensitive" => rules.sensitive.push(subject.into()),
                 "set" => rules.sets.push(subject.into()),

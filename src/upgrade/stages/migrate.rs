@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use crate::diagnostics::{Cause, Code, Diagnostic, Fix, Stage, message};
 use crate::flatmap::FlatMap;
-use crate::provider::{Counters, Draft, Migration, Stop};
+use crate::provider::{Counters, Draft, Migration, Stop, entry_for};
 use crate::state::Target;
+use crate::upgrade::Format;
 use crate::upgrade::instance::Instance;
 
 pub(crate) fn run(instance: &mut Instance, flat: &mut Cow<FlatMap>) {
@@ -31,7 +32,7 @@ pub(crate) fn run(instance: &mut Instance, flat: &mut Cow<FlatMap>) {
                 instance.log.report(describe(&stop, step, instance));
                 if !matches!(stop, Stop::IdPartMissing(_)) {
                     instance.is_deferred = true;
-                    return;
+                    return prepare_for_provider(instance, flat);
                 }
             }
         }
@@ -43,6 +44,25 @@ pub(crate) fn run(instance: &mut Instance, flat: &mut Cow<FlatMap>) {
         instance.log.step(cause, edits);
         instance.version = step.to;
     }
+}
+
+fn prepare_for_provider(instance: &mut Instance, flat: &mut Cow<FlatMap>) {
+    let resource_type = &instance.object.address.resource_type;
+    let Some(prepare) = entry_for(instance.info.provider.preparations, resource_type) else {
+        return;
+    };
+    let mut draft = Draft::new(flat);
+    prepare(&mut draft);
+    if draft.is_unchanged() || instance.context.options.to == Format::Three {
+        return;
+    }
+    let (prepared, edits) = draft.finish(flat, Counters::Recount);
+    *flat = Cow::Owned(prepared);
+    let cause = Cause::new(
+        Stage::Rewrite,
+        "add what the provider needs after the deferred step",
+    );
+    instance.log.step(cause, edits);
 }
 
 fn describe(stop: &Stop, step: &Migration, instance: &Instance) -> Diagnostic {

@@ -19,9 +19,11 @@ pub(super) fn run(settling: &mut Settling, info: &ResourceTypeInfo) {
     let Some(arguments) = info.arguments() else {
         return;
     };
+    let handover = info.body(*settling.version);
     let mut mover = Mover {
         settling,
         arguments,
+        handover,
         copied_blocks: Vec::new(),
     };
     for step in &info.reviewed.moves {
@@ -45,6 +47,8 @@ pub(super) fn run(settling: &mut Settling, info: &ResourceTypeInfo) {
 struct Mover<'m, 's, 'v> {
     settling: &'m mut Settling<'s, 'v>,
     arguments: &'m Arguments,
+    /// The handover release's type, if the object is not of a later version.
+    handover: Option<&'m Type>,
     copied_blocks: Vec<AttributePath<'static>>,
 }
 
@@ -80,10 +84,15 @@ impl<'v> Mover<'_, '_, 'v> {
         }
     }
 
-    fn planned_type(&self, path: &AttributePath) -> Option<Type> {
-        self.arguments
-            .at(path)?
-            .type_in(self.settling.release.planned)
+    /// The provider's own steps come after ours, and expect the shape that the handover release had.
+    fn type_at(&self, path: &AttributePath) -> Option<Type> {
+        match self.handover.and_then(|body| body.field_at(path)) {
+            Some(field) => Some(field.ty.clone()),
+            None => self
+                .arguments
+                .at(path)?
+                .type_in(self.settling.release.planned),
+        }
     }
 
     fn make(
@@ -156,7 +165,7 @@ impl<'v> Mover<'_, '_, 'v> {
         if is_nothing || new_blocks > 1 || !to.find(self.settling.value).is_blank() {
             return;
         }
-        let Some(ty) = self.planned_type(copy.target) else {
+        let Some(ty) = self.type_at(copy.target) else {
             return;
         };
         let Some(value) = copy

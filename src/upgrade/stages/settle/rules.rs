@@ -7,8 +7,10 @@ use crate::diagnostics::{
 use crate::json::Value;
 use crate::path::AttributePath;
 use crate::provider::Readiness;
+use crate::provider::reviewed::Move;
 use crate::provider::rules::{BlockRules, SettleRule, Spelling};
 use crate::provider::settling::{Openings, Settling, waits_for_release};
+use crate::schema::Type;
 use crate::schema::convert::{convert, fits, is_shaped_like};
 
 pub(super) fn run<'v>(settling: &mut Settling<'_, 'v>, info: &'v ResourceTypeInfo) {
@@ -161,6 +163,29 @@ impl Pass<'_> {
         }
     }
 
+    /// A value in its new type, by the conversion that was reviewed for it if there is one.
+    fn convert<'v>(
+        &self,
+        stored: &Value<'v>,
+        path: &AttributePath,
+        ty: &Type,
+    ) -> Option<Value<'v>> {
+        let path = path.without_indexes();
+        for step in &self.info.reviewed.moves {
+            if let Move::Moved {
+                old,
+                new,
+                conversion,
+            } = step
+                && *old == path
+                && *new == path
+            {
+                return convert(&conversion.apply(stored)?, ty);
+            }
+        }
+        convert(stored, ty)
+    }
+
     fn retype(&mut self, slot: &mut Slot, wanted: &'static str) {
         const SUMMARY: &str = "give values the type that today's provider wants";
         let stored = slot.get();
@@ -170,7 +195,7 @@ impl Pass<'_> {
         let known_type = self.info.known_type(&slot.path());
         let converted = match &known_type {
             Some(ty) if fits(stored, ty) => return,
-            Some(ty) => convert(stored, ty),
+            Some(ty) => self.convert(stored, &slot.path(), ty),
             None if is_shaped_like(stored, wanted) || self.openings.plugin_body.is_some() => return,
             // Null is the one value that every release reads.
             None => stored.is_blank().then_some(Value::Null),
