@@ -218,7 +218,7 @@ proptest! {
         let result = upgrade(&legacy(json!({"aws_security_group.x": entry(1, flat)})), "");
         let got = result.attributes("aws_security_group.x");
         prop_assert!(got["tags"] == typed["tags"], "{} is not {}", got, typed);
-        prop_assert!(holds(&got["ingress"], &typed["ingress"]), "{} is not {}", got, typed);
+        prop_assert!(holds("aws_security_group", got, &json!({"ingress": typed["ingress"]})), "{} is not {}", got, typed);
         for rule in typed["ingress"].as_array().unwrap() {
             prop_assert!(got["ingress"].as_array().unwrap().iter().any(|ours| ["cidr_blocks", "security_groups"].iter().all(|name| ours[name] == rule[name])));
         }

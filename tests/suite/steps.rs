@@ -33,11 +33,9 @@ fn each_firewall_rule_keeps_its_ports() {
         "google_compute_firewall/v0_second_rule_loses_its_ports",
         json!({}),
     );
+    let expected = json!({"allow": [{"protocol": "tcp", "ports": ["53", "853"]}, {"protocol": "udp", "ports": ["53"]}]});
     assert!(
-        holds(
-            &firewall["allow"],
-            &json!([{"protocol": "tcp", "ports": [null, null]}, {"protocol": "udp", "ports": ["53"]}])
-        ),
+        holds("google_compute_firewall", &firewall, &expected),
         "{firewall}"
     );
 }
@@ -103,8 +101,9 @@ fn two_block_devices_of_one_name_do_not_merge() {
         "block_device.1.device_name": "/dev/sdf", "block_device.1.volume_size": "2"});
     let result = upgrade(&legacy(json!({"aws_instance.x": entry(0, stored)})), "");
     assert!(holds(
-        &result.attributes("aws_instance.x")["ebs_block_device"],
-        &json!([{"volume_size": 1}, {"volume_size": 2}])
+        "aws_instance",
+        result.attributes("aws_instance.x"),
+        &json!({"ebs_block_device": [{"volume_size": 1}, {"volume_size": 2}]})
     ));
 }
 
@@ -114,10 +113,17 @@ fn azurerm_steps_chain() {
         .map(|name| format!("azurerm_storage_account/{name}"))
     {
         let account = typed(&name, json!({}));
+        let mut expected = vector(&name)["value"].clone();
+        if name.ends_with("third_part_ignored") {
+            // The step keeps the letter case of `premium_lrs_x`, and settling corrects it.
+            expected["account_tier"] = json!("Premium");
+            expected["account_replication_type"] = json!("LRS");
+        }
         assert!(
-            holds(&account, &vector(&name)["value"])
-                && account["account_encryption_source"] == "Microsoft.Storage"
+            holds("azurerm_storage_account", &account, &expected),
+            "{account}"
         );
+        assert_eq!(account["account_encryption_source"], "Microsoft.Storage");
     }
     let expected = vector("azurerm_container_registry/v1_account_looked_up")["value"].clone();
     for name in [
@@ -218,6 +224,7 @@ fn the_storage_domain_comes_from_the_account_beside() {
         };
         assert!(
             holds(
+                vector["type"].as_str().unwrap(),
                 &typed(name, storage_account(account, suffix)),
                 &vector["value"]
             ),
@@ -284,13 +291,11 @@ fn a_key_ring_s_project_and_a_digest_s_text_are_found_in_the_state() {
 
 #[test]
 fn a_deferred_object_stays_flat_at_the_version_reached() {
-    let result = upgrade(
-        &state_of(
-            &vector("google_compute_instance/v0_metadata_scopes_and_boot_image"),
-            json!({}),
-        ),
-        "",
-    );
+    // Only the API knows the name of an attached disk that was made from an image.
+    let mut machine = vector("google_compute_instance/v0_metadata_scopes_and_boot_image");
+    machine["flat"]["disk.#"] = json!("2");
+    machine["flat"]["disk.1.image"] = json!("data");
+    let result = upgrade(&state_of(&machine, json!({})), "");
     let instance = result.instance("google_compute_instance.x");
     assert_eq!(
         json!([
@@ -354,4 +359,76 @@ fn the_steps_of_a_type_are_listed() {
         .exits(0)
         .says("aws_instance 0 -> 1 split block_device by kind");
     Folder::new().statemig("migrations aws_nothing").exits(1);
+}
+
+fn one(resource_type: &str, version: u64, attributes: Json) -> Upgraded {
+    upgrade(
+        &legacy(json!({format!("{resource_type}.x"): entry(version, attributes)})),
+        "",
+    )
+}
+
+#[test]
+fn types_that_never_had_version_0_only_change_their_number() {
+    for resource_type in [
+        "digitalocean_kubernetes_cluster",
+        "digitalocean_kubernetes_node_pool",
+        "github_repository_autolink_reference",
+        "grafana_k6_load_test",
+        "grafana_k6_project",
+        "grafana_k6_project_limits",
+        "vault_cert_auth_backend_role",
+        "vault_gcp_auth_backend_role",
+        "vault_generic_endpoint",
+        "vault_ldap_auth_backend",
+        "vault_ldap_auth_backend_group",
+        "vault_ldap_auth_backend_user",
+    ] {
+        let result = one(resource_type, 0, json!({"id": "7"}));
+        let instance = result.instance(&format!("{resource_type}.x"));
+        assert_eq!(instance["schema_version"], 1, "{resource_type}");
+        assert_eq!(instance["attributes"]["id"], "7", "{resource_type}");
+    }
+}
+
+#[test]
+fn steps_that_only_an_api_can_run_are_deferred() {
+    for (resource_type, words) in [
+        ("github_branch_protection", "the next plan runs the step"),
+        ("grafana_dashboard", "import it again"),
+        ("grafana_data_source", "import it again"),
+        ("heroku_addon", "the next plan runs the step"),
+        ("heroku_addon_attachment", "the next plan runs the step"),
+    ] {
+        let result = one(resource_type, 0, json!({"id": "7"}));
+        let instance = result.instance(&format!("{resource_type}.x"));
+        assert_eq!(
+            instance["attributes_flat"],
+            json!({"id": "7"}),
+            "{resource_type}"
+        );
+        assert!(
+            result.findings(Code::Deferred)[0].message.contains(words),
+            "{resource_type}"
+        );
+    }
+}
+
+#[test]
+fn a_stored_uid_becomes_the_id_of_a_grafana_object() {
+    let result = one("grafana_data_source", 0, json!({"id": "7", "uid": "a1b2"}));
+    assert_eq!(result.attributes("grafana_data_source.x")["id"], "a1b2");
+}
+
+#[test]
+fn the_config_maps_of_a_heroku_addon_merge() {
+    let result = one(
+        "heroku_addon",
+        1,
+        json!({"id": "7", "config.#": "2", "config.0.a": "1", "config.1.b": "2"}),
+    );
+    assert_eq!(
+        result.attributes("heroku_addon.x")["config"],
+        json!({"a": "1", "b": "2"})
+    );
 }
