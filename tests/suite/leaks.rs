@@ -145,7 +145,7 @@ fn samples() -> Vec<(String, Json)> {
 
 /// The manual allows ids, the parts that a step builds one from, and device names.
 fn may_be_shown(key: &str) -> bool {
-    const PUBLIC: [&str; 22] = [
+    const PUBLIC: [&str; 23] = [
         "account_name",
         "account_type",
         "association_id",
@@ -156,6 +156,7 @@ fn may_be_shown(key: &str) -> bool {
         "key_ring",
         "location",
         "name",
+        "path",
         "primary_blob_endpoint",
         "project",
         "project_id",
