@@ -1,7 +1,11 @@
 //! The forms of the report.
 
-use statemig::report::{FileReport, Printer, ReportFormat};
-use statemig::{Code, Detail, Finding, Severity};
+mod descriptions;
+mod fleets;
+mod next_step;
+
+use statemig::Detail;
+use statemig::report::{FileReport, ReportFormat};
 
 use crate::support::*;
 
@@ -197,70 +201,6 @@ fn markdown_cuts_changes_before_warnings_and_says_so() {
 }
 
 #[test]
-fn every_hidden_change_is_described() {
-    let mut states = vec![testdata(WEBSTACK), testdata(BOOTSTRAP)];
-    for (_, vector) in crate::vectors::all() {
-        let key = format!("{}.x", vector["type"].as_str().unwrap());
-        let version = vector["version"].as_u64().unwrap();
-        states.push(legacy(json!({key: entry(version, vector["flat"].clone())})));
-    }
-    let mut hidden = 0;
-    for state in states {
-        let files = [file_report("x", &state, Detail::Values)];
-        let steps = files[0]
-            .report
-            .objects
-            .iter()
-            .flat_map(|object| &object.steps);
-        for change in steps
-            .flat_map(|(_, changes)| changes)
-            .filter(|change| change.is_hidden())
-        {
-            assert!(change.description.is_some(), "{change:?}");
-            hidden += 1;
-        }
-        let diff = ReportFormat::Diff.render(&files, false);
-        let mut changes = diff.lines().filter(|line| !line.starts_with('#'));
-        assert_eq!(changes.find(|line| line.contains("hidden")), None);
-    }
-    assert!(hidden > 100, "only {hidden} hidden changes were checked");
-}
-
-#[test]
-fn the_diff_has_real_changes_first_and_each_fill_in_once() {
-    let diff = rendered(ReportFormat::Diff, &testdata(WEBSTACK));
-    let parts = [
-        "@@ aws_route53_zone.main @@",
-        "!name: final dot removed",
-        "routine fill-ins",
-        "+tags_all: copied from tags",
-    ];
-    assert_in_order(&diff, &parts);
-    assert_in_order(
-        &diff,
-        &[" # 3 objects of aws_subnet\n", "+ipv6_native = false"],
-    );
-    assert_eq!(diff.matches("+ipv6_native").count(), 1);
-    let json = rendered(ReportFormat::Json, &testdata(WEBSTACK));
-    assert_eq!(json.matches(r#""attribute": "ipv6_native""#).count(), 3);
-}
-
-#[test]
-fn a_description_says_nothing_of_a_sensitive_value() {
-    let key_pair = entry(0, json!({"id": "k", "public_key": " ssh-rsa AAAA "}));
-    let open = legacy(json!({"aws_key_pair.x": key_pair}));
-    assert_has(
-        &rendered(ReportFormat::Text, &open),
-        &["public_key: white space trimmed"],
-    );
-
-    let mut state: Json = serde_json::from_slice(&open).unwrap();
-    state["modules"][0]["outputs"] = json!({"key": {"sensitive": true, "value": "ssh-rsa AAAA"}});
-    let text = rendered(ReportFormat::Text, state.to_string().as_bytes());
-    assert_has(&text, &["public_key: a sensitive value rewritten"]);
-}
-
-#[test]
 fn provider_configurations_are_listed_with_their_aliases() {
     let under = |provider: &str, id: &str| json!({"provider": provider, "primary": {"id": id}});
     let state = legacy(json!({
@@ -284,168 +224,6 @@ fn provider_configurations_are_listed_with_their_aliases() {
         json["files"][0]["providers"][0],
         json!({"address": "module.net.provider.aws.west", "source": "registry.terraform.io/hashicorp/aws", "alias": "west", "objects": 1})
     );
-}
-
-/// 300 states, of which number 250 is refused and every tenth has a warning.
-fn fleet(detail: Detail) -> Vec<FileReport> {
-    let ordinary = file_report("", &testdata(WEBSTACK), detail);
-    let warned = file_report("", &testdata("example.tfstate"), detail);
-    let refused = file_report("", &testdata(BOOTSTRAP), detail);
-    let mut files = Vec::new();
-    for number in 0..300 {
-        let model = match number {
-            250 => &refused,
-            _ if number % 10 == 5 => &warned,
-            _ => &ordinary,
-        };
-        let path = format!("fleet/{number:03}/terraform.tfstate");
-        files.push(FileReport {
-            path,
-            ..model.clone()
-        });
-    }
-    files
-}
-
-#[test]
-fn a_fleet_has_its_refusal_first_and_says_once_what_repeats() {
-    let files = fleet(Detail::Summary);
-    let text = ReportFormat::Text.render(&files, false);
-    assert!(text.lines().count() < files.len() + 110, "{text}");
-    let markdown = ReportFormat::Markdown.render(&files, false);
-    assert!(markdown.len() < COMMENT_LIMIT);
-    for report in [&text, &markdown] {
-        let order = [
-            "fleet/250/",
-            "--rename module.3scale=",
-            "counter-mismatch",
-            "(30 in 30 states)",
-            "final dot removed",
-        ];
-        assert_in_order(report, &order);
-        assert_eq!(report.matches("the stored count is 2").count(), 1);
-        for file in &files {
-            assert_has(report, &[&file.path]);
-        }
-    }
-    let beside_table: Vec<_> = text
-        .lines()
-        .filter(|line| !line.ends_with("pending  -"))
-        .collect();
-    insta::assert_snapshot!("fleet", beside_table.join("\n"));
-}
-
-fn printed(printer: &Printer, files: &[FileReport]) -> String {
-    let mut bytes = Vec::new();
-    printer.write(files, &mut bytes).unwrap();
-    String::from_utf8(bytes).unwrap()
-}
-
-/// The JSON and plan forms of this fleet are long enough to go through the temporary file.
-#[test]
-fn condensing_changes_nothing_that_is_printed() {
-    use ReportFormat::{Diff, Json, Markdown, Plan, Text};
-    for form in [Text, Diff, Markdown, Json, Plan] {
-        let printer = Printer::new(form);
-        let mut files = fleet(form.detail());
-        for file in &mut files {
-            file.report
-                .findings
-                .sort_by_key(|finding| finding.severity != Severity::Error);
-        }
-        let whole = printed(&printer, &files);
-        for file in &mut files {
-            printer.condense(file);
-            assert!(file.report.objects.is_empty());
-        }
-        assert!(printed(&printer, &files) == whole, "{form:?}");
-
-        files[5]
-            .report
-            .findings
-            .push(Finding::new(Code::ReaderAtRisk, "found later"));
-        assert_eq!(files[5].report.count(Severity::Warning), 2);
-        if form != Plan {
-            assert_has(&printed(&printer, &files), &["found later"]);
-        }
-    }
-}
-
-#[test]
-fn the_plan_form_grows_linearly_with_the_depth_of_modules() {
-    let at_depth = |depth: usize| {
-        let key = format!("{}null_resource.x", "some_module/".repeat(depth));
-        [file_report(
-            "x",
-            &legacy(json!({key: entry(0, json!({"id": "1"}))})),
-            Detail::Values,
-        )]
-    };
-    let printer = Printer::new(ReportFormat::Plan);
-    let sizes = [20, 40, 60].map(|depth| printed(&printer, &at_depth(depth)).len());
-    assert_eq!(sizes[2] - sizes[1], sizes[1] - sizes[0]);
-
-    let plan: Json = serde_json::from_str(&printed(&printer, &at_depth(60))).unwrap();
-    let mut module = &plan["planned_values"]["root_module"];
-    for _ in 0..9 {
-        module = &module["child_modules"][0];
-    }
-    assert_eq!(
-        module["resources"][0]["address"],
-        plan["resource_changes"][0]["address"]
-    );
-    assert_has(
-        plan["warnings"][0].as_str().unwrap(),
-        &["nests modules 8 deep"],
-    );
-    assert_eq!(printer.warnings(&at_depth(10)).len(), 1);
-    assert_eq!(printer.warnings(&at_depth(9)).len(), 0);
-}
-
-/// Runs the command of the report's last line, with a `terraform` that only notes how it was called.
-#[test]
-#[cfg(unix)]
-fn the_next_command_works_when_pasted() {
-    let cases = [
-        (vec!["terraform.tfstate"], "- plan -out=plan"),
-        (
-            vec!["it's here/terraform.tfstate"],
-            "- -chdir=it's here plan -out=plan",
-        ),
-        (
-            vec!["app/terraform.tfstate.d/dev/terraform.tfstate"],
-            "dev -chdir=app plan -out=plan",
-        ),
-        (vec!["other.tfstate"], "- plan -out=plan"),
-        (
-            vec!["a/terraform.tfstate", "b/terraform.tfstate"],
-            "- plan -out=plan",
-        ),
-    ];
-    for (states, call) in cases {
-        let folder = Folder::new();
-        for state in &states {
-            folder.write(
-                state,
-                legacy(json!({"null_resource.x": entry(0, json!({"id": "1"}))})),
-            );
-        }
-        let no_op = json!({"address": "null_resource.x", "change": {"actions": ["no-op"]}});
-        let plan =
-            json!({"format_version": "1.2", "planned_values": {}, "resource_changes": [no_op]});
-        let terraform = format!(
-            "echo \"${{TF_WORKSPACE:--}} $*\" >>calls; case \"$*\" in *show*) echo '{plan}';; esac"
-        );
-        folder.script("bin/terraform", &terraform);
-
-        let report = Run::of(folder.command(BINARY, "upgrade").args(&states), b"")
-            .exits(0)
-            .out;
-        let command = report.lines().last().unwrap().trim_start_matches("Next:");
-        folder.shell(command).exits(0).says("The plan passes");
-        let calls = String::from_utf8(folder.read("calls")).unwrap();
-        assert_eq!(calls.lines().nth(1), Some(call), "{command}");
-    }
 }
 
 #[test]

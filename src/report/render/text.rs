@@ -62,11 +62,13 @@ fn fleet(page: &mut Page, files: &[FileReport], colors: Colors) {
     for line in summary::fleet_files(files) {
         page.line(0, PLAIN, &line);
     }
-    page.line(
-        0,
-        DIM,
-        "--format diff lists every change and finding of each state.",
-    );
+    // A state that has been upgraded has nothing more to report, but its backup has.
+    let hint = if files.iter().any(|file| file.backup.is_some()) {
+        "For every change and finding of one state, upgrade its backup with --dry-run."
+    } else {
+        "--format diff lists every change and finding of each state."
+    };
+    page.line(0, DIM, hint);
 }
 
 fn sections(page: &mut Page, files: &[FileReport], colors: Colors) {
