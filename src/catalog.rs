@@ -207,6 +207,12 @@ impl ResourceTypeInfo {
         since.is_some_and(|since| since <= self.release.planned)
     }
 
+    /// Whether the release that will plan the state is known to refuse an argument.
+    pub fn refuses(&self, path: &AttributePath) -> bool {
+        self.arguments()
+            .is_some_and(|arguments| arguments.refuses(path, self.release.planned))
+    }
+
     /// The id that an `import` block takes for an object, or for its successor.
     pub fn import_id(&self, object: &Object) -> Option<String> {
         match self.reviewed.import_id {

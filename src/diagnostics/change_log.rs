@@ -192,6 +192,8 @@ pub(crate) enum StateChange {
     /// An entry had no id, or repeated another.
     LeftOut,
     BecameDataSource,
+    /// What an argument used to manage got an object of its own.
+    Adopted,
     ProviderSource,
     Dependencies,
     Output,

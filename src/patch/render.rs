@@ -328,8 +328,12 @@ impl<'r> Renderer<'r> {
     }
 
     fn push_items(&self, lines: &mut Lines, items: &[Item], indent: &str) {
+        let mut follows_arrival = false;
         for item in items {
-            let is_new = item.place.is_none() || item.change == Change::Arrived;
+            let has_arrived = item.change == Change::Arrived;
+            let is_new = has_arrived || item.place.is_none();
+            lines.owes_blank |= has_arrived && !follows_arrival;
+            follows_arrival = has_arrived;
             if item.change == Change::Removed && !self.comments_above(item).is_empty() {
                 lines.push(self.comments_above(item));
             } else if !item.is_present() {

@@ -103,6 +103,10 @@ pub(crate) struct ForEach {
 pub(crate) struct Template(&'static str);
 
 impl Template {
+    pub fn new(text: &'static str) -> Self {
+        Self(text)
+    }
+
     /// The text, unless a value is missing.
     pub fn fill(self, value_at: impl Fn(&str) -> Option<String>) -> Option<String> {
         let mut pieces = self.0.split('{');

@@ -37,6 +37,7 @@ pub(super) fn upgrade_instance(
 ) -> InstanceResult {
     let mut instance = Instance::new(object, info, context);
     gone::run(&mut instance);
+    splits::run(&mut instance);
 
     let mut flat = object.attributes.as_flat().map(Cow::Borrowed);
     if let Some(flat) = &mut flat {
@@ -52,7 +53,6 @@ pub(super) fn upgrade_instance(
         settle::run(&mut instance, value);
         module_paths::run(&mut instance, value);
         outdated::note(&instance, value);
-        splits::run(&mut instance, value);
     }
     let answer = plugin_upgrade::run(&mut instance, flat.as_deref(), value.as_ref());
     if let Some(mut answer) = answer {
@@ -101,15 +101,18 @@ pub(super) fn inspect_instance(
 ) -> InstanceResult {
     let mut instance = Instance::new(object, info, context);
     instance.log.lists_fills = false;
+    splits::run(&mut instance);
     compare_as_stored(&mut instance);
     conclude(instance, None, &object.attributes)
 }
 
 fn compare_as_stored(instance: &mut Instance) {
-    if let Attributes::Typed(value) = &instance.object.attributes {
-        splits::run(instance, value);
-        values::run(instance, value);
-    }
+    let value = match &instance.object.attributes {
+        Attributes::Typed(value) => value,
+        _ => &Value::Null,
+    };
+
+    values::run(instance, value);
 }
 
 /// The attributes in typed form, if the report is to compare them.

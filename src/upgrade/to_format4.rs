@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::configure::Setup;
+use super::configure::{Setup, splits};
 use super::instance::Context;
 use super::pipeline::{InstanceResult, inspect_instance, upgrade_instance};
 use super::stages::{leftovers, outdated, outputs};
@@ -31,6 +31,7 @@ pub(super) fn run(state: &mut State, options: &Options, progress: &mut Progress)
         inspect(&state.objects, options, progress);
         return Vec::new();
     }
+    splits::adopt(&mut state.objects, options, &mut progress.log);
     address::sort_and_link(state, &forgotten, &mut progress.log);
 
     let catalog = Catalog::new(&state.objects, options.additions());

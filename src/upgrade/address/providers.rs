@@ -161,7 +161,7 @@ pub(super) fn diagnostics(objects: &[Object], options: &Options) -> Vec<Diagnost
         diagnostics.extend(release_note(source, options));
         if objects.iter().any(|object| object.provider.was_legacy()) {
             to_declare.insert(source);
-
+            diagnostics.extend(old_tables(source, options));
             diagnostics.extend(data_only(source, &objects));
         }
     }
@@ -176,6 +176,22 @@ pub(super) fn diagnostics(objects: &[Object], options: &Options) -> Vec<Diagnost
         diagnostics.push(Diagnostic::new(Code::RequiredProviders, message).fix(fix));
     }
     diagnostics
+}
+
+/// Some providers' tables end with a release that is years old.
+fn old_tables(source: &Source, options: &Options) -> Option<Diagnostic> {
+    let provider = registry::at(source);
+    let year = provider
+        .outdated_since
+        .filter(|_| options.additions().plugin(source).is_none())?;
+    let message = message!(
+        "the latest release of {} that statemig knows is {}, from {}. It cannot foresee what a later one plans: \
+         check the plan with verify-plan, or finish with --plugin-dir",
+        source,
+        &provider.today()?,
+        u64::from(year)
+    );
+    Some(Diagnostic::new(Code::OldTables, message))
 }
 
 fn are_all_data(objects: &[&Object]) -> bool {

@@ -41,6 +41,12 @@ fn is_known_to_change(stored: &Value, rules: Option<&BlockRules>, name: &str) ->
     !stored.is_null() && own.any(|(_, rule)| is_concerned(rule))
 }
 
+fn holds_only_zeros(value: &Value) -> bool {
+    let members = value.fields().iter().map(|(_, member)| member);
+    let mut inner = value.items().iter().chain(members);
+    value.is_zero() || value.scalar().is_none() && inner.all(holds_only_zeros)
+}
+
 fn holds_objects(ty: &Type) -> bool {
     matches!(ty.element().unwrap_or(ty), Type::Object(_))
 }
@@ -90,8 +96,8 @@ impl Walk<'_> {
         }
         let is_required = argument.when_unset == WhenUnset::Required;
         // Many a provider passes over a missing block. One that it used to compute is the exception.
-        let is_passed_over =
-            holds_objects(&argument.ty) && !is_required && !history.was_ever_kept();
+        let says_something = || history.was_ever_kept() && !spot.values(name).all(holds_only_zeros);
+        let is_passed_over = holds_objects(&argument.ty) && !is_required && !says_something();
         let path = spot.path.child(name);
         if is_passed_over
             || self.is_set_otherwise(spot, &path, argument)

@@ -1,154 +1,296 @@
 //! Keeps under management what an argument used to make, and is a resource of its own now.
+//!
+//! The patch declares the resource and imports it. An import makes every plan call the cloud, even
+//! one with no refresh, so an old state also gets the object itself. Terraform then passes over the import.
+
+use std::collections::BTreeMap;
 
 use hcl_edit::Span;
 
 use super::draft::Need;
-use super::located::Declaration;
 use super::values::has_a_say;
 use super::{Wish, leaves_management};
-use crate::config::BlockName;
+use crate::catalog::{Catalog, ResourceTypeInfo};
 use crate::config::literal::{assignments, block};
-use crate::diagnostics::{Fix, Severity};
-use crate::json::Value;
+use crate::config::{BlockName, Item, Module};
+use crate::diagnostics::{Code, Diagnostic, Fix, Severity, StateChange, StateLog, message};
+use crate::flatmap::FlatMap;
 use crate::patch::Addition;
-use crate::provider::reviewed::{Move, Split, SplitImport};
-use crate::provider::{Answers, Question};
+use crate::provider::reviewed::{Move, Split, SplitImport, Template};
+use crate::provider::{Answers, Question, StateIndex};
 use crate::report::spelling::import;
-use crate::state::{Address, Key, Mode, Object, Quoted};
+use crate::state::{Address, Attributes, Key, Mode, Object, Quoted};
 use crate::upgrade::instance::Instance;
+use crate::upgrade::{Format, Options};
 
-pub(in crate::upgrade) fn run(instance: &mut Instance, value: &Value) {
-    let info = instance.info;
-    for step in &info.reviewed.moves {
-        if let Move::Split(
+/// A resource that one object's argument has become.
+struct Offspring<'o> {
+    parent: &'o Object<'o>,
+    split: &'o Split,
+    how: &'o SplitImport,
+    address: Address<'static>,
+    import_id: String,
+    /// Whether the state has it at that address.
+    is_in_state: bool,
+}
+
+/// The offspring of an object that neither the state has at another address, nor its module declares.
+fn offspring<'o>(
+    parent: &'o Object,
+    info: &'o ResourceTypeInfo,
+    module: Option<&Module>,
+    index: &StateIndex,
+) -> Vec<Offspring<'o>> {
+    let of_step = |step: &'o Move| {
+        let Move::Split(
             split @ Split {
                 import: Some(how), ..
             },
         ) = step
-            && is_unmanaged(instance, value, split, how)
+        else {
+            return None;
+        };
+        if parent.attributes.top(split.old.as_str()).is_empty()
+            || !has_a_say(parent)
+            || !info.refuses(&split.old)
         {
-            keep(instance, value, split, how);
+            return None;
         }
-    }
+        let import_id = fill(how.id, parent)?;
+        let address = Address {
+            resource_type: split.resource_type.into(),
+            ..parent.address.owned()
+        };
+        let name = BlockName::resource(Mode::Managed, split.resource_type, &address.name);
+        let holder = address_in_state(split, how, &import_id, index);
+        let is_elsewhere = holder
+            .as_ref()
+            .is_some_and(|holder| *holder != address.to_string());
+        let is_declared = module.is_some_and(|module| module.index_of(name).is_some());
+        let is_in_state = holder.is_some();
+        (!is_elsewhere && !is_declared).then_some(Offspring {
+            parent,
+            split,
+            how,
+            address,
+            import_id,
+            is_in_state,
+        })
+    };
+    info.reviewed.moves.iter().filter_map(of_step).collect()
 }
 
-fn is_unmanaged(instance: &Instance, value: &Value, split: &Split, how: &SplitImport) -> bool {
-    let info = instance.info;
-    let stored = split.old.find(value).as_str().unwrap_or_default();
-    let is_refused = || {
-        info.arguments()
-            .is_some_and(|arguments| arguments.refuses(&split.old, info.release.planned))
-    };
-    if stored.is_empty() || !has_a_say(instance.object) || !is_refused() {
-        return false;
-    }
-    let import_ids = |other: &Object, answers: &mut Answers| {
-        if other.address.resource_type == split.resource_type {
-            let by_parts = how
-                .id
-                .fill(|name| Some(other.attributes.top(name).to_owned()));
-            for id in by_parts.as_deref().into_iter().chain([other.id()]) {
-                answers.emit(&id.to_lowercase(), "found");
+fn fill(template: Template, object: &Object) -> Option<String> {
+    template.fill(|name| Some(object.attributes.top(name).to_owned()))
+}
+
+fn address_in_state(
+    split: &Split,
+    how: &SplitImport,
+    import_id: &str,
+    index: &StateIndex,
+) -> Option<String> {
+    let by_import_id = |other: &Object, answers: &mut Answers| {
+        if other.address.resource_type == split.resource_type && other.deposed.is_none() {
+            for id in fill(how.id, other)
+                .as_deref()
+                .into_iter()
+                .chain([other.id()])
+            {
+                answers.emit(&id.to_lowercase(), &other.address.to_string());
             }
         }
     };
-    let index = &instance.context.index;
-    let is_in_state = |id: String| {
-        index
-            .unanimous(
-                Question::Named(split.resource_type),
-                &id.to_lowercase(),
-                import_ids,
-            )
-            .is_some()
-    };
-    let new_name = BlockName::resource(
-        Mode::Managed,
-        split.resource_type,
-        &instance.object.address.name,
-    );
-    let is_declared = instance
-        .located
-        .is_some_and(|located| located.scope.module().index_of(new_name).is_some());
-    !is_declared && !how.id.of(value).is_some_and(is_in_state)
+    index.unanimous(
+        Question::Named(split.resource_type),
+        &import_id.to_lowercase(),
+        by_import_id,
+    )
 }
 
-fn keep(instance: &mut Instance, value: &Value, split: &Split, how: &SplitImport) {
-    let object = instance.object;
-    let to = Address {
-        resource_type: split.resource_type.into(),
-        ..object.address.owned()
+impl Offspring<'_> {
+    /// Why a patch cannot declare it beside this block. It follows "because".
+    fn obstacle(&self, block: &Item) -> Option<&'static str> {
+        let is_single = self.address.module.is_root() && self.address.key == Key::None;
+        let of_file = block.obstacle().map(|obstacle| obstacle.in_words());
+        of_file.or((!is_single).then_some("the resource is repeated, or in a module"))
+    }
+
+    /// What an import would store, as far as the parent shows it. A refresh reads the rest.
+    fn object<'a>(&self) -> Option<Object<'a>> {
+        let mut entries = BTreeMap::from([("id".to_owned(), self.import_id.clone())]);
+        for (name, from) in &self.how.arguments {
+            if *name == "id" {
+                entries.insert("id".to_owned(), fill(Template::new(from), self.parent)?);
+            }
+            for (key, text) in self.parent.attributes.as_flat()?.iter() {
+                if let Some(rest) = key
+                    .strip_prefix(from)
+                    .filter(|rest| rest.is_empty() || rest.starts_with('.'))
+                {
+                    entries.insert([name, rest].concat(), text.to_owned());
+                }
+            }
+        }
+        let flat =
+            FlatMap::default().edited(entries.iter().map(|(key, text)| (&**key, Some(&**text))));
+        let mut object = Object::new(
+            self.address.clone(),
+            self.parent.provider.clone(),
+            Attributes::Flat(flat),
+        );
+        object.exists = true;
+        object.schema_version = crate::registry::of(&object.provider)
+            .schema(Mode::Managed, self.split.resource_type)?
+            .version;
+        object
+            .depends_on
+            .push(self.parent.address.to_string().into());
+        Some(object)
+    }
+
+    /// Each argument takes the old block's own expression, or else refers to the old resource.
+    fn resource_block(&self, old: &Item, info: &ResourceTypeInfo) -> String {
+        let written = |name| {
+            let item = old.find(name)?;
+            let text = item.place.as_ref()?.file.slice(item.expression()?.span()?);
+            Some(text.to_owned()).filter(|text| !text.contains('\n'))
+        };
+        let mut arguments: Vec<_> = written("provider")
+            .map(|provider| ("provider", provider))
+            .into_iter()
+            .collect();
+        for (name, from) in self.how.arguments.iter().filter(|(name, _)| *name != "id") {
+            let can_refer =
+                *from == "id" || old.find(from).is_some() && !info.refuses(&(*from).into());
+            let reference = can_refer.then(|| format!("{}.{from}", self.parent.address));
+            arguments.extend(written(from).or(reference).map(|text| (*name, text)));
+        }
+        let header = format!(
+            "resource {} {}",
+            Quoted(self.split.resource_type),
+            Quoted(&self.address.name)
+        );
+        block(&header, &assignments(&arguments))
+    }
+}
+
+/// Adds the objects that the patch is going to declare.
+pub(in crate::upgrade) fn adopt(objects: &mut Vec<Object>, options: &Options, log: &mut StateLog) {
+    let Some(configuration) = options.configuration.as_ref().filter(|_| options.patch) else {
+        return;
     };
-    let id = how.id.of(value).filter(|id| instance.may_publish_id(id));
-    let mut diagnostic = leaves_management(split).fix(Fix::Import {
-        to: to.clone(),
+    let root = configuration.root();
+    let catalog = Catalog::new(objects, options.additions());
+    let index = StateIndex::new(objects);
+    let mut adopted = Vec::new();
+    for (at, parent) in objects
+        .iter()
+        .enumerate()
+        .filter(|(_, parent)| parent.exists && parent.address.module.is_root())
+    {
+        let info = catalog.info(at);
+        for offspring in offspring(parent, info, Some(root), &index) {
+            let name = BlockName::resource(
+                Mode::Managed,
+                &parent.address.resource_type,
+                &parent.address.name,
+            );
+            let block = root
+                .block(name)
+                .filter(|block| block.find(offspring.split.old.as_str()).is_some());
+            if !offspring.is_in_state
+                && block.is_some_and(|block| offspring.obstacle(block).is_none())
+            {
+                adopted.extend(offspring.object());
+            }
+        }
+    }
+    if adopted.is_empty() {
+        return;
+    }
+    let taken: foldhash::HashSet<_> = objects
+        .iter()
+        .map(|object| object.address.resource().owned())
+        .collect();
+    for object in adopted
+        .into_iter()
+        .filter(|object| !taken.contains(&object.address))
+    {
+        let message = message!(
+            "an argument of another resource used to manage this, so the state has it as an object of its own now. \
+             The patch declares it: apply that before you plan, or the plan destroys it"
+        );
+        log.report(Diagnostic::new(Code::LeavesManagement, message).at(&object));
+        log.record(StateChange::Adopted);
+        objects.push(object);
+    }
+}
+
+/// Wishes for the blocks of an object's offspring, or says how to import them.
+pub(in crate::upgrade) fn run(instance: &mut Instance) {
+    if instance.context.options.to == Format::Three {
+        return;
+    }
+    let info = instance.info;
+    let module = instance.located.map(|located| located.scope.module());
+    for offspring in offspring(instance.object, info, module, &instance.context.index) {
+        keep(instance, &offspring);
+    }
+}
+
+fn keep(instance: &mut Instance, offspring: &Offspring) {
+    let id = Some(offspring.import_id.clone()).filter(|id| instance.may_publish_id(id));
+    let mut diagnostic = leaves_management(offspring.split).fix(Fix::Import {
+        to: offspring.address.clone(),
         id: id.clone(),
     });
-    let declared = instance.located.and_then(|located| located.declaration);
-    let Some(declaration) =
-        declared.filter(|declaration| declaration.written.find(split.old.as_str()).is_some())
-    else {
+    let declared = instance
+        .located
+        .and_then(|located| located.declaration)
+        .map(|declaration| declaration.written);
+    let Some(old) = declared.filter(|old| old.find(offspring.split.old.as_str()).is_some()) else {
         // The provider also stored the value where something else had set it.
         let severity = if declared.is_some() {
             Severity::Note
         } else {
             Severity::Warning
         };
-        if object.provider.was_legacy() {
+        if instance.object.provider.was_legacy() && !offspring.is_in_state {
             instance.log.report(diagnostic.severity(severity));
         }
         return;
     };
-    diagnostic.position = declaration.written.position();
-    let Some(id) = id else {
-        return instance.log.report(diagnostic);
-    };
-    let need = Need {
-        summary: format!("declare and import `{}`", to.resource()),
-        diagnostic,
-    };
-    let why = match declaration.written.obstacle() {
-        Some(obstacle) => obstacle.in_words(),
-        None if !to.module.is_root() || to.key != Key::None => {
-            "the resource is repeated, or in a module"
-        }
-        None => {
-            let blocks = [
-                resource_block(declaration, split, how),
-                import(&to, Some(&id)),
-            ];
-            let addition = Addition::Follow(blocks.join("\n\n"));
-            return instance.wishes.push(Wish {
-                addition,
-                summary: need.summary,
-                diagnostic: need.diagnostic,
-            });
-        }
-    };
-    instance.log.report(need.by_hand(why));
-}
-
-/// The new resource. Each argument takes the old block's own expression, or else refers to the old resource.
-fn resource_block(declaration: Declaration, split: &Split, how: &SplitImport) -> String {
-    let old = declaration.written;
-    let written = |name| {
-        let item = old.find(name)?;
-        let text = item.place.as_ref()?.file.slice(item.expression()?.span()?);
-        Some(text.to_owned()).filter(|text| !text.contains('\n'))
-    };
-    let mut arguments: Vec<_> = written("provider")
-        .map(|provider| ("provider", provider))
-        .into_iter()
-        .collect();
-    for (name, from) in &how.arguments {
-        let reference =
-            (*from == "id").then(|| format!("{}.id", BlockName::of(declaration.edited).dotted()));
-        arguments.extend(written(from).or(reference).map(|text| (*name, text)));
+    diagnostic.position = old.position();
+    let summary = format!("declare `{}`", offspring.address.resource());
+    if let Some(why) = offspring.obstacle(old) {
+        return instance.log.report(
+            Need {
+                summary,
+                diagnostic,
+            }
+            .by_hand(why),
+        );
     }
-    let header = format!(
-        "resource {} {}",
-        Quoted(split.resource_type),
-        Quoted(old.label(1))
-    );
-    block(&header, &assignments(&arguments))
+    let addition = Addition::Follow(offspring.resource_block(old, instance.info));
+    instance.wishes.push(Wish {
+        addition,
+        summary,
+        diagnostic: diagnostic.clone(),
+    });
+
+    let severity = if offspring.is_in_state {
+        Severity::Note
+    } else {
+        Severity::Warning
+    };
+    let diagnostic = diagnostic.severity(severity);
+    match id {
+        Some(id) => instance.wishes.push(Wish {
+            addition: Addition::Follow(import(&offspring.address, Some(&id))),
+            summary: format!("import `{}`", offspring.address),
+            diagnostic,
+        }),
+        None => instance.log.report(diagnostic),
+    }
 }

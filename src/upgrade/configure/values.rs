@@ -106,6 +106,10 @@ impl<'w> Walk<'w> {
 
     fn block(&mut self, spot: &Spot) {
         let made = self.replace_made(spot);
+        // Of an object that stays flat, nothing more is known.
+        if spot.stored[0].is_null() {
+            return;
+        }
         let block = self.item(&spot.route);
         for history in spot
             .arguments

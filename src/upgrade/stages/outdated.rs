@@ -68,7 +68,7 @@ fn describe(info: &ResourceTypeInfo, step: &Move) -> Option<Diagnostic> {
     let old = old_path(step)?;
     let is_reshaped =
         matches!(step, Move::Moved { new, .. } | Move::Made { new, .. } if new == old);
-    if !is_reshaped && !info.arguments()?.refuses(old, info.release.planned) {
+    if !is_reshaped && !info.refuses(old) {
         return None;
     }
     let changed = |edit| {
