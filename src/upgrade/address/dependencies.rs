@@ -39,7 +39,7 @@ fn spelled(address: &Address) -> Arc<str> {
     text.into()
 }
 
-/// What the `depends_on` entries of one resource name. As in a configuration, its instances share them.
+/// What the `depends_on` entries of some objects name.
 #[derive(Default)]
 struct Named<'i> {
     resources: Vec<Id>,
@@ -129,6 +129,20 @@ impl<'s, 'a> Index<'s, 'a> {
         })
     }
 
+    /// Those of a resource's edges, which are in order, that some of its objects name.
+    fn own_edges(&self, objects: &'s [Object], edges: &[Id]) -> Vec<Id> {
+        let named = self.named_by(objects);
+        let is_edge = |id: &Id| edges.binary_search(id).is_ok();
+        let mut own: Vec<_> = named.resources.into_iter().filter(is_edge).collect();
+        for (_, ids) in named.modules {
+            // A module that was past the limit has no edges, and is not gone through again.
+            if ids.len() <= edges.len() + 1 || ids.iter().take(2).any(is_edge) {
+                own.extend(ids.iter().copied().filter(is_edge));
+            }
+        }
+        own
+    }
+
     fn named_by(&self, resource: &'s [Object]) -> Named<'_> {
         let own = |object: &'s Object| {
             object
@@ -166,15 +180,29 @@ pub(super) fn link(objects: &mut [Object], forgotten: &[Object], log: &mut State
             .get_or_init(|| spelled(&index.resources[*id as usize][0].address))
             .clone()
     };
-    let lists = parallel::map(edges.len(), |id| {
-        let mut list: Vec<_> = edges[id].iter().map(name).collect();
+    let spell = |ids: &[Id]| {
+        let mut list: Vec<_> = ids.iter().map(name).collect();
         list.sort_unstable();
         list.dedup();
-        (index.resources[id].len(), list)
+        list
+    };
+    let lists = parallel::map(edges.len(), |id| {
+        let resource = index.resources[id];
+        let runs = resource.chunk_by(|a, b| {
+            a.depends_on == b.depends_on && a.stored_address().module == b.stored_address().module
+        });
+        let of_run = |run| {
+            let run: &[Object] = run;
+            let list = if run.len() == resource.len() {
+                spell(&edges[id])
+            } else {
+                spell(&index.own_edges(&run[..1], &edges[id]))
+            };
+            std::iter::repeat_n(list, run.len())
+        };
+        runs.flat_map(of_run).collect::<Vec<_>>()
     });
-    let lists = lists
-        .into_iter()
-        .flat_map(|(count, list)| std::iter::repeat_n(list, count));
+    let lists = lists.into_iter().flatten();
     for (object, list) in objects.iter_mut().zip(lists) {
         if object.dependencies.is_empty() {
             object.dependencies = list;
