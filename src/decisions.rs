@@ -3,24 +3,55 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::state::{AddressError, Source, Target, is_identifier};
+use crate::state::{AddressError, ModulePath, Source, Target, is_identifier};
+
+/// What stands for any one name in an address.
+pub(crate) const ANY_NAME: &str = "*";
 
 /// `OLD=NEW`: a new address for a module, resource, instance or provider configuration.
-#[derive(Clone, Debug, PartialEq, Eq)]
+///
+/// A module named `*` stands for any, and keeps its name where the new address has `*` too.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Rename {
     pub(crate) old: Target,
     pub(crate) new: Target,
+    is_optional: bool,
 }
 
 impl Rename {
     pub(crate) fn unchecked(old: Target, new: Target) -> Self {
-        Self { old, new }
+        Self {
+            old,
+            new,
+            is_optional: false,
+        }
+    }
+
+    /// The same rename, for which it is only a note if it matches nothing.
+    pub fn optional(self) -> Self {
+        Self {
+            is_optional: true,
+            ..self
+        }
+    }
+
+    /// Whether it may match nothing.
+    pub fn is_optional(&self) -> bool {
+        self.is_optional
+    }
+
+    pub(crate) fn has_any_module(&self) -> bool {
+        self.old
+            .module()
+            .steps()
+            .iter()
+            .any(|step| step.name == ANY_NAME)
     }
 
     /// A rename, if the two are things of one kind and the new address is valid.
     pub fn new(old: Target, new: Target) -> Result<Self, AddressError> {
         use Target::{Instance, Module, Provider, Resource};
-        if !is_valid(&new) {
+        if !is_valid(&with_stars_named(&new, &old)) {
             return Err(AddressError(
                 "in the new address, a name must start with a letter or _ and hold only letters, digits, _ and -",
             ));
@@ -34,14 +65,13 @@ impl Rename {
         }
         match (old, new) {
             // Beside an instance, an address with no key is the instance that has none.
-            (Resource(old), Instance(new)) | (Instance(old), Resource(new)) => Ok(Self {
-                old: Instance(old),
-                new: Instance(new),
-            }),
+            (Resource(old), Instance(new)) | (Instance(old), Resource(new)) => {
+                Ok(Self::unchecked(Instance(old), Instance(new)))
+            }
             (old @ Module(_), new @ Module(_))
             | (old @ Resource(_), new @ Resource(_))
             | (old @ Instance(_), new @ Instance(_))
-            | (old @ Provider { .. }, new @ Provider { .. }) => Ok(Self { old, new }),
+            | (old @ Provider { .. }, new @ Provider { .. }) => Ok(Self::unchecked(old, new)),
             _ => Err(AddressError(
                 "both sides must be modules, resources or provider configurations alike",
             )),
@@ -65,6 +95,17 @@ impl FromStr for Rename {
             "expected OLD=NEW, such as module.3scale=module.threescale",
         )))
     }
+}
+
+/// The new address, with a valid name for each `*` that the old one has in the same place.
+fn with_stars_named(new: &Target, old: &Target) -> Target {
+    let mut steps = new.module().steps().to_vec();
+    for (step, counterpart) in steps.iter_mut().zip(old.module().steps()) {
+        if step.name == ANY_NAME && counterpart.name == ANY_NAME {
+            step.name = "any".to_owned();
+        }
+    }
+    new.with_module(ModulePath::new(steps))
 }
 
 fn is_valid(target: &Target) -> bool {

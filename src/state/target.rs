@@ -28,6 +28,25 @@ pub enum Target {
     },
 }
 
+impl Target {
+    /// The module that it is, or that holds it.
+    pub(crate) fn module(&self) -> &ModulePath {
+        match self {
+            Self::Module(module) | Self::Provider { module, .. } => module,
+            Self::Resource(address) | Self::Instance(address) => &address.module,
+        }
+    }
+
+    pub(crate) fn with_module(&self, module: ModulePath) -> Self {
+        let mut target = self.clone();
+        match &mut target {
+            Self::Module(own) | Self::Provider { module: own, .. } => *own = module,
+            Self::Resource(address) | Self::Instance(address) => address.module = module,
+        }
+        target
+    }
+}
+
 /// Why text is no address, or not one that fits its use.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]

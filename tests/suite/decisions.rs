@@ -162,6 +162,7 @@ fn a_rename_must_match_and_must_not_merge() {
         "null_resource.a=null_resource.b",
         "null_resource.a=null_resource.b[1]",
         "module.m=module.n",
+        "null_resource.a=terraform_data.a",
     ] {
         let result = upgrade(&input, &format!("--rename {rename}"));
         assert!(
@@ -173,7 +174,7 @@ fn a_rename_must_match_and_must_not_merge() {
     for rename in [
         "a.b",
         "a_a.b=a_a.1b",
-        "a_a.b=c_c.b",
+        "module.a.a_a.b=module.*.a_a.b",
         "a_a.b=data.a_a.b",
         "module.a=a_a.b",
         "provider.aws=provider.aws.${x}",
@@ -219,4 +220,70 @@ fn other_flags_that_match_nothing_get_a_note() {
         ),
         (Status::Current, 2)
     );
+}
+
+#[test]
+fn a_star_in_a_rename_stands_for_each_module() {
+    let input = legacy(json!({
+        "a/null_resource.1st": object("1", &[]),
+        "b/null_resource.1st": object("2", &[]),
+        "c/null_resource.other": object("3", &[]),
+        "c/3rd/null_resource.deep": object("4", &[]),
+    }));
+    let result = twice(
+        &input,
+        "--rename module.*.null_resource.1st=module.*.null_resource.first --rename module.*.module.3rd=module.*.module.third",
+    );
+    let expected = [
+        "module.a.null_resource.first",
+        "module.b.null_resource.first",
+        "module.c.null_resource.other",
+        "module.c.module.third.null_resource.deep",
+    ];
+    assert_eq!(result.addresses(), expected);
+
+    let unmatched = upgrade(
+        &result.bytes,
+        "--rename module.*.null_resource.x=module.*.null_resource.y",
+    );
+    assert_eq!(unmatched.findings(Code::RenameFailed).len(), 1);
+}
+
+#[test]
+fn an_optional_rename_that_matches_nothing_is_a_note() {
+    let mut options = options("");
+    options.renames.push(
+        "null_resource.x=null_resource.y"
+            .parse::<Rename>()
+            .unwrap()
+            .optional(),
+    );
+    let result = upgrade_with(
+        &legacy(json!({"null_resource.a": object("1", &[])})),
+        &options,
+    );
+    assert_eq!(result.report.status, Status::Pending);
+    assert_eq!(result.findings(Code::FlagUnmatched).len(), 1);
+}
+
+#[test]
+fn each_instance_keeps_its_own_dependencies() {
+    let input = legacy(json!({
+        "null_resource.many.0": object("1", &["null_resource.a"]),
+        "null_resource.many.1": object("2", &["null_resource.b"]),
+        "null_resource.a": object("3", &[]),
+        "null_resource.b": object("4", &["null_resource.many.*"]),
+    }));
+    let result = upgrade(&input, "");
+    let dependencies = |address| result.instance(address).get("dependencies").cloned();
+    assert_eq!(
+        dependencies("null_resource.many[0]"),
+        Some(json!(["null_resource.a"]))
+    );
+    // Terraform orders whole resources, so one of these two would close a cycle.
+    assert_eq!(
+        dependencies("null_resource.b"),
+        Some(json!(["null_resource.many"]))
+    );
+    assert_eq!(dependencies("null_resource.many[1]"), None);
 }

@@ -1,8 +1,10 @@
 //! The address stage: where each object belongs, under which provider, and after which others.
 
 mod dependencies;
+mod lookup;
 mod moves;
 mod providers;
+mod targets;
 mod types;
 
 pub(super) use providers::source_of;

@@ -3,13 +3,28 @@
 //! The flags name what the input holds. So renames run from the most specific to the most general,
 //! whatever their order: instances, resources, provider configurations, then modules from the deepest up.
 
-use super::providers::map_configs;
-use crate::decisions::{Forget, Rename};
-use crate::diagnostics::{Code, Diagnostic, StateChange, StateLog, message};
-use crate::state::{
-    Address, Key, ModulePath, ModuleStep, Object, ProviderConfig, ProviderId, Target, is_identifier,
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
+
+use super::lookup::Lookup;
+use super::providers::ConfigChanges;
+use super::targets::{
+    Star, contains, covers, has_name_and_alias, has_star, is_everywhere, is_subject, is_within,
+    moved_address, moved_config, moved_target,
 };
+use super::types;
+use crate::decisions::{ANY_NAME, Forget, Rename};
+use crate::diagnostics::{Code, Diagnostic, StateChange, StateLog, message};
+use crate::state::{Address, ModulePath, Object, Target};
 use crate::upgrade::Options;
+
+/// A rename with no `*` in it, and the flag that it comes from.
+struct Move<'f> {
+    rename: Rename,
+    flag: &'f Rename,
+}
 
 /// Returns the objects that are forgotten.
 pub(super) fn apply<'a>(
@@ -17,312 +32,305 @@ pub(super) fn apply<'a>(
     options: &Options,
     log: &mut StateLog,
 ) -> Vec<Object<'a>> {
-    let mut forgotten = Vec::new();
-    let mut renames = in_order(&options.renames);
-    for rename in renames.extract_if(.., |rename| !super::types::is_possible(rename)) {
-        let message = message!(
-            "--rename {} changes the type, and statemig cannot convert the one to the other. \
-             Leave the object out with --forget, and import it under the new type",
-            rename
-        );
-        log.report(Diagnostic::new(Code::RenameFailed, message).at(&rename.old));
+    if options.renames.is_empty() && options.forget.is_empty() {
+        return Vec::new();
     }
-    let held = results_that_hold(objects, &renames);
-    renames.retain(|rename| !held.iter().any(|(done, _)| done == rename));
+    let flags = usable(&options.renames, log);
+    let mut moves = in_order(&flags, objects);
+    let mut lookup = Lookup::of_objects(objects);
 
-    for (number, Forget(pattern)) in options.forget.iter().enumerate() {
-        // On a second run, what was renamed may have the address of what was forgotten.
-        let is_taken_over = held.iter().any(|(_, result)| result == pattern);
-        let is_named = |address: &Address| !is_taken_over && matches(pattern, address, true);
-        let before = forgotten.len();
-        forgotten.extend(objects.extract_if(.., |object| {
-            is_named(&object.address) || object.origin().is_some_and(is_named)
-        }));
-        if forgotten.len() == before
-            && !options.forget[..number]
-                .iter()
-                .any(|earlier| earlier.0 == *pattern)
-        {
-            log.report(Diagnostic::new(
-                Code::FlagUnmatched,
-                message!("--forget {} matches nothing", pattern),
-            ));
-        }
+    let results = earlier_results(objects, &lookup, &moves);
+    let mut has_result = results.iter().map(Option::is_some);
+    let done = moves.extract_if(.., |_| has_result.next() == Some(true));
+    let mut matched: HashSet<&Rename> = done.map(|done| done.flag).collect();
+
+    let taken_over: HashSet<Target> = results.into_iter().flatten().collect();
+    let forgotten = forget(objects, &lookup, &options.forget, &taken_over, log);
+    if !forgotten.is_empty() {
+        log.record(StateChange::Forgotten);
+        lookup = Lookup::of_objects(objects);
     }
 
     // A rename may also name what another one leaves, so those that match nothing get a second turn.
-    let failed = |rename: &Rename, why: &'static str| {
-        Diagnostic::new(Code::RenameFailed, message!("--rename {} {}", rename, why)).at(&rename.old)
-    };
     for _ in 0..2 {
-        renames.retain(|rename| {
-            match run(objects, rename) {
-                Ok(false) => return true,
-                Ok(true) => log.record(StateChange::Renamed((*rename).clone())),
-                Err(Taken) => log.report(failed(
+        moves.retain(|Move { rename, flag }| {
+            match run(objects, &mut lookup, rename) {
+                Outcome::NoMatch => return true,
+                Outcome::Moved => log.record(StateChange::Renamed(rename.clone())),
+                Outcome::Taken => log.report(failed(
                     rename,
                     "would merge two things, because its new address is taken; choose another name",
                 )),
             }
+            matched.insert(*flag);
             false
         });
     }
-    if !forgotten.is_empty() {
-        log.record(StateChange::Forgotten);
-    }
 
-    let was_forgotten = |rename: &Rename| {
-        forgotten.iter().any(|object| is_subject(rename, object))
-            || options
-                .forget
-                .iter()
-                .any(|forget| overlaps(&forget.0, &rename.old))
-    };
-    log.unmatched_renames = renames
-        .into_iter()
-        .filter(|rename| !was_forgotten(rename))
-        .cloned()
-        .collect();
-    let errors = log
-        .unmatched_renames
-        .iter()
-        .filter(|_| !options.allow_unmatched_renames);
-    log.diagnostics.extend(errors.map(|rename| {
-        failed(
-            rename,
-            "matches nothing, and nothing is at its new address either; check the spelling against a dry run",
-        )
-    }));
+    let left_out = LeftOut::new(&forgotten, &options.forget);
+    matched.extend(
+        moves
+            .iter()
+            .filter(|unmade| left_out.concerns(&unmade.rename))
+            .map(|unmade| unmade.flag),
+    );
+    for flag in flags.into_iter().filter(|flag| !matched.contains(flag)) {
+        log.unmatched_renames.push(flag.clone());
+        if !options.allow_unmatched_renames {
+            log.report(unmatched(flag));
+        }
+    }
     forgotten
 }
 
-fn in_order(given: &[Rename]) -> Vec<&Rename> {
-    let mut renames = Vec::new();
-    for rename in given {
-        if !renames.contains(&rename) {
-            renames.push(rename);
-        }
-    }
-    renames.sort_by_key(|rename| match &rename.old {
-        Target::Instance(_) => (0, 0),
-        Target::Resource(_) => (1, 0),
-        Target::Provider { module, .. } => (2, usize::MAX - module.steps().len()),
-        Target::Module(module) => (3, usize::MAX - module.steps().len()),
-    });
-    renames
+fn failed(rename: &Rename, why: &'static str) -> Diagnostic {
+    Diagnostic::new(Code::RenameFailed, message!("--rename {} {}", rename, why)).at(&rename.old)
 }
 
-fn overlaps(forgotten: &Target, renamed: &Target) -> bool {
-    let holds = |outer, inner: &Target, wild| matches!(inner, Target::Resource(address) | Target::Instance(address) if matches(outer, address, wild));
-    holds(forgotten, renamed, true) || holds(renamed, forgotten, false)
-}
-
-/// The renames that an earlier run has made, each with the place where its result now lies.
-fn results_that_hold<'r>(objects: &[Object], renames: &[&'r Rename]) -> Vec<(&'r Rename, Target)> {
-    let exists = |target: &Target| objects.iter().any(|object| contains(target, object));
-    let mut held = Vec::<(&Rename, Target)>::new();
-    for (number, rename) in renames.iter().enumerate().rev() {
-        let later = renames[number + 1..].iter();
-        let moved_on = later.fold(rename.new.clone(), |target, next| {
-            retarget(&target, next).unwrap_or(target)
-        });
-        // Its old address may be in use again, by the result of a later rename.
-        let is_vacated = !objects.iter().any(|object| is_subject(rename, object))
-            || held.iter().any(|(other, _)| other.new == rename.old);
-        let result = [moved_on, rename.new.clone()]
-            .into_iter()
-            .find(|result| exists(result) || aliases_exist(rename, result, objects));
-        held.extend(
-            result
-                .filter(|_| is_vacated)
-                .map(|result| (*rename, result)),
+fn unmatched(rename: &Rename) -> Diagnostic {
+    if rename.is_optional() {
+        return Diagnostic::new(
+            Code::FlagUnmatched,
+            message!("--rename {} matches nothing", rename),
         );
     }
-    held
+    failed(
+        rename,
+        "matches nothing, and nothing is at its new address either; check the spelling against a dry run",
+    )
 }
 
-/// Where a later rename takes a target.
-fn retarget(target: &Target, rename: &Rename) -> Option<Target> {
-    let module_of = |module| match (&rename.old, &rename.new) {
-        (Target::Module(old), Target::Module(new)) => rebase(module, old, new),
-        _ => None,
-    };
-    match target {
-        Target::Module(module) => module_of(module).map(Target::Module),
-        Target::Resource(address) => moved(address, rename).map(Target::Resource),
-        Target::Instance(address) => moved(address, rename).map(Target::Instance),
-        Target::Provider {
-            module,
-            name,
-            alias,
-        } => module_of(module).map(|module| Target::Provider {
-            module,
-            name: name.clone(),
-            alias: alias.clone(),
-        }),
+/// Each flag once, less those that ask for a type that cannot be had.
+fn usable<'f>(given: &'f [Rename], log: &mut StateLog) -> Vec<&'f Rename> {
+    let mut seen = HashSet::default();
+    let mut flags: Vec<_> = given
+        .iter()
+        .filter(|flag| seen.insert((&flag.old, &flag.new)))
+        .collect();
+    for flag in flags.extract_if(.., |flag| !types::is_possible(flag)) {
+        log.report(failed(
+            flag,
+            "changes the type, and statemig cannot convert the one to the other. \
+             Leave the object out with --forget, and import it under the new type",
+        ));
     }
+    flags
 }
 
-/// An invalid alias that is given with no module is renamed in every module.
-fn is_everywhere(rename: &Rename) -> bool {
-    matches!((&rename.old, &rename.new), (Target::Provider { module, alias: Some(alias), .. }, Target::Provider { module: new, .. })
-        if module.is_root() && new.is_root() && !is_identifier(alias))
+fn in_order<'f>(flags: &[&'f Rename], objects: &[Object]) -> Vec<Move<'f>> {
+    let mut moves = Vec::new();
+    for flag in flags {
+        let renames = if flag.has_any_module() {
+            spelled_out(flag, objects)
+        } else {
+            vec![(*flag).clone()]
+        };
+        moves.extend(renames.into_iter().map(|rename| Move { rename, flag }));
+    }
+    moves.sort_by_key(|Move { rename, .. }| match &rename.old {
+        Target::Instance(_) => (0, Reverse(0)),
+        Target::Resource(_) => (1, Reverse(0)),
+        Target::Provider { module, .. } => (2, Reverse(module.steps().len())),
+        Target::Module(module) => (3, Reverse(module.steps().len())),
+    });
+    moves
 }
 
-fn has_name_and_alias(target: &Target, config: &ProviderConfig) -> bool {
-    matches!(target, Target::Provider { name, alias, .. } if *name == config.name && *alias == config.alias)
-}
-
-fn aliases_exist(rename: &Rename, result: &Target, objects: &[Object]) -> bool {
-    is_everywhere(rename)
-        && objects
+/// A rename for each module of the state that the stars of a flag can stand for.
+fn spelled_out(flag: &Rename, objects: &[Object]) -> Vec<Rename> {
+    let modules = objects
+        .iter()
+        .flat_map(|object| [&object.address.module, &object.provider.module]);
+    let fits = |module: &&ModulePath| {
+        [&flag.old, &flag.new]
             .iter()
-            .any(|object| has_name_and_alias(result, &object.provider))
-}
-
-fn is_subject(rename: &Rename, object: &Object) -> bool {
-    let in_module = || matches!(&rename.old, Target::Module(old) if is_within(&object.provider.module, old, false));
-    contains(&rename.old, object)
-        || in_module()
-        || is_everywhere(rename) && has_name_and_alias(&rename.old, &object.provider)
-}
-
-fn contains(target: &Target, object: &Object) -> bool {
-    match target {
-        Target::Provider { module, .. } => {
-            *module == object.provider.module && has_name_and_alias(target, &object.provider)
+            .any(|side| is_within(module, side.module(), Star::AnyName))
+    };
+    let modules: BTreeSet<_> = modules.filter(fits).collect();
+    let fill = |target: &Target, actual: &ModulePath| {
+        let mut steps = target.module().steps().to_vec();
+        for (step, actual) in steps
+            .iter_mut()
+            .zip(actual.steps())
+            .filter(|(step, _)| step.name == ANY_NAME)
+        {
+            step.name = actual.name.clone();
         }
-        _ => matches(target, &object.address, false),
-    }
-}
-
-/// Whether an address lies in a target. With `wild`, `*` in the target stands for any name.
-fn matches(target: &Target, address: &Address, wild: bool) -> bool {
-    let same = |pattern: &str, name: &str| pattern == name || wild && pattern == "*";
-    let in_resource = |pattern: &Address| {
-        same(&pattern.name, &address.name)
-            && same(&pattern.resource_type, &address.resource_type)
-            && pattern.mode == address.mode
-            && pattern.module.steps().len() == address.module.steps().len()
-            && is_within(&address.module, &pattern.module, wild)
+        target.with_module(ModulePath::new(steps))
     };
-    match target {
-        Target::Module(module) => is_within(&address.module, module, wild),
-        Target::Resource(pattern) => in_resource(pattern),
-        Target::Instance(pattern) => pattern.key == address.key && in_resource(pattern),
-        Target::Provider { .. } => false,
-    }
+    let mut seen = HashSet::default();
+    let renames = modules
+        .into_iter()
+        .map(|module| Rename::unchecked(fill(&flag.old, module), fill(&flag.new, module)));
+    renames
+        .filter(|rename| !has_star(&rename.new) && seen.insert(rename.clone()))
+        .collect()
 }
 
-/// A call with no key stands for all its instances.
-fn is_within(module: &ModulePath, outer: &ModulePath, wild: bool) -> bool {
-    let covers = |(pattern, step): (&ModuleStep, &ModuleStep)| {
-        (pattern.name == step.name || wild && pattern.name == "*")
-            && (pattern.key == Key::None || pattern.key == step.key)
-    };
-    outer.steps().len() <= module.steps().len()
-        && outer.steps().iter().zip(module.steps()).all(covers)
-}
-
-/// `module`, with its ancestor `old` put at `new`. Instance keys that neither names are kept.
-fn rebase(module: &ModulePath, old: &ModulePath, new: &ModulePath) -> Option<ModulePath> {
-    if !is_within(module, old, false) {
-        return None;
-    }
-    let (above, below) = module.steps().split_at(old.steps().len());
-    let mut steps = new.steps().to_vec();
-    for ((step, actual), pattern) in steps.iter_mut().zip(above).zip(old.steps()) {
-        if step.key == Key::None && pattern.key == Key::None {
-            step.key = actual.key.clone();
+/// For each move that an earlier run has made, the place where its result now lies.
+fn earlier_results(objects: &[Object], lookup: &Lookup, moves: &[Move]) -> Vec<Option<Target>> {
+    let by_old = Lookup::of_targets(moves.iter().map(|each| &each.rename.old));
+    let under = |target| lookup.under(target).map(|position| &objects[position]);
+    let mut results = vec![None; moves.len()];
+    let mut refilled = HashSet::default();
+    for (number, Move { rename, .. }) in moves.iter().enumerate().rev() {
+        // Its old address may be in use again, by the result of a later rename.
+        if under(&rename.old).any(|object| is_subject(rename, object))
+            && !refilled.contains(&rename.old)
+        {
+            continue;
+        }
+        let exists = |result: &Target| {
+            let mut candidates = lookup.under(result).map(|position| &objects[position]);
+            candidates.any(|object| {
+                contains(result, object)
+                    || is_everywhere(rename) && has_name_and_alias(result, &object.provider)
+            })
+        };
+        results[number] = [
+            after_later_moves(number, moves, &by_old),
+            rename.new.clone(),
+        ]
+        .into_iter()
+        .find(exists);
+        if results[number].is_some() {
+            refilled.insert(&rename.new);
         }
     }
-    steps.extend_from_slice(below);
-    Some(ModulePath::new(steps))
+    results
 }
 
-fn moved<'a>(address: &Address<'a>, rename: &Rename) -> Option<Address<'a>> {
-    match (&rename.old, &rename.new) {
-        _ if !matches(&rename.old, address, false) => None,
-        (Target::Module(old), Target::Module(new)) => Some(Address {
-            module: rebase(&address.module, old, new)?,
-            ..address.clone()
-        }),
-        (Target::Resource(old), Target::Resource(new)) => Some(Address {
-            module: rebase(&address.module, &old.module, &new.module)?,
-            key: address.key.clone(),
-            ..new.clone()
-        }),
-        (Target::Instance(old), Target::Instance(new)) => Some(Address {
-            module: rebase(&address.module, &old.module, &new.module)?,
-            ..new.clone()
-        }),
-        _ => None,
+/// Where the moves after one take its result.
+fn after_later_moves(mut number: usize, moves: &[Move], by_old: &Lookup) -> Target {
+    let mut target = moves[number].rename.new.clone();
+    loop {
+        let later = by_old.around(&target).filter(|other| *other > number);
+        let moved =
+            later.filter_map(|other| Some((other, moved_target(&target, &moves[other].rename)?)));
+        let Some(next) = moved.min_by_key(|(other, _)| *other) else {
+            return target;
+        };
+        (number, target) = next;
     }
 }
 
-struct Taken;
+/// On a second run, what was renamed may have the address of what was forgotten. That is `taken_over`.
+fn forget<'a>(
+    objects: &mut Vec<Object<'a>>,
+    lookup: &Lookup,
+    flags: &[Forget],
+    taken_over: &HashSet<Target>,
+    log: &mut StateLog,
+) -> Vec<Object<'a>> {
+    let mut is_forgotten = vec![false; objects.len()];
+    let mut seen = HashSet::default();
+    for Forget(pattern) in flags.iter().filter(|Forget(pattern)| seen.insert(pattern)) {
+        let mut positions: Vec<_> = if has_star(pattern) {
+            (0..objects.len()).collect()
+        } else {
+            lookup.under(pattern).collect()
+        };
+        let is_named = |address: &Address| covers(pattern, address, Star::AnyName);
+        positions.retain(|at| {
+            is_named(&objects[*at].address) || objects[*at].origin().is_some_and(is_named)
+        });
+        if positions.is_empty() || taken_over.contains(pattern) {
+            log.report(Diagnostic::new(
+                Code::FlagUnmatched,
+                message!("--forget {} matches nothing", pattern),
+            ));
+            continue;
+        }
+        for at in positions {
+            is_forgotten[at] = true;
+        }
+    }
+    let mut is_forgotten = is_forgotten.into_iter();
+    objects
+        .extract_if(.., |_| is_forgotten.next() == Some(true))
+        .collect()
+}
 
-/// Returns whether the rename matched anything.
-fn run(objects: &mut [Object], rename: &Rename) -> Result<bool, Taken> {
+/// What `--forget` has left out, in this run or an earlier one. A rename of that need not match.
+struct LeftOut<'l> {
+    objects: &'l [Object<'l>],
+    by_object: Lookup,
+    flags: &'l [Forget],
+    by_flag: Lookup,
+    with_star: Vec<usize>,
+    by_nested_flag: Lookup,
+}
+
+impl<'l> LeftOut<'l> {
+    fn new(objects: &'l [Object], flags: &'l [Forget]) -> Self {
+        let targets = || flags.iter().map(|Forget(target)| target);
+        Self {
+            objects,
+            by_object: Lookup::of_objects(objects),
+            flags,
+            by_flag: Lookup::of_targets(targets()),
+            with_star: (0..flags.len())
+                .filter(|at| has_star(&flags[*at].0))
+                .collect(),
+            by_nested_flag: Lookup::of_nested_targets(targets()),
+        }
+    }
+
+    fn concerns(&self, rename: &Rename) -> bool {
+        let holds = |outer: &Target, inner: &Target, star| match inner {
+            Target::Resource(address) | Target::Instance(address) => covers(outer, address, star),
+            _ => false,
+        };
+        let old = &rename.old;
+        let mut outer = self
+            .by_flag
+            .around(old)
+            .chain(self.with_star.iter().copied());
+        self.by_object
+            .under(old)
+            .any(|at| is_subject(rename, &self.objects[at]))
+            || outer.any(|at| holds(&self.flags[at].0, old, Star::AnyName))
+            || self
+                .by_nested_flag
+                .under(old)
+                .any(|at| holds(old, &self.flags[at].0, Star::Itself))
+    }
+}
+
+enum Outcome {
+    NoMatch,
+    Moved,
+    Taken,
+}
+
+fn run(objects: &mut [Object], lookup: &mut Lookup, rename: &Rename) -> Outcome {
     // A more specific rename may have taken an object to the new module already.
     let went_ahead = |object: &Object| {
-        matches!(rename.old, Target::Module(_))
-            && object
-                .origin()
-                .is_some_and(|old| matches(&rename.old, old, false))
+        let was_inside = |old: &Address| covers(&rename.old, old, Star::Itself);
+        matches!(rename.old, Target::Module(_)) && object.origin().is_some_and(was_inside)
     };
     let is_moving = |object: &Object| is_subject(rename, object) || went_ahead(object);
-    if !objects.iter().any(is_moving) {
-        return Ok(false);
+    let moving: BTreeSet<_> = lookup
+        .under(&rename.old)
+        .filter(|at| is_moving(&objects[*at]))
+        .collect();
+    if moving.is_empty() {
+        return Outcome::NoMatch;
     }
-    if objects
-        .iter()
-        .any(|object| matches(&rename.new, &object.address, false) && !is_moving(object))
+    if lookup
+        .under(&rename.new)
+        .any(|at| covers(&rename.new, &objects[at].address, Star::Itself) && !moving.contains(&at))
     {
-        return Err(Taken);
+        return Outcome::Taken;
     }
-    for object in objects.iter_mut() {
-        if let Some(address) = moved(&object.address, rename) {
+    let mut configs = ConfigChanges::default();
+    for at in moving {
+        let object = &mut objects[at];
+        if let Some(address) = moved_address(&object.address, rename) {
             object.move_to(address);
         }
+        configs.apply(object, |config| moved_config(config, rename));
+        lookup.add_object(at, object);
     }
-    if matches!(rename.old, Target::Resource(_) | Target::Instance(_)) {
-        return Ok(true);
-    }
-    map_configs(objects, |config| match (&rename.old, &rename.new) {
-        (Target::Module(old), Target::Module(new)) => Some(ProviderConfig {
-            module: rebase(&config.module, old, new)?.unkeyed(),
-            ..config.clone()
-        }),
-        (
-            Target::Provider { module: old, .. },
-            Target::Provider {
-                module,
-                name,
-                alias,
-            },
-        ) => {
-            let module = if is_everywhere(rename) {
-                &config.module
-            } else {
-                (*old == config.module).then_some(module)?
-            };
-            let id = if *name == config.name {
-                config.id.clone()
-            } else {
-                ProviderId::Legacy
-            };
-            let renamed = ProviderConfig {
-                module: module.clone(),
-                explicit: true,
-                name: name.clone(),
-                alias: alias.clone(),
-                id,
-                ..config.clone()
-            };
-            has_name_and_alias(&rename.old, config).then_some(renamed)
-        }
-        _ => None,
-    });
-    Ok(true)
+    Outcome::Moved
 }

@@ -11,27 +11,45 @@ use crate::state::{
 };
 use crate::upgrade::Options;
 
-/// Replaces each configuration for which `change` has a new one. It is asked once for each.
-pub(super) fn map_configs(
+/// Changes the provider configurations of objects, and works each one out once.
+#[derive(Default)]
+pub(super) struct ConfigChanges(foldhash::HashMap<*const ProviderConfig, ConfigChange>);
+
+struct ConfigChange {
+    /// It is kept so that its address is not reused meanwhile.
+    _old: Arc<ProviderConfig>,
+    new: Arc<ProviderConfig>,
+}
+
+impl ConfigChanges {
+    /// Replaces the object's configuration, if `change` has a new one.
+    pub fn apply(
+        &mut self,
+        object: &mut Object,
+        change: impl FnOnce(&ProviderConfig) -> Option<ProviderConfig>,
+    ) {
+        let old = &object.provider;
+        let known = self.0.entry(Arc::as_ptr(old)).or_insert_with(|| {
+            let new = change(old).map_or(old.clone(), |mut config| {
+                config.respell();
+                Arc::new(config)
+            });
+            ConfigChange {
+                _old: old.clone(),
+                new,
+            }
+        });
+        object.provider = known.new.clone();
+    }
+}
+
+fn map_configs(
     objects: &mut [Object],
     mut change: impl FnMut(&ProviderConfig) -> Option<ProviderConfig>,
 ) {
-    // The old configuration is kept in the entry, so that its address is not reused meanwhile.
-    let mut seen = foldhash::HashMap::<*const ProviderConfig, [Arc<ProviderConfig>; 2]>::default();
+    let mut changes = ConfigChanges::default();
     for object in objects {
-        let [_, new] = seen
-            .entry(Arc::as_ptr(&object.provider))
-            .or_insert_with(|| {
-                let changed = change(&object.provider).map(|mut config| {
-                    config.respell();
-                    Arc::new(config)
-                });
-                [
-                    object.provider.clone(),
-                    changed.unwrap_or_else(|| object.provider.clone()),
-                ]
-            });
-        object.provider = new.clone();
+        changes.apply(object, &mut change);
     }
 }
 

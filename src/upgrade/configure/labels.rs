@@ -5,17 +5,17 @@ use std::cell::OnceCell;
 use foldhash::HashSet;
 
 use super::draft::{ModuleDraft, Need, is_gone};
-use super::references::{self, Renamed};
+use super::references::Renamed;
 use super::{Scopes, successors};
 use crate::checks::names::valid_name;
 use crate::config::expressions::bare;
 use crate::config::{BlockName, Change, Configuration, Content, Expr, Item, ModuleId};
-use crate::decisions::Forget;
+use crate::decisions::{ANY_NAME, Forget};
 use crate::diagnostics::Code;
 use crate::json::Value;
 use crate::provider::reviewed::ForEach;
 use crate::registry;
-use crate::state::{Address, Mode, ModulePath, Object, Target, is_identifier};
+use crate::state::{Address, ModulePath, Object, Target, is_identifier};
 use crate::upgrade::Options;
 
 const FOLLOW_THE_STATE: &str =
@@ -37,13 +37,27 @@ fn name_of<'a>(address: &'a Address) -> BlockName<'a> {
     BlockName::resource(address.mode, &address.resource_type, &address.name)
 }
 
-/// The module that holds a call, and the call's name.
-fn call_of(module: &ModulePath) -> Option<(ModulePath, BlockName<'_>)> {
-    let (last, outer) = module.steps().split_last()?;
-    Some((
-        module.ancestor(outer.len()),
-        BlockName::new("module", &last.name, ""),
-    ))
+/// The block that a target is all of, and the module that holds it.
+fn block_of(target: &Target) -> Option<(ModulePath, BlockName<'_>)> {
+    match target {
+        Target::Resource(address) => Some((address.module.clone(), name_of(address))),
+        Target::Module(module) => {
+            let (last, outer) = module.steps().split_last()?;
+            Some((
+                module.ancestor(outer.len()),
+                BlockName::new("module", &last.name, ""),
+            ))
+        }
+        Target::Provider {
+            module,
+            name,
+            alias,
+        } => Some((
+            module.clone(),
+            BlockName::new("provider", name, alias.as_ref()?),
+        )),
+        Target::Instance(_) => None,
+    }
 }
 
 impl Labeller<'_, '_> {
@@ -90,48 +104,34 @@ impl Labeller<'_, '_> {
     }
 
     /// The module that both paths lead to. Only one does if a call on the way is renamed too.
-    fn module_of(&self, old: &ModulePath, new: &ModulePath) -> Option<ModuleId> {
+    fn modules_of(&self, old: &ModulePath, new: &ModulePath) -> Vec<ModuleId> {
+        if old.steps().iter().any(|step| step.name == ANY_NAME) {
+            return if old == new {
+                self.modules_at(old)
+            } else {
+                Vec::new()
+            };
+        }
         let id = |path| Some(self.configuration.scope(path)?.module_id());
-        match (id(old), id(new)) {
+        let id = match (id(old), id(new)) {
             (Some(old), Some(new)) => (old == new).then_some(old),
             (old_id, new_id) => old_id
                 .or(new_id)
                 .filter(|_| old.steps().len() == new.steps().len()),
-        }
+        };
+        id.into_iter().collect()
     }
 
     fn follow_rename(&mut self, old: &Target, new: &Target) -> Option<()> {
-        match (old, new) {
-            (Target::Resource(old), Target::Resource(new)) => {
-                let id = self.module_of(&old.module, &new.module)?;
-                self.relabel(id, name_of(old), name_of(new))
-            }
-            (Target::Module(old), Target::Module(new)) => {
-                let (old_caller, old) = call_of(old)?;
-                let (new_caller, new) = call_of(new)?;
-                self.relabel(self.module_of(&old_caller, &new_caller)?, old, new)
-            }
-            (
-                Target::Provider {
-                    module,
-                    name,
-                    alias: Some(old),
-                },
-                Target::Provider {
-                    module: new_module,
-                    name: new_name,
-                    alias: Some(new),
-                },
-            ) if name == new_name => {
-                let id = self.module_of(module, new_module)?;
-                self.relabel(
-                    id,
-                    BlockName::new("provider", name, old),
-                    BlockName::new("provider", name, new),
-                )
-            }
-            _ => None,
+        let (old_module, old) = block_of(old)?;
+        let (new_module, new) = block_of(new)?;
+        if old.block_type == "provider" && old.first != new.first {
+            return None;
         }
+        for id in self.modules_of(&old_module, &new_module) {
+            self.relabel(id, old, new);
+        }
+        Some(())
     }
 
     fn relabel(&mut self, id: ModuleId, old: BlockName, new: BlockName) -> Option<()> {
@@ -229,7 +229,7 @@ impl Labeller<'_, '_> {
         let mut ids = vec![0];
         for step in pattern.steps() {
             let calls = ids.iter().flat_map(|id| &self.drafts[*id].module.calls);
-            let named = calls.filter(|(name, _)| step.name == "*" || **name == step.name);
+            let named = calls.filter(|(name, _)| step.name == ANY_NAME || **name == step.name);
             ids = named.map(|(_, id)| *id).collect();
             ids.sort_unstable();
             let has_no_other_caller =
@@ -244,17 +244,12 @@ impl Labeller<'_, '_> {
     }
 
     fn follow_forget(&mut self, target: &Target) -> Option<()> {
-        let (module, pattern) = match target {
-            Target::Resource(address) if address.mode == Mode::Managed => {
-                (address.module.clone(), name_of(address))
-            }
-            Target::Module(module) => call_of(module)?,
-            _ => return None,
-        };
-        let fits = |pattern: &str, name: &str| pattern == "*" || pattern == name;
+        // A plan only reads a data source again.
+        let (module, pattern) = block_of(target).filter(|(_, name)| name.block_type != "data")?;
+        let fits = |pattern: &str, name: &str| pattern == ANY_NAME || pattern == name;
         for id in self.modules_at(&module) {
             let module = self.drafts[id].module;
-            let indexes: Vec<_> = if [pattern.first, pattern.second].contains(&"*") {
+            let indexes: Vec<_> = if [pattern.first, pattern.second].contains(&ANY_NAME) {
                 let blocks = module.blocks_of(pattern.block_type);
                 let named = blocks.filter(|(_, block)| {
                     fits(pattern.first, block.label(0)) && fits(pattern.second, block.label(1))
@@ -265,7 +260,7 @@ impl Labeller<'_, '_> {
             };
             for index in indexes {
                 if !self.is_in_use(id, BlockName::of(&module.blocks[index])) {
-                    self.renamed[id].push(references::Renamed::forgotten(
+                    self.renamed[id].push(Renamed::forgotten(
                         index,
                         BlockName::of(&module.blocks[index]),
                     ));
