@@ -136,7 +136,7 @@ fn rendered(form: ReportFormat, state: &[u8]) -> String {
 fn many(count: usize, more: Json) -> Vec<u8> {
     let mut resources = json!({});
     for number in 0..count {
-        let mut stored = json!({"id": format!("id-{number}"), "queue_url": format!("https://queue/{number}"), "availability_zone": "eu-west-1a"});
+        let mut stored = json!({"id": format!("id-{number}"), "queue_url": format!("https://queue/{number}"), "availability_zone": "eu-west-1a", "policy": "{}", "vpc_id": "vpc-1"});
         more.as_object()
             .unwrap()
             .iter()

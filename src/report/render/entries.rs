@@ -14,8 +14,11 @@ use crate::report::{ConfigurationEdit, FileReport, ProviderUse};
 
 pub(super) const EXAMPLES: usize = 3;
 
-/// Places go in entries of this many, so that one long list cannot crowd out other findings.
-const PLACES_IN_AN_ENTRY: usize = 20;
+/// So many places come before a finding's message, and so many lines of a list are not its sequel.
+const FIRST_PLACES: usize = 20;
+
+/// Further places go in entries of this many, so that one long list cannot crowd out other findings.
+const FURTHER_PLACES: usize = 100;
 
 /// Lines that belong together.
 pub(super) struct Entry {
@@ -145,8 +148,8 @@ impl Writer {
 
     fn finding(&mut self, kind: FindingKind, variant: &Variant<Advice>, limit: Limit) {
         let places = &variant.places[..variant.places.len().min(limit.places)];
-        let mut chunks = places.chunks(PLACES_IN_AN_ENTRY);
-        let Some([first, others @ ..]) = chunks.next() else {
+        let (first_places, further) = places.split_at(places.len().min(FIRST_PLACES));
+        let [first, others @ ..] = first_places else {
             return;
         };
         let (style, sign) = mark_of_severity(kind.severity);
@@ -176,7 +179,7 @@ impl Writer {
         let unlisted = variant.count.places - places.len();
         self.end_entry(code, 1 + others.len() + unlisted);
 
-        for chunk in chunks {
+        for chunk in further.chunks(FURTHER_PLACES) {
             self.page.line(4, PLAIN, "also at");
             self.page.list(4, BOLD, chunk);
             self.end_entry(code, chunk.len()).is_sequel = true;
@@ -242,7 +245,7 @@ impl Writer {
                     if position + 1 == listed {
                         self.unlisted(variant, listed);
                     }
-                    self.end_entry(SUBJECT, 1).is_sequel = position >= PLACES_IN_AN_ENTRY;
+                    self.end_entry(SUBJECT, 1).is_sequel = position >= FIRST_PLACES;
                 }
             }
         }
@@ -301,7 +304,7 @@ impl Writer {
         if edits.len() <= most {
             for (position, edit) in edits.iter().enumerate() {
                 self.page.line(2, PLAIN, &edit.to_string());
-                self.end_entry(SUBJECT, 1).is_sequel = position >= PLACES_IN_AN_ENTRY;
+                self.end_entry(SUBJECT, 1).is_sequel = position >= FIRST_PLACES;
             }
             return;
         }
@@ -341,7 +344,7 @@ impl Writer {
                 line.push_str(&format!(" in {}", counted(uses.len(), "state")));
             }
             self.page.line(2, PLAIN, &line);
-            self.end_entry(SUBJECT, 1).is_sequel = position >= PLACES_IN_AN_ENTRY;
+            self.end_entry(SUBJECT, 1).is_sequel = position >= FIRST_PLACES;
         }
         self.more(SUBJECT, groups.len().saturating_sub(most));
     }

@@ -1,9 +1,8 @@
 //! What to do after an upgrade. A command in it works when it is pasted into a POSIX shell.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::printable::{counted, shell_word};
+use crate::printable::shell_word;
 use crate::report::{FileReport, Status};
 
 /// Words that hold no text from outside, and then a command. Either can be empty.
@@ -31,24 +30,18 @@ pub(super) fn next_steps(files: &[FileReport], patch: Option<&str>) -> Vec<NextS
         )];
     }
 
-    let unpatched = files.iter().filter(|file| !file.report.is_patched);
-    let unpatched: BTreeSet<_> = unpatched.flat_map(|file| &file.report.edits).collect();
-    let offer = format!(
-        "with --patch statemig.patch, which writes {} of the configuration to that file.",
-        counted(unpatched.len(), "edit")
-    );
-    match (any_is(Status::Pending), unpatched.is_empty()) {
-        (true, true) => {
-            return vec![NextStep::in_words(
-                "run the same command without --dry-run or --check.",
-            )];
-        }
-        (true, false) => {
-            let words = format!("run the same command without --dry-run or --check, and {offer}");
-            return vec![NextStep::in_words(words)];
-        }
-        (false, false) => return vec![NextStep::in_words(format!("run the same command {offer}"))],
-        (false, true) => {}
+    let lacks_patch = |file: &FileReport| !file.report.is_patched && !file.report.edits.is_empty();
+    let mut changes = Vec::new();
+    if any_is(Status::Pending) {
+        changes.push("without --dry-run or --check");
+    }
+    if files.iter().any(lacks_patch) {
+        changes
+            .push("with --patch statemig.patch, to get the edits of the configuration as a patch");
+    }
+    if !changes.is_empty() {
+        let words = format!("run the same command {}.", changes.join(", and "));
+        return vec![NextStep::in_words(words)];
     }
 
     let mut steps = Vec::new();

@@ -31,7 +31,10 @@ pub(super) fn heading(file: &FileReport, formats: &str) -> String {
         return format!("{path}: format {formats}, {instances}");
     }
     match file.report.status {
-        Status::Skipped => format!("{path}: empty, so no state"),
+        Status::Skipped if file.report.count(Severity::Warning) == 0 => {
+            format!("{path}: empty, so no state")
+        }
+        Status::Skipped => format!("{path}: no state"),
         Status::NotReached => format!("{path}: not reached"),
         _ => format!("{path}: not read"),
     }
@@ -72,7 +75,9 @@ pub(super) fn conclusion(file: &FileReport) -> String {
     }
     let verdict = match report.status {
         Status::Pending if report.is_patched => Some("The state was not written."),
-        Status::Pending | Status::NotReached => Some("Nothing was written."),
+        Status::Pending => Some("Nothing was written."),
+        // One that was read is not reached only if nobody knows whether its write arrived.
+        Status::NotReached if report.format.is_none() => Some("Nothing was written."),
         Status::Refused => Some("Refused: nothing was written."),
         Status::Current if !report.edits.is_empty() => Some("The state needs no change."),
         Status::Current if file.written_to.is_none() => Some("Nothing to change."),
