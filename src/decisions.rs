@@ -73,7 +73,7 @@ impl Rename {
             | (old @ Instance(_), new @ Instance(_))
             | (old @ Provider { .. }, new @ Provider { .. }) => Ok(Self::unchecked(old, new)),
             _ => Err(AddressError(
-                "both sides must be modules, resources or provider configurations alike",
+                "OLD and NEW must be of one kind: two modules, two resources or two provider configurations",
             )),
         }
     }

@@ -16,9 +16,18 @@ pub(crate) fn bare(expression: &Expression) -> &Expression {
     }
 }
 
+/// A name that stands alone. The parser takes that of the provider `null` for the keyword.
+fn word(expression: &Expression) -> Option<&str> {
+    match expression {
+        Expression::Variable(name) => Some(name.as_str()),
+        Expression::Null(_) => Some("null"),
+        _ => None,
+    }
+}
+
 /// The names at the start of a reference: `aws_vpc`, `main` and `id` of `aws_vpc.main.id`.
 pub(crate) fn leading_names(traversal: &Traversal) -> impl Iterator<Item = &str> {
-    let first = traversal.expr.as_variable().map(|name| name.as_str());
+    let first = word(&traversal.expr);
     let others = traversal
         .operators
         .iter()
@@ -35,11 +44,10 @@ pub(crate) fn leading_names(traversal: &Traversal) -> impl Iterator<Item = &str>
 pub(crate) fn dotted_name(expression: &Expression) -> Option<String> {
     match bare(expression) {
         Expression::String(text) => Some(text.value().clone()),
-        Expression::Variable(name) => Some(name.as_str().to_owned()),
         Expression::Traversal(traversal) => {
             Some(leading_names(traversal).collect::<Vec<_>>().join("."))
         }
-        _ => None,
+        other => word(other).map(str::to_owned),
     }
 }
 
@@ -63,7 +71,7 @@ pub(crate) fn each_reference(expression: &Expression, visit: &mut dyn FnMut(&Tra
 
     impl Visit for References<'_> {
         fn visit_traversal(&mut self, traversal: &Traversal) {
-            if traversal.expr.is_variable() {
+            if word(&traversal.expr).is_some() {
                 (self.0)(traversal);
             }
             visit_traversal(self, traversal);

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use crate::config::{Configuration, Item, Scope};
 use crate::json::Value;
+use crate::path::AttributePath;
 use crate::provider::settling::Configured;
 use crate::state::{Key, ModulePath, Object};
 
@@ -70,7 +71,16 @@ impl Configured for Located<'_> {
         let Declaration {
             written, edited, ..
         } = self.declaration?;
-        Some(written.find(name).or(edited.find(name)).is_some())
+        let path = AttributePath::from(name);
+        let is_in = |block: &Item| {
+            let holders = block.routes_to(&path.parent());
+            holders
+                .iter()
+                .any(|holder| holder.of(block).find(path.last()).is_some())
+        };
+        // It has no answer where a block on the way is written as a value.
+        edited.sets_everywhere(&path)?;
+        Some(is_in(written) || is_in(edited))
     }
 
     fn provider_setting(&self, name: &str) -> Option<String> {

@@ -94,11 +94,14 @@ impl Walk<'_> {
         if !spot.values(name).any(changes) {
             return;
         }
+        let path = spot.path.child(name);
         let is_required = argument.when_unset == WhenUnset::Required;
         // Many a provider passes over a missing block. One that it used to compute is the exception.
-        let says_something = || history.was_ever_kept() && !spot.values(name).all(holds_only_zeros);
+        let says_something = || {
+            (history.was_ever_kept() || self.holds_what_was_kept(&path))
+                && !spot.values(name).all(holds_only_zeros)
+        };
         let is_passed_over = holds_objects(&argument.ty) && !is_required && !says_something();
-        let path = spot.path.child(name);
         if is_passed_over
             || self.is_set_otherwise(spot, &path, argument)
             || !is_required && self.is_ignored(&path)
@@ -137,6 +140,18 @@ impl Walk<'_> {
                 is_setting,
             }],
         );
+    }
+
+    /// Whether a value that the provider used to compute has moved into this block.
+    fn holds_what_was_kept(&self, block: &AttributePath) -> bool {
+        let info = self.instance.info;
+        let was_kept = |old| {
+            info.arguments()
+                .and_then(|all| all.at(old))
+                .is_some_and(History::was_ever_kept)
+        };
+        let mut moves = info.reviewed.moves.iter();
+        moves.any(|step| matches!(step, Move::Moved { old, new, .. } if new.is_within(block) && was_kept(old)))
     }
 
     /// Whether the block sets an argument that rules this one out, or that it took the place of.

@@ -3,7 +3,8 @@
 use super::draft::Need;
 use super::located::{Declaration, Located};
 use crate::config::expressions::{dotted_name, each_result};
-use crate::config::{Change, Item, Route};
+use crate::config::literal::lines;
+use crate::config::{Change, Item, Route, constant};
 use crate::diagnostics::{Code, Diagnostic, Fix, Severity, Stage, message};
 use crate::json::Value;
 use crate::limits::MAX_MATCHED_BLOCKS;
@@ -33,6 +34,7 @@ pub(in crate::upgrade) fn run(instance: &mut Instance, value: &Value) -> Option<
     let located = instance
         .located
         .filter(|_| has_a_say(instance.object) && !instance.info.is_gone())?;
+    take_up_fixes(instance, located.declaration?);
     let mut walk = Walk {
         instance,
         located,
@@ -54,6 +56,52 @@ pub(in crate::upgrade) fn run(instance: &mut Instance, value: &Value) -> Option<
     instance.wishes.extend(wishes);
     instance.log.diagnostics.extend(findings);
     Some(())
+}
+
+/// A rewrite can ask for an argument to have the stored value. That is a wish too, unless it would
+/// take the place of an expression.
+fn take_up_fixes(instance: &mut Instance, declaration: Declaration) {
+    let block = declaration.edited;
+    let wish = |diagnostic: &Diagnostic| {
+        let [Fix::SetArgument { path, value }] = &diagnostic.fixes[..] else {
+            return None;
+        };
+        let lines = lines(path, value);
+        let addition = match block.index_of(path) {
+            _ if path.contains('.') || block.obstacle().is_some() => return None,
+            Some(at) => {
+                constant(block.items()[at].expression()?)?;
+                Addition::Replace {
+                    items: vec![Route::default().child(at)],
+                    lines,
+                }
+            }
+            None => Addition::Add {
+                to: Route::default(),
+                lines,
+            },
+        };
+        let summary = format!("set `{path}` to its stored value");
+        Some(Wish {
+            addition,
+            summary,
+            diagnostic: diagnostic.clone(),
+        })
+    };
+    for mut diagnostic in std::mem::take(&mut instance.log.diagnostics) {
+        if matches!(diagnostic.fixes[..], [Fix::SetArgument { .. }])
+            && diagnostic.position.is_none()
+        {
+            diagnostic.position = block
+                .find(diagnostic.attribute.as_str())
+                .unwrap_or(block)
+                .position();
+        }
+        match wish(&diagnostic) {
+            Some(wish) => instance.wishes.push(wish),
+            None => instance.log.report(diagnostic),
+        }
+    }
 }
 
 pub(super) struct Walk<'w> {

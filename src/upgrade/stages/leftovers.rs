@@ -6,7 +6,7 @@ use crate::state::State;
 fn no_place_for(what: Message) -> Diagnostic {
     Diagnostic::new(
         Code::LeftOut,
-        message!("format 4 has no place for {}", what),
+        message!("today's state format has no place for {}", what),
     )
 }
 

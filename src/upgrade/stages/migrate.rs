@@ -67,12 +67,16 @@ fn prepare_for_provider(instance: &mut Instance, flat: &mut Cow<FlatMap>) {
 
 fn describe(stop: &Stop, step: &Migration, instance: &Instance) -> Diagnostic {
     let object = instance.object;
-    let step = message!("step {} -> {}", step.from, step.to);
+    let step = message!(
+        "the provider's step from schema version {} to {}",
+        step.from,
+        step.to
+    );
     let forget = Fix::Forget(Target::Instance(object.stored_address().owned()));
     match stop {
         Stop::Deferred(need) => {
             let message = message!(
-                "{} {}; the object stays flat, and the next plan runs the step",
+                "{} {}, which statemig cannot do offline. The object stays in the old flat form, and the provider runs the step in the next plan. That plan needs credentials and access to the cloud, even with -refresh=false",
                 step,
                 *need
             );

@@ -60,7 +60,11 @@ fn by_handover<'v>(
         };
         Box::new(Diagnostic::new(
             code,
-            message!("{}, so the object stays flat. {}", why, next),
+            message!(
+                "{}, so the object stays in the old flat form. {}",
+                why,
+                next
+            ),
         ))
     };
     let Some(schema) = &instance.info.schema else {
@@ -77,7 +81,7 @@ fn by_handover<'v>(
     }
     if version > schema.version {
         let why = message!(
-            "schema version {} is above the bundled {}",
+            "the object has schema version {}, and statemig knows this type only up to {}",
             version,
             schema.version
         );

@@ -18,6 +18,7 @@ module "net" {
   input      = "${null_resource.old.id}-${null_resource.older.id}"
   depends_on = ["null_resource.old"]
 }
+resource "null_resource" "b" { provider = null.a }
 output "a" { value = module.net.a }
 "#,
     );
@@ -31,6 +32,7 @@ module "network" {
   input      = "${null_resource.new.id}-${null_resource.older.id}"
   depends_on = [null_resource.new]
 }
+resource "null_resource" "b" { provider = null.b }
 output "a" { value = module.network.a }
 "#;
     assert_eq!(folder.text("main.tf"), expected);

@@ -10,7 +10,10 @@ use crate::provider::settling::Settling;
 use crate::schema::Type;
 use crate::schema::convert::convert;
 
-const CAUSE: Cause = Cause::new(Stage::Rewrite, "copy values to their new names");
+const CAUSE: Cause = Cause::new(
+    Stage::Rewrite,
+    "copy values to the attributes that later provider releases have for them",
+);
 
 pub(super) fn run(settling: &mut Settling, info: &ResourceTypeInfo) {
     if info.reviewed.moves.is_empty() {
@@ -174,7 +177,7 @@ impl<'v> Mover<'_, '_, 'v> {
             .and_then(|value| convert(&value, &ty))
         else {
             let message = message!(
-                "later releases have {} in place of {}, and the stored value has no one counterpart there. \
+                "later releases have {} in place of {}, and statemig cannot tell which value the stored one would be there. \
                  Plan with a refresh, which reads it from the cloud",
                 copy.target,
                 &from

@@ -156,7 +156,7 @@ impl Pass<'_> {
         {
             self.rewrite(
                 slot,
-                "spell values in the letter case that today's provider takes",
+                "change values to the letter case that today's provider accepts",
                 value,
                 Exposure::Public,
             );
@@ -187,7 +187,7 @@ impl Pass<'_> {
     }
 
     fn retype(&mut self, slot: &mut Slot, wanted: &'static str) {
-        const SUMMARY: &str = "give values the type that today's provider wants";
+        const SUMMARY: &str = "convert values to the type that today's provider expects";
         let stored = slot.get();
         if stored.is_null() {
             return;
