@@ -26,11 +26,10 @@ impl Folder {
 const GIT_APPLY: &str = "git apply edits.patch";
 const PATCH: &str = "patch -p1 --batch --fuzz=0 <edits.patch";
 
-/// Takes out what was written for today's provider: its requirements, the pins and the new names.
+/// Takes out what was written for today's provider: its requirements, and the new name of an argument.
 const AS_IT_WAS: &str = r#"
 rm versions.tf
-sed -i -E '/^ *(ebs_optimized|map_public_ip_on_launch) *= *false/d' main.tf
-sed -i -E 's/^( *)domain *= "vpc"/\1vpc = true/' $(find . -name '*.tf')
+grep -rl 'domain *= "vpc"' . --include=*.tf | xargs sed -i -E 's/domain *= "vpc"/vpc = true/'
 "#;
 
 #[test]
@@ -51,7 +50,7 @@ fn aws_webstack_plans_no_change_after_its_patch() {
 #[test]
 fn util_bootstrap_keeps_its_certificate_as_it_is_after_its_patch() {
     let folder = Folder::estate("util-bootstrap", "terraform.tfstate");
-    folder.shell("rm versions.tf").exits(0);
+    folder.shell(r#"rm versions.tf; sed -i 's/^resource "tls_self_signed_cert".*/&\n  key_algorithm = "RSA"/' main.tf"#).exits(0);
     folder.upgrade_and_patch(BOOTSTRAP_RENAMES, GIT_APPLY);
     // The one is tainted, and the other was a string up to 0.11.
     let expected = [
@@ -179,4 +178,30 @@ fn the_plugin_folder_follows_the_lock_file() {
         .exits(0)
         .says("as the lock file says");
     assert_eq!(folder.changes(TERRAFORM, ""), [""; 0]);
+}
+
+#[test]
+fn getting_started_goes_from_an_old_folder_to_a_clean_plan() {
+    let folder = Folder::new();
+    let old = ["ca.pem", "main.tf", "terraform.tfstate"].map(|name| (name, testdata(&format!("getting-started/{name}"))));
+    for (name, bytes) in &old {
+        folder.write(name, bytes);
+    }
+    folder.mirror(TODAY);
+    let terraform = binary(TERRAFORM);
+    folder.script("bin/terraform", &format!("[ $1 = init ] && set -- \"$@\" -plugin-dir=mirror\nexec {terraform:?} \"$@\""));
+
+    let page = "docs/getting-started.md";
+    let [look, upgrade, plan, finish, go_back] = &code_blocks(page, "sh")[..] else {
+        panic!("the page has other commands now");
+    };
+    let refused = folder.shell(look).exits(1);
+    assert!(refused.out.contains(&code_blocks(page, "text")[0]), "{}", refused.out);
+    folder.shell(upgrade).exits(0);
+    folder.shell(plan).exits(0).says("No changes.");
+    folder.shell(finish).exits(0);
+    folder.shell(go_back).exits(0);
+    for (name, bytes) in &old {
+        assert!(folder.read(name) == *bytes, "{name}");
+    }
 }
