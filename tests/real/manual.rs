@@ -32,6 +32,35 @@ fn the_pipeline_recipe_runs_twice() {
 }
 
 #[test]
+fn the_readme_s_example_plans_no_changes_once_it_is_patched() {
+    let folder = Folder::example();
+    folder.mirror(&["aws-6.46.0"]);
+    folder
+        .statemig("upgrade terraform.tfstate --patch statemig.patch")
+        .exits(0);
+    folder.shell("git apply statemig.patch").exits(0);
+    let offline = "provider \"aws\" {\n  skip_credentials_validation = true\n  skip_requesting_account_id = true\n}\n";
+    folder.write("offline_override.tf", offline);
+    assert_eq!(folder.changes(TERRAFORM, ""), [""; 0]);
+}
+
+#[test]
+fn the_remedy_of_verify_plan_stops_the_replacements_of_the_official_route() {
+    let folder = Folder::estate("util-bootstrap", "ladder.tfstate");
+    let remedy = "upgrade --plugin-dir .terraform/providers";
+    folder.changes(TERRAFORM, "");
+    folder
+        .statemig("verify-plan plan.json")
+        .exits(2)
+        .says(remedy);
+    folder
+        .statemig(&format!("{remedy} terraform.tfstate"))
+        .exits(0);
+    folder.changes(TERRAFORM, "");
+    folder.statemig("verify-plan plan.json").exits(0);
+}
+
+#[test]
 fn getting_started_runs() {
     let folder = pipeline_folder();
     // The first dry run is refused, to show the decisions.

@@ -27,12 +27,14 @@ fn every_finding_code_has_a_row() {
 }
 
 #[test]
-fn the_readme_shows_the_real_report() {
-    let report = Folder::with(&testdata("example.tfstate"))
-        .statemig("upgrade terraform.tfstate")
-        .exits(0)
-        .out;
-    assert_eq!(code_blocks("README.md", "text"), [report]);
+fn the_readme_shows_a_real_report_and_its_patch() {
+    let folder = Folder::example();
+    let run = folder
+        .statemig("upgrade terraform.tfstate --patch statemig.patch")
+        .exits(0);
+    assert_eq!(code_blocks("README.md", "text"), [run.out]);
+    let patch = String::from_utf8(folder.read("statemig.patch")).unwrap();
+    assert_eq!(code_blocks("README.md", "diff"), [patch]);
 }
 
 #[test]

@@ -132,6 +132,29 @@ fn rendered(form: ReportFormat, state: &[u8]) -> String {
     )
 }
 
+#[test]
+fn each_form_gives_the_edits_with_file_and_line() {
+    let folder = Folder::example();
+    let dry_run = |flags: &str| {
+        folder
+            .statemig(&format!("upgrade terraform.tfstate --dry-run {flags}"))
+            .exits(0)
+    };
+    for form in ["text", "diff", "markdown"] {
+        dry_run(&format!("--format {form} --patch edits.patch"))
+            .says("main.tf:6: aws_eip.nat: change `vpc` to `domain`");
+        dry_run(&format!("--format {form}"))
+            .says("main.tf:6: aws_eip.nat: vpc (warning: argument-changed)");
+    }
+    dry_run("").says("Next: run the same command without --dry-run or --check, and with --patch");
+
+    let file = &dry_run("--format json --patch edits.patch").json()["files"][0];
+    assert_eq!(file["configuration"], ".");
+    assert_eq!(file["patched"], true);
+    let edit = json!({"file": "main.tf", "line": 6, "block": "aws_eip.nat", "summary": "change `vpc` to `domain`"});
+    assert_eq!(file["edits"][0], edit);
+}
+
 /// Objects that each go through one of three steps, one of which makes a new id for each.
 fn many(count: usize, more: Json) -> Vec<u8> {
     let mut resources = json!({});

@@ -272,6 +272,13 @@ impl Folder {
         folder
     }
 
+    /// A copy of the README's example: a state and its configuration.
+    pub fn example() -> Self {
+        let folder = Self::with(&testdata("example/terraform.tfstate"));
+        folder.write("main.tf", testdata("example/main.tf"));
+        folder
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
