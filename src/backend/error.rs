@@ -39,6 +39,9 @@ pub enum BackendError {
     /// The credentials are wrong, or do not allow a request.
     #[error("{0}")]
     Denied(String),
+    /// The server was not reached, or kept asking us to wait.
+    #[error("{0}")]
+    Unreachable(String),
     /// A request got no clear answer, so it may or may not have had its effect.
     #[error("{0}")]
     Unanswered(String),

@@ -1,6 +1,7 @@
 //! Where each backend keeps the state of each workspace. The settings alone decide that, so it is
 //! known with no request, and in a build that lacks the backend.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::{BackendError, Location, Result, Settings, Url, Workspace};
@@ -76,6 +77,17 @@ impl Layout {
                 after: after.to_owned(),
             },
             default: Location::Url(default),
+        }
+    }
+}
+
+/// The default state, and the pattern of the others.
+impl fmt::Display for Layout {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}", self.default)?;
+        match self.state_of("WORKSPACE") {
+            Some(others) => write!(out, " (and {others})"),
+            None => Ok(()),
         }
     }
 }

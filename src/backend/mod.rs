@@ -76,6 +76,12 @@ pub trait Backend: Send + Sync {
     /// The bytes of a state, if there is one. It takes no lock.
     fn read(&self, state: &Location) -> Result<Option<Vec<u8>>>;
 
+    /// For a dry run on a state with these bytes: what [`LockedState::read`] would repair, or the
+    /// error that it would stop at. It takes no lock.
+    fn pending_repair(&self, _state: &Location, _bytes: &[u8]) -> Result<Option<Finding>> {
+        Ok(None)
+    }
+
     /// Fails if the settings do not say enough to write any state safely. It makes no request.
     fn check_settings_for_writing(&self) -> Result<()> {
         Ok(())

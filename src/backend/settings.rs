@@ -39,8 +39,9 @@ impl Settings {
 
     /// The value of a setting, unless it is absent or empty.
     pub fn get(&self, name: &str) -> Option<&str> {
-        let value = self.values.get(name).or(self.presumed.get(name))?;
-        if value.is_empty() { None } else { Some(value) }
+        let values = [self.values.get(name), self.presumed.get(name)];
+        let mut values = values.into_iter().flatten().map(String::as_str);
+        values.find(|value| !value.is_empty())
     }
 
     /// Whether [`get`](Self::get) gives what Terraform would use, be it a value or none.
@@ -52,7 +53,7 @@ impl Settings {
 
     /// Whether the value is only [presumed](Self::presume).
     pub fn is_presumed(&self, name: &str) -> bool {
-        self.presumed.contains_key(name) && !self.values.contains_key(name)
+        self.presumed.contains_key(name) && self.values.get(name).is_none_or(String::is_empty)
     }
 
     /// The folder of the root module that these settings are from.
@@ -91,7 +92,9 @@ impl Settings {
             false
         });
         for (name, value) in renamed {
-            self.values.entry(name).or_insert(value);
+            if self.values.get(&name).is_none_or(String::is_empty) {
+                self.set(name, value);
+            }
         }
     }
 

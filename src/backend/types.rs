@@ -133,9 +133,7 @@ impl BackendType {
         settings
     }
 
-    /// Those of a root module's settings that say how its states are locked and stored. They name
-    /// no server and no credential.
-    pub fn storage_settings(&self, settings: &Settings) -> Settings {
+    fn storage_settings(&self, settings: &Settings) -> Settings {
         let mut storage = self.with_new_names(settings);
         storage.retain(|name| self.setting_names.storage.contains(&name));
         storage.detach_from_root_module(self.setting_names.storage);
@@ -191,6 +189,28 @@ impl Backends {
             settings,
             opened: BTreeMap::new(),
         }
+    }
+
+    /// The settings that they share.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The backend of a place, with those of a root module's settings that say how its states are
+    /// locked and stored. Those name no server and no credential. A backend that is not one of these
+    /// is returned as it is.
+    pub fn with_storage_of(
+        &self,
+        place: &Place,
+        root_module: &Settings,
+    ) -> Result<Arc<dyn Backend>> {
+        let mut opened = self.opened.values();
+        if !opened.any(|backend| Arc::ptr_eq(backend, &place.backend)) {
+            return Ok(place.backend.clone());
+        }
+        let backend_type = BackendType::of(&place.location)?;
+        let storage = backend_type.storage_settings(root_module);
+        backend_type.open(&backend_type.overridden(&storage, &self.settings))
     }
 
     /// A location with its backend. A URL whose scheme has none is an error.

@@ -24,6 +24,7 @@ Examples:
   statemig upgrade terraform.tfstate --rename module.3scale=module.threescale
   statemig upgrade terraform.tfstate --plugin-dir .terraform/providers
   statemig upgrade states/ --check --format markdown --report comment.md
+  statemig upgrade . --remote --check @decisions.args
   statemig upgrade s3://bucket/prefix/ --lock-table terraform-locks
   statemig upgrade - < old.tfstate > new.tfstate";
 
@@ -71,25 +72,33 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Inputs {
-    /// A file, a folder, - for standard input, s3://BUCKET/KEY or s3://BUCKET/PREFIX/
+    /// A file, a folder, - for standard input, or a URL: s3://BUCKET/KEY, gs://BUCKET/OBJECT,
+    /// azurerm://ACCOUNT/CONTAINER/KEY, consul://HOST/PATH or https://ADDRESS. End it with / to
+    /// search a prefix. @FILE gives more arguments, one on each line
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Work on this many states at a time, with at most this many cores [default: one for each
     /// core, and at least 16 for remote states]
     #[arg(long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
+    /// Also reach the states that root modules under PATH keep in a backend
+    #[arg(long, help_heading = "Backends")]
+    pub remote: bool,
+    /// A backend's setting, or a file of them, as for `terraform init`; also applies to a URL
+    #[arg(long, value_name = "KEY=VALUE|FILE", help_heading = "Backends")]
+    pub backend_config: Vec<String>,
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Locks")]
+#[command(next_help_heading = "Backends")]
 pub struct Locks {
     /// Wait this long for a state's lock, such as 30s or 5m
     #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = humantime::parse_duration)]
     pub lock_timeout: Duration,
-    /// The DynamoDB table of the S3 backend
+    /// The DynamoDB table that locks the states of an s3:// URL
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     pub lock_table: Option<String>,
-    /// The S3 backend has no DynamoDB table
+    /// No DynamoDB table locks the states of an s3:// URL
     #[arg(long, conflicts_with = "lock_table")]
     pub no_lock_table: bool,
 }
@@ -130,6 +139,11 @@ impl From<UpgradeFormat> for ReportFormat {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum FailOn {
+    Warning,
+}
+
 #[derive(Args)]
 pub struct Upgrade {
     #[command(flatten)]
@@ -140,6 +154,9 @@ pub struct Upgrade {
     /// As --dry-run, and exit 2 if anything would change
     #[arg(long)]
     pub check: bool,
+    /// Exit 2 if there is a finding of this severity
+    #[arg(long, value_name = "SEVERITY")]
+    pub fail_on: Option<FailOn>,
     /// Write there and leave the input alone: a file, a folder for a batch, or - for standard output
     #[arg(long, value_name = "PATH")]
     pub out: Option<PathBuf>,

@@ -1,6 +1,6 @@
 //! The standard streams.
 
-use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
@@ -29,18 +29,22 @@ impl Stream {
     }
 
     /// A reader that has gone away is no error, so the exit status stays that of the work.
-    pub fn print(self, text: &str) -> Result<()> {
+    pub fn print_with(self, print: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         // Older Windows consoles need colours translated. Plain text needs no pass over it.
         let written = match self {
-            Self::Out if self.has_color() => write(anstream::stdout(), text),
-            Self::Out => write(io::stdout(), text),
-            Self::Err if self.has_color() => write(anstream::stderr(), text),
-            Self::Err => write(io::stderr(), text),
+            Self::Out if self.has_color() => write(anstream::stdout(), print),
+            Self::Out => write(io::stdout(), print),
+            Self::Err if self.has_color() => write(anstream::stderr(), print),
+            Self::Err => write(io::stderr(), print),
         };
         match written {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
             written => written.context("cannot print the report"),
         }
+    }
+
+    pub fn print(self, text: &str) -> Result<()> {
+        self.print_with(|out| out.write_all(text.as_bytes()))
     }
 
     /// Prints text that may hold any character as one line.
@@ -49,9 +53,14 @@ impl Stream {
     }
 }
 
-fn write(mut stream: impl Write, text: &str) -> io::Result<()> {
-    stream.write_all(text.as_bytes())?;
-    stream.flush()
+/// Writes through a buffer, since a report comes in many small parts.
+pub fn write(
+    stream: impl Write,
+    print: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut buffered = BufWriter::with_capacity(1 << 16, stream);
+    print(&mut buffered)?;
+    buffered.flush()
 }
 
 /// Prints a line to standard error. If that fails, there is nowhere left to say so.

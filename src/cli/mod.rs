@@ -1,6 +1,7 @@
 //! The command line: arguments, output and exit status. The work is done by [`statemig::run`].
 
 mod args;
+mod argument_files;
 mod console;
 mod inputs;
 mod migrations;

@@ -44,5 +44,6 @@ pub fn write(report: &BatchReport, sink: &mut ReportSink) -> Result<()> {
             "warning: the patch is empty, because no state has a configuration beside it; name one with --config",
         );
     }
-    sink.write(&report.patch).context("--patch")
+    sink.write(|out| out.write_all(report.patch.as_bytes()))
+        .context("--patch")
 }

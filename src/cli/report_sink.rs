@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use same_file::Handle;
 use statemig::backend::{Location, StandardStream};
 
-use super::console::Stream;
+use super::console::{self, Stream};
 
 pub enum ReportSink {
     Stream(Stream),
@@ -51,12 +51,10 @@ impl ReportSink {
         }
     }
 
-    pub fn write(&mut self, report: &str) -> Result<()> {
+    pub fn write(&mut self, print: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         match self {
-            Self::Stream(stream) => stream.print(report),
-            Self::File(file) => file
-                .write_all(report.as_bytes())
-                .context("cannot write the report"),
+            Self::Stream(stream) => stream.print_with(print),
+            Self::File(file) => console::write(file, print).context("cannot write the report"),
         }
     }
 }

@@ -1,8 +1,9 @@
 //! `statemig restore`.
 
 use anyhow::{Result, bail};
-use statemig::Severity;
-use statemig::run::{self, RestoreOptions, RestoreReport, Restored, StateError};
+use statemig::backend::Location;
+use statemig::run::{RestoreOptions, RestoreReport, Restored, StateError};
+use statemig::{Finding, Severity};
 
 use super::args::Restore;
 use super::console::{self, Stream};
@@ -11,8 +12,7 @@ use super::{Exit, inputs};
 
 pub fn run(args: &Restore) -> Result<Exit> {
     let session = Session::new(&args.inputs, args.locks.lock_timeout);
-    let places = inputs::places(&mut inputs::backends(&args.locks), &args.inputs.paths)?;
-    let found = run::find(&places)?;
+    let found = inputs::find(&args.inputs, inputs::lock_settings(&args.locks))?;
     let mut options = RestoreOptions::default();
     options.force = args.force;
     options.backup = args.backup.as_deref().map(inputs::location);
@@ -27,6 +27,9 @@ pub fn run(args: &Restore) -> Result<Exit> {
     for folder in &found.unsearched {
         console::error(&format!("{}: {}", folder.location, folder.error));
         exit = Exit::Failed;
+    }
+    for row in &found.stateless {
+        exit = exit.max(print_findings(&row.location, &row.findings));
     }
     for report in &reports {
         exit = exit.max(print_errors(report));
@@ -57,12 +60,14 @@ fn print_errors(report: &RestoreReport) -> Exit {
         console::error(&format!("{}: {error}", report.location));
         exit = Exit::Failed;
     }
-    for finding in &report.findings {
+    exit.max(print_findings(&report.location, &report.findings))
+}
+
+fn print_findings(location: &Location, findings: &[Finding]) -> Exit {
+    let mut exit = Exit::Clean;
+    for finding in findings {
         let severity = finding.severity.as_str();
-        console::tell(&format!(
-            "{severity}: {}: {}",
-            report.location, finding.message
-        ));
+        console::tell(&format!("{severity}: {location}: {}", finding.message));
         if finding.severity == Severity::Error {
             exit = Exit::Failed;
         }

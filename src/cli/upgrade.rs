@@ -5,23 +5,24 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use statemig::backend::{Backends, Location, Place};
-use statemig::report::{FileReport, ReportFormat};
-use statemig::run::{self, BatchReport, Destination, Found, Targets};
+use statemig::report::{FileReport, Printer, ReportFormat};
+use statemig::run::{BatchReport, Destination, Found, Targets};
 use statemig::{Configuration, Format, Options, PluginSet, Severity, Status};
 
-use super::args::{To, Upgrade};
+use super::args::{FailOn, To, Upgrade};
 use super::console::{self, Stream};
 use super::report_sink::{Readers, ReportSink};
 use super::session::Session;
 use super::{Exit, inputs, patch};
 
 pub fn run(args: &Upgrade) -> Result<Exit> {
-    let session = Session::new(&args.inputs, args.locks.lock_timeout);
-    let mut backends = inputs::backends(&args.locks);
-    let places = inputs::places(&mut backends, &args.inputs.paths)?;
-    let out = out(args, &places, &mut backends)?;
+    let mut session = Session::new(&args.inputs, args.locks.lock_timeout);
+    let mut search = inputs::search(&args.inputs, inputs::lock_settings(&args.locks))?;
+    let places = inputs::places(&mut search, &args.inputs)?;
+    let out = out(args, &places, &mut search.backends)?;
     let options = options(args)?;
-    let mut found = run::find(&places)?;
+    search.out = out.as_ref().map(|out| out.location.clone());
+    let mut found = search.find(&places)?;
     if args.no_config {
         found.ignore_root_modules();
     }
@@ -52,6 +53,8 @@ pub fn run(args: &Upgrade) -> Result<Exit> {
     if takes_locks || options.plugins.is_some() {
         session.catch_interrupts()?;
     }
+    let printer = Arc::new(printer(args, &sink));
+    session.batch.printer = Some(printer.clone());
     let result = session.batch.upgrade(&found, &options, &destination);
     session.end_progress();
     let report = result?;
@@ -59,12 +62,12 @@ pub fn run(args: &Upgrade) -> Result<Exit> {
     let patched = patch_sink
         .as_mut()
         .map_or(Ok(()), |sink| patch::write(&report, sink));
-    if let Err(error) = print(args, &report, &mut sink).and(patched) {
+    if let Err(error) = print(args, &report, &printer, &mut sink).and(patched) {
         print_errors(&report);
         return Ok(session.report_lost(&error));
     }
-    if !report.not_reached.is_empty() {
-        return Ok(session.report_interruption(report.not_reached.len(), found.states.len()));
+    if !report.cancelled.is_empty() {
+        return Ok(session.report_interruption(report.cancelled.len(), found.states.len()));
     }
     let exits = report.files.iter().map(|file| exit_for(args, file));
     let of_patch = if args.check && !report.patch.is_empty() {
@@ -166,8 +169,23 @@ fn report_sink(args: &Upgrade, states: &[&Location]) -> Result<ReportSink> {
     ReportSink::open(&report, states, readers).with_context(|| format!("--report {report}"))
 }
 
+fn printer(args: &Upgrade, sink: &ReportSink) -> Printer {
+    let mut printer = Printer::new(args.format.into());
+    printer.color = sink.has_color();
+    let patch = args.patch.as_deref().map(inputs::location);
+    printer.patch = patch
+        .filter(|patch| *patch != Location::Stream)
+        .map(|patch| patch.to_string());
+    printer
+}
+
 /// Prints the report, and its errors to standard error unless a reader of that sees them already.
-fn print(args: &Upgrade, report: &BatchReport, sink: &mut ReportSink) -> Result<()> {
+fn print(
+    args: &Upgrade,
+    report: &BatchReport,
+    printer: &Printer,
+    sink: &mut ReportSink,
+) -> Result<()> {
     let format = ReportFormat::from(args.format);
     let is_text = format == ReportFormat::Text;
     let is_stream = matches!(sink, ReportSink::Stream(_));
@@ -175,7 +193,10 @@ fn print(args: &Upgrade, report: &BatchReport, sink: &mut ReportSink) -> Result<
         print_errors(report);
         return Ok(());
     }
-    sink.write(&format.render(&report.files, sink.has_color()))?;
+    sink.write(|out| printer.write(&report.files, out))?;
+    for warning in printer.warnings(&report.files) {
+        console::tell(&format!("warning: {warning}"));
+    }
     let errors_are_seen = match sink {
         ReportSink::Stream(Stream::Err) => true,
         ReportSink::Stream(Stream::Out) => is_text && Stream::both_are_terminals(),
@@ -199,7 +220,7 @@ fn errors_suffice(args: &Upgrade, files: &[FileReport]) -> bool {
 /// The states that an interruption has kept from being done are counted, and not listed.
 fn print_errors(report: &BatchReport) {
     for file in &report.files {
-        if has_error(file) && !report.not_reached.contains(&file.path) {
+        if has_error(file) && !report.cancelled.contains(&file.path) {
             console::errors_of(file);
         }
     }
@@ -211,9 +232,11 @@ fn has_error(file: &FileReport) -> bool {
 }
 
 fn exit_for(args: &Upgrade, file: &FileReport) -> Exit {
+    let is_pending = args.check && file.report.status == Status::Pending;
+    let has_warning = file.report.count(Severity::Warning) > 0;
     if has_error(file) {
         Exit::Failed
-    } else if args.check && file.report.status == Status::Pending {
+    } else if is_pending || (has_warning && args.fail_on == Some(FailOn::Warning)) {
         Exit::Found
     } else {
         Exit::Clean

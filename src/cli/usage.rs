@@ -5,20 +5,30 @@ use std::ffi::OsString;
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
+use statemig::Rename;
 use statemig::backend::hide_password;
 
-use super::Exit;
 use super::args::{Cli, Command};
-use super::console::Stream;
+use super::console::{self, Stream};
+use super::{Exit, argument_files};
 
 /// The command, or else the exit status after what had to be printed in its place.
 pub fn parse() -> Result<Command, Exit> {
-    let usage = match Cli::try_parse() {
-        Ok(cli) => return Ok(cli.command),
+    let arguments = argument_files::expand(std::env::args_os()).map_err(|error| {
+        console::error(&format!("{error:#}"));
+        Exit::Failed
+    })?;
+    let usage = match Cli::try_parse_from(&arguments.all) {
+        Ok(cli) => {
+            return Ok(with_optional_renames(
+                cli.command,
+                &arguments.renames_in_files,
+            ));
+        }
         Err(usage) => usage,
     };
     // clap quotes the argument at fault, so we print its error for arguments without passwords.
-    let usage = match Cli::try_parse_from(std::env::args_os().map(without_password)) {
+    let usage = match Cli::try_parse_from(arguments.all.into_iter().map(without_password)) {
         Err(safe) => safe,
         Ok(_) => clap::Error::new(usage.kind()),
     };
@@ -29,6 +39,17 @@ pub fn parse() -> Result<Command, Exit> {
     } else {
         Err(Exit::Clean)
     }
+}
+
+fn with_optional_renames(mut command: Command, optional: &[Rename]) -> Command {
+    if let Command::Upgrade(args) = &mut command {
+        for rename in &mut args.rename {
+            if optional.contains(rename) {
+                *rename = rename.clone().optional();
+            }
+        }
+    }
+    command
 }
 
 fn without_password(argument: OsString) -> OsString {

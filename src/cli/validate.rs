@@ -1,11 +1,12 @@
 //! `statemig validate`.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use statemig::backend::Backends;
-use statemig::report::{FileReport, ReportFormat, render_validation};
-use statemig::{Severity, Status, run};
+use statemig::backend::Settings;
+use statemig::report::{FileReport, Printer, ReportFormat, render_validation};
+use statemig::{Severity, Status};
 
 use super::args::{Validate, ValidateFormat};
 use super::console::{self, Stream};
@@ -13,9 +14,12 @@ use super::session::Session;
 use super::{Exit, inputs};
 
 pub fn run(args: &Validate) -> Result<Exit> {
-    let session = Session::new(&args.inputs, Duration::ZERO);
-    let places = inputs::places(&mut Backends::default(), &args.inputs.paths)?;
-    let found = run::find(&places)?;
+    let mut session = Session::new(&args.inputs, Duration::ZERO);
+    let found = inputs::find(&args.inputs, Settings::default())?;
+    let printer = Arc::new(Printer::new(ReportFormat::Json));
+    if let ValidateFormat::Json = args.format {
+        session.batch.printer = Some(printer.clone());
+    }
     let files = session.batch.validate(&found).files;
     session.end_progress();
 
@@ -27,13 +31,13 @@ pub fn run(args: &Validate) -> Result<Exit> {
         ValidateFormat::Text => {
             Stream::Out.print(&render_validation(&files, Stream::Out.has_color()))?;
         }
-        ValidateFormat::Json => Stream::Out.print(&ReportFormat::Json.render(&files, false))?,
+        ValidateFormat::Json => Stream::Out.print_with(|out| printer.write(&files, out))?,
     }
     Ok(files.iter().map(exit_for).max().unwrap_or(Exit::Clean))
 }
 
 fn is_unread(file: &FileReport) -> bool {
-    file.report.status == Status::Refused
+    matches!(file.report.status, Status::Refused | Status::NotReached)
 }
 
 fn exit_for(file: &FileReport) -> Exit {

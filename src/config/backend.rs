@@ -23,8 +23,6 @@ pub(crate) struct BackendBlock {
 /// What the `.tf` files of a folder say of its backend.
 #[derive(Default)]
 pub(crate) struct DeclaredBackend {
-    /// Whether the folder has any such file.
-    pub is_module: bool,
     pub block: Option<BackendBlock>,
     /// The files that may declare one, but cannot be read or do not parse.
     pub unread: Vec<Position>,
@@ -40,10 +38,7 @@ pub(crate) fn declared_backend(folder: &Path) -> io::Result<DeclaredBackend> {
     entries.sort_by_key(|entry| entry.is_override());
     let naming = Naming::new(folder, Path::new("."));
     let mut files = Files::default();
-    let mut declared = DeclaredBackend {
-        is_module: !entries.is_empty(),
-        ..DeclaredBackend::default()
-    };
+    let mut declared = DeclaredBackend::default();
     for entry in &entries {
         let Some(file) = files.text(entry, &naming) else {
             declared

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::{BatchError, FoundState, StateError};
 use crate::backend::{Location, Place, REQUESTS_AT_A_TIME};
 use crate::parallel;
+use crate::report::Printer;
 
 /// How a command works through its states. Each is all or nothing, and a bad one does not stop
 /// the rest.
@@ -23,6 +24,9 @@ pub struct Batch {
     pub cancel: Cancel,
     /// Is told of progress.
     pub observer: Option<Arc<dyn Observer>>,
+    /// The only printer that the report is for. It then [condenses](Printer::condense) the report
+    /// on each state of several, so that memory does not grow with their objects.
+    pub printer: Option<Arc<Printer>>,
 }
 
 /// Stops a batch. Its clones stop the same one.
@@ -92,6 +96,13 @@ impl Batch {
             parallel::threads()
         }
     }
+}
+
+/// The places that are not a root module's. What one root module's settings lack is an error of its
+/// own states alone.
+pub(super) fn places_with_shared_settings(states: &[FoundState]) -> impl Iterator<Item = &Place> {
+    let states = states.iter().filter(|state| state.root_module.is_none());
+    states.map(|state| &state.place)
 }
 
 /// Fails before any state is written if a backend lacks a setting that its writes need.

@@ -1,7 +1,7 @@
 //! What can go wrong with a whole batch, and with one of its states.
 
 use super::RestoreError;
-use crate::backend::{BackendError, Location};
+use crate::backend::{BackendError, Location, hide_password};
 use crate::decisions::Rename;
 use crate::state::ReadError;
 
@@ -11,10 +11,17 @@ use crate::state::ReadError;
 pub enum BatchError {
     /// The folders hold no state.
     #[error(
-        "no state found in {}: folders are searched for *.tfstate, except under .terraform",
-        list(.0)
+        "no state found in {}: folders are searched for *.tfstate, except under .terraform, and \
+         for root modules with a backend{}",
+        list(searched),
+        passed_over.iter().map(|text| format!("; {text}")).collect::<String>()
     )]
-    NoState(Vec<Location>),
+    NoState {
+        /// The folders.
+        searched: Vec<Location>,
+        /// What was there in place of a state.
+        passed_over: Vec<String>,
+    },
     /// A backend cannot be used as it is set up.
     #[error("{location}: {error}")]
     Backend {
@@ -23,6 +30,20 @@ pub enum BatchError {
         /// Why not.
         error: BackendError,
     },
+    /// A `--backend-config` cannot be read.
+    #[error("--backend-config {}: {cause}", hide_password(argument))]
+    BackendConfig {
+        /// The file, or the key. It is never the value, which can be a credential.
+        argument: String,
+        /// Why not.
+        cause: String,
+    },
+    /// A `--backend-config` has a key that is of no use.
+    #[error(
+        "--backend-config: no backend of this run has the setting `{}`; check the spelling",
+        hide_password(.0)
+    )]
+    UnknownSetting(String),
     /// No state has what a rename names.
     #[error(
         "--rename {0} matches nothing in any state that could be read, so nothing was written; \
@@ -46,7 +67,7 @@ pub enum BatchError {
     StateToStandardError(Location),
     /// A result would take the place of an input.
     #[error(
-        "--out would replace the input {0}; leave --out away to upgrade in place, or choose a \
+        "--out would replace the input {0}; omit --out to upgrade in place, or choose a \
          place outside the inputs"
     )]
     TargetIsInput(Location),

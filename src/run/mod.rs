@@ -27,16 +27,21 @@ mod batch_report;
 mod error;
 mod find;
 mod locked;
+mod readers;
 mod restore;
+mod roots;
+mod search;
 mod upgrade;
 mod validate;
 
 pub use batch::{Batch, Cancel, Observer};
 pub use batch_report::BatchReport;
 pub use error::{BatchError, StateError};
-pub use find::{Found, FoundState, find};
+pub use find::{Found, FoundState, Stateless, find};
 pub use locked::Locked;
 pub use restore::{RestoreError, RestoreOptions, RestoreReport, Restored};
+pub use roots::add_backend_config;
+pub use search::Search;
 pub use upgrade::{Destination, Targets};
 
 pub use crate::parallel::limit_threads;

@@ -81,7 +81,7 @@ fn an_apply_that_waited_on_our_lock_stops_or_ends_in_the_file() {
 
         let new = upgrade(held.bytes().unwrap(), "").bytes;
         held.replace(&[&new], 1).unwrap();
-        held.unlock().unwrap();
+        assert_eq!(held.unlock(), []);
         apply.succeeds();
         let is_recorded = String::from_utf8(folder.state())
             .unwrap()

@@ -9,6 +9,7 @@ mod decisions;
 mod docs;
 mod faults;
 mod findings;
+mod fleets;
 mod formats;
 mod fuzzed;
 mod inputs;

@@ -126,6 +126,7 @@ pub fn retry<T>(
             Failure::Denied(_) => BackendError::Denied(format!(
                 "{message}; check the credentials and what they allow"
             )),
+            Failure::Busy { .. } => BackendError::Unreachable(message),
             _ => BackendError::Other(message),
         });
     }

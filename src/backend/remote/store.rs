@@ -46,6 +46,11 @@ pub trait Store: Send + Sync + 'static {
         Ok(())
     }
 
+    /// See [`Backend::pending_repair`].
+    fn pending_repair(&self, _state: &Url, _bytes: &[u8]) -> Result<Option<Finding>> {
+        Ok(None)
+    }
+
     /// What the keys of a state's backups start with. No release of Terraform may list them as
     /// workspaces.
     fn backup_stem(state: &Url) -> Url {
@@ -210,6 +215,10 @@ impl<S: Store> Backend for StoreBackend<S> {
 
     fn check_settings_for_writing(&self) -> Result<()> {
         self.0.check_settings_for_writing()
+    }
+
+    fn pending_repair(&self, state: &Location, bytes: &[u8]) -> Result<Option<Finding>> {
+        self.0.pending_repair(Self::url(state)?, bytes)
     }
 
     fn try_lock(&self, state: &Location) -> Result<Box<dyn LockedState>> {

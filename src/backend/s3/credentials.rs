@@ -9,6 +9,7 @@ use aws_config::sts::AssumeRoleProvider;
 use aws_config::web_identity_token::{StaticConfiguration, WebIdentityTokenCredentialsProvider};
 use aws_runtime::env_config::file::{EnvConfigFileKind, EnvConfigFiles};
 use aws_sdk_s3::config::{Credentials, SharedCredentialsProvider};
+use aws_types::origin::Origin;
 
 use super::connection::endpoint;
 use crate::backend::{BackendError, Result, Settings};
@@ -92,6 +93,8 @@ async fn assume(role: &str, settings: &Settings, config: &SdkConfig) -> Result<A
     let mut sts = config.to_builder();
     if let Some(endpoint) = endpoint(settings, "sts") {
         sts = sts.endpoint_url(endpoint);
+        // Without this, AWS_ENDPOINT_URL would come before the backend's own setting.
+        sts.insert_origin("endpoint_url", Origin::shared_config());
     }
     let session_name = settings.get("assume_role.session_name");
     let mut provider = AssumeRoleProvider::builder(role)

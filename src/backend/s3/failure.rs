@@ -57,7 +57,9 @@ fn refusal_by_server(error: &impl ProvideErrorMetadata, reply: &HttpResponse) ->
         | "RequestTimeout"
         | "SlowDown"
         | "ThrottlingException" => Failure::busy(cause),
-        "AccessDeniedException" | "UnrecognizedClientException" => Failure::Denied(cause),
+        "AccessControlListNotSupported"
+        | "AccessDeniedException"
+        | "UnrecognizedClientException" => Failure::Denied(cause),
         // The server took the request, and its answer was cut short.
         _ if reply.status().is_success() => Failure::Lost(cause),
         _ => Failure::of_status(status, reply.headers().get("retry-after"), cause),

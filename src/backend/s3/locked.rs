@@ -55,7 +55,14 @@ impl LockedObject {
         if let Some(original) = original
             && object.model.is_none()
         {
-            object.take_after(original)?;
+            match object.take_after(original) {
+                Err(cause @ BackendError::Denied(_)) => {
+                    object
+                        .findings
+                        .push(not_kept("encryption, ACL and tags", &cause));
+                }
+                taken => taken?,
+            }
         }
         object.locks = object.take_locks()?;
         Ok(object)

@@ -130,6 +130,13 @@ impl Store for S3 {
         ))
     }
 
+    fn pending_repair(&self, state: &Url, bytes: &[u8]) -> Result<Option<Finding>> {
+        match self.table()? {
+            Some(table) => digest::check(self, &table, state, bytes),
+            None => Ok(None),
+        }
+    }
+
     /// The other workspaces of a state lie outside its prefix, under `env:/NAME/`.
     fn objects_under(
         &self,

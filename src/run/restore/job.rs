@@ -40,13 +40,13 @@ impl<'a> Job<'a> {
     }
 
     pub fn run(self) -> RestoreReport {
-        let mut findings = Vec::new();
+        let mut findings = self.state.findings.clone();
         let result = if self.options.dry_run {
             self.dry_run()
         } else {
             self.batch.lock(&self.state.place).and_then(|mut locked| {
                 let result = self.restore(&mut locked);
-                findings = locked.unlock();
+                findings.extend(locked.unlock());
                 result
             })
         };

@@ -5,9 +5,10 @@ mod job;
 mod whole;
 
 use self::job::Job;
-use super::batch::check_settings_for_writing;
+use super::batch::{check_settings_for_writing, places_with_shared_settings};
 use super::{Batch, BatchError, Found, FoundState, StateError};
-use crate::backend::{BackendError, BackupLabel, Location};
+use crate::backend::{BackendError, BackupLabel, Location, REQUESTS_AT_A_TIME};
+use crate::parallel::map_outside_pool;
 use crate::report::Finding;
 
 /// The settings of [`Batch::restore`]. The default undoes the last upgrade of each state.
@@ -123,7 +124,8 @@ fn list(backups: &[Location]) -> String {
 
 impl Batch {
     /// Undoes the last upgrade of each state, and keeps what that replaces. Called again, it undoes
-    /// the upgrade before that one. It has no report for [`Found::unsearched`].
+    /// the upgrade before that one. It has no report for [`Found::unsearched`] and
+    /// [`Found::stateless`].
     pub fn restore(
         &self,
         found: &Found,
@@ -134,7 +136,7 @@ impl Batch {
             return Err(BatchError::NamedBackupOfSeveralStates);
         }
         if !options.dry_run {
-            check_settings_for_writing(states.iter().map(|state| &state.place))?;
+            check_settings_for_writing(places_with_shared_settings(states))?;
         }
         let listings = list_backups(states);
         Ok(self.each(states, |index, state| match &listings[index] {
@@ -153,12 +155,11 @@ impl Batch {
 fn list_backups(states: &[FoundState]) -> Vec<Result<Vec<BackupLabel>, BackendError>> {
     let share_backend =
         |a: &FoundState, b: &FoundState| std::sync::Arc::ptr_eq(&a.place.backend, &b.place.backend);
-    let mut listings = Vec::new();
-    for neighbours in states.chunk_by(share_backend) {
-        let backend = &neighbours[0].place.backend;
+    let groups: Vec<_> = states.chunk_by(share_backend).collect();
+    let listings = map_outside_pool(&groups, REQUESTS_AT_A_TIME, |neighbours| {
         let locations = neighbours.iter().map(|state| &state.place.location);
         let locations: Vec<_> = locations.collect();
-        listings.extend(backend.list_backups(&locations));
-    }
-    listings
+        neighbours[0].place.backend.list_backups(&locations)
+    });
+    listings.into_iter().flatten().collect()
 }

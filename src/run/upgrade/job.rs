@@ -3,8 +3,10 @@
 use super::renames::Rehearsal;
 use super::{Destination, Upgrader};
 use crate::backend::{BackendError, Location, Place, write_to_stream};
+use crate::diagnostics::Code;
 use crate::report::{FileReport, Finding, Report, Status};
-use crate::run::batch_report::{StateOutcome, file_report, not_begun, not_written};
+use crate::run::batch_report::{StateOutcome, file_report, not_read};
+use crate::run::readers::{Reading, readings_of};
 use crate::run::{Batch, FoundState, Locked, StateError};
 use crate::state::identify;
 
@@ -21,6 +23,7 @@ pub(super) struct Job<'a> {
     backup: Option<Location>,
     /// What the backend has to say, such as that the lock was not released.
     findings: Vec<Finding>,
+    readings: Vec<Reading>,
 }
 
 impl<'a> Job<'a> {
@@ -39,27 +42,43 @@ impl<'a> Job<'a> {
             target: None,
             backup: None,
             findings: Vec::new(),
+            readings: Vec::new(),
         }
     }
 
     pub fn run(mut self, destination: &Destination) -> StateOutcome {
-        if self.batch.cancel.is_cancelled() {
-            return StateOutcome::Cancelled;
-        }
         let result = match destination {
             Destination::Nowhere => self.dry_run(),
             Destination::InPlace => self.in_place(),
             Destination::Targets(targets) => self.copy_to(targets.of(self.state)),
         };
         if matches!(result, Err(StateError::Cancelled)) && self.findings.is_empty() {
-            return StateOutcome::Cancelled;
+            return StateOutcome::cancelled(&self.state.place.location);
         }
-        StateOutcome::Reached(Box::new(self.into_file_report(result)))
+        StateOutcome {
+            readings: std::mem::take(&mut self.readings),
+            ..StateOutcome::of(self.into_file_report(result))
+        }
+    }
+
+    /// Who reads whom is of use only among several states.
+    fn note_readings(&mut self, input: &[u8]) {
+        if self.upgrader.is_one_of_several {
+            self.readings = readings_of(self.state, input);
+        }
     }
 
     fn dry_run(&mut self) -> Result<(), StateError> {
         let rehearsal = Rehearsal::of(self.upgrader, self.state)?;
-        self.report = Some(rehearsal.upgrade.report);
+        self.note_readings(&rehearsal.input);
+        let report = self.report.insert(rehearsal.upgrade.report);
+        let Place { location, backend } = &self.state.place;
+        if let Some(repair) = backend.pending_repair(location, &rehearsal.input)? {
+            report.findings.push(repair);
+            if report.status == Status::Current {
+                report.status = Status::Pending;
+            }
+        }
         Ok(())
     }
 
@@ -79,6 +98,7 @@ impl<'a> Job<'a> {
             Some(Ok(rehearsal)) if rehearsal.input == bytes => rehearsal.upgrade,
             _ => self.upgrader.upgrade(self.state, bytes)?,
         };
+        self.note_readings(bytes);
         let report = self.report.insert(upgrade.report);
         if let Some(new_state) = upgrade.state {
             self.backup = locked.replace(&new_state.parts(), report.serial)?;
@@ -95,6 +115,7 @@ impl<'a> Job<'a> {
             Some(rehearsal) => rehearsal?,
             None => Rehearsal::of(self.upgrader, self.state)?,
         };
+        self.note_readings(&input);
         let status = upgrade.report.status;
         self.report = Some(upgrade.report);
         let parts = match &upgrade.state {
@@ -139,14 +160,17 @@ impl<'a> Job<'a> {
                     Some(target) => format!("{target}: {error}"),
                     None => error.to_string(),
                 };
+                let (status, code) = match error {
+                    StateError::Backend(BackendError::Unconfirmed(_)) | StateError::Cancelled => {
+                        (Status::NotReached, Code::NotReached)
+                    }
+                    _ => (Status::Refused, Code::NotWritten),
+                };
                 file.report = report;
-                file.report.status = Status::Refused;
-                file.report.findings.push(not_written(message));
+                file.report.status = status;
+                file.report.findings.push(Finding::new(code, message));
             }
-            (None, Err(error @ StateError::Backend(BackendError::Locked { .. }))) => {
-                file.report = not_begun(&error);
-            }
-            (None, Err(error)) => file.report = Report::unreadable(error),
+            (None, Err(error)) => file.report = not_read(&error),
         }
         // The status still says what became of the state itself.
         file.report.findings.extend(self.findings);

@@ -10,7 +10,7 @@ pub use targets::Targets;
 use self::job::Job;
 use self::renames::{Rehearsals, UnmatchedRenames};
 use self::upgrader::Upgrader;
-use super::batch::check_settings_for_writing;
+use super::batch::{check_settings_for_writing, places_with_shared_settings};
 use super::{Batch, BatchError, BatchReport, Found};
 use crate::upgrade::Options;
 
@@ -41,7 +41,7 @@ impl Batch {
         match destination {
             Destination::Nowhere => {}
             Destination::InPlace => {
-                check_settings_for_writing(states.iter().map(|state| &state.place))?;
+                check_settings_for_writing(places_with_shared_settings(states))?;
             }
             Destination::Targets(targets) => check_settings_for_writing(targets.places())?,
         }
@@ -56,11 +56,10 @@ impl Batch {
             }
         };
 
-        let outcomes = self.each(states, |index, state| {
+        let mut report = self.report_on_each(found, |index, state| {
             let job = Job::new(self, &upgrader, state, rehearsals.take(index));
             job.run(destination)
         });
-        let mut report = BatchReport::new(found, outcomes);
 
         // A dry run is its own rehearsal.
         for file in &report.files {

@@ -26,10 +26,12 @@ pub(super) struct UnmatchedRenames(Mutex<Vec<Rename>>);
 impl UnmatchedRenames {
     pub fn of(upgrader: &Upgrader) -> Self {
         // A state that is alone reports its own unmatched renames.
-        if !upgrader.shares_renames || upgrader.options.allow_unmatched_renames {
+        if !upgrader.is_one_of_several || upgrader.options.allow_unmatched_renames {
             return Self(Mutex::default());
         }
-        Self(Mutex::new(upgrader.options.renames.clone()))
+        let renames = upgrader.options.renames.iter();
+        let required = renames.filter(|rename| !rename.is_optional());
+        Self(Mutex::new(required.cloned().collect()))
     }
 
     fn is_empty(&self) -> bool {

@@ -15,8 +15,8 @@ use crate::upgrade::{Format, Options, Upgrade, upgrade};
 pub(super) struct Upgrader<'a> {
     /// Those of the whole batch.
     pub options: &'a Options,
-    /// Whether a rename may be meant for another state.
-    pub shares_renames: bool,
+    /// Whether the batch has other states, for which a rename may be meant.
+    pub is_one_of_several: bool,
     /// What the latest upgrade of each state asks of its configuration, by the state's path.
     edits: Mutex<foldhash::HashMap<String, Edits>>,
 }
@@ -25,14 +25,14 @@ impl<'a> Upgrader<'a> {
     pub fn new(options: &'a Options, states: usize) -> Self {
         Self {
             options,
-            shares_renames: states > 1,
+            is_one_of_several: states > 1,
             edits: Mutex::default(),
         }
     }
 
     pub fn upgrade(&self, state: &FoundState, bytes: &[u8]) -> Result<Upgrade, ReadError> {
         let mut options = Cow::Borrowed(self.options);
-        if self.shares_renames && !options.renames.is_empty() {
+        if self.is_one_of_several && !options.renames.is_empty() {
             options.to_mut().allow_unmatched_renames = true;
         }
         let mut unread = None;

@@ -50,7 +50,10 @@ fn an_interrupted_upgrade_reports_every_state_and_lists_those_it_wrote() {
     let run = interrupted(&folder, arguments, || folder.read("a") == upgraded(1)).exits(1);
     drop(held);
 
-    assert_eq!(statuses(&run), ["a upgraded", "b refused", "c refused"]);
+    assert_eq!(
+        statuses(&run),
+        ["a upgraded", "b not-reached", "c not-reached"]
+    );
     assert_eq!(
         run.err,
         "error: interrupted; 2 of 3 states are left as they were\n\

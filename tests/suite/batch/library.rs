@@ -93,7 +93,7 @@ fn a_cancelled_batch_returns_what_it_has_done() {
     let report = upgrade_in_place(&batch, &memory, &Options::default());
     assert_eq!(report.files[0].report.status, Status::Upgraded);
     assert_eq!(
-        Vec::from_iter(report.not_reached),
+        Vec::from_iter(report.cancelled),
         ["mem://states/01", "mem://states/02"]
     );
     assert_eq!(memory.get("01"), small(1));
