@@ -20,15 +20,18 @@ jobs:
     defaults:
       run:
         shell: bash
+    env:
+      BINARY: statemig${{ matrix.suffix }}
+      PLATFORM: ${{ matrix.platform }}
     steps:
       - uses: actions/checkout@v4
       - run: rustup update stable
-      - run: cargo build --release --locked --all-features
-      - name: Upgrade the example with the built binary
-        run: target/release/statemig upgrade testdata/example.tfstate --out "$RUNNER_TEMP/example.tfstate"
+      - run: cargo build --release --locked --features backends
+      - name: Upgrade and restore the example with the built binary
+        run: tools/try-binary "target/release/$BINARY"
       - run: |
-          cp "target/release/statemig${{ matrix.suffix }}" .
-          tar -czf "statemig_${GITHUB_REF_NAME}_${{ matrix.platform }}.tar.gz" "statemig${{ matrix.suffix }}" LICENSE README.md docs
+          cp "target/release/$BINARY" .
+          tar -czf "statemig_${GITHUB_REF_NAME}_$PLATFORM.tar.gz" "$BINARY" LICENSE README.md docs
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.platform }}
