@@ -27,6 +27,11 @@ fn installed(path: &str) -> PathBuf {
         .unwrap_or_else(|_| panic!("{} is missing: .ci/run installs it", path.display()))
 }
 
+/// The Python that has moto and boto3. To follow its link would leave its environment.
+pub fn python() -> PathBuf {
+    installed("py/bin").join("python")
+}
+
 pub fn binary(release: &str) -> PathBuf {
     installed(&format!("bin/{release}"))
 }

@@ -6,6 +6,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod backends;
 mod clouds;
 mod lab;
 mod locks;

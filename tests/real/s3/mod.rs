@@ -46,9 +46,7 @@ put(KEY, OLD, ServerSideEncryption="aws:kms", SSEKMSKeyId="the-key"); old_digest
 
     #[track_caller]
     fn python(&self, code: &str) {
-        let python =
-            std::path::Path::new(&std::env::var("STATEMIG_REF").unwrap()).join("py/bin/python");
-        let mut command = self.folder.command(python, "-");
+        let mut command = self.folder.command(python(), "-");
         Run::of(
             command
                 .env("AWS_ENDPOINT_URL", &self.moto.url)
