@@ -5,6 +5,7 @@
 use crate::diagnostics::{Code, Diagnostic, Fix, Severity, message};
 use crate::json::Value;
 use crate::path::AttributePath;
+use crate::provider::reviewed::Move;
 use crate::provider::rules::{BlockRules, ChangedDefault, Concerned, SettleRule};
 use crate::schema::is_same;
 use crate::state::Mode;
@@ -90,6 +91,15 @@ fn changed_default(
     if is_set == Some(true) || is_set == Some(false) && !stored.is_null() {
         return None;
     }
+    // Either its old name or its new one is set, and the note about the move says so.
+    let is_moved_here =
+        |step: &Move| matches!(step, Move::Moved { new, .. } if path.names().eq(new.names()));
+    if !changed.replaces
+        && matches!(changed.concerns, Concerned::AllBut(Value::Null))
+        && instance.info.reviewed.moves.iter().any(is_moved_here)
+    {
+        return None;
+    }
     let condition = if is_set.is_some() {
         "the configuration does not set this, so"
     } else {
@@ -115,7 +125,7 @@ fn changed_default(
         _ => "Set it to the stored value, which `terraform state pull` shows",
     };
     let message = message!(
-        "{} today's provider plans its own default, which {} the object. {}",
+        "{} today's provider plans another value than the stored one, which {} the object. {}",
         condition,
         effect,
         remedy

@@ -7,6 +7,7 @@ use crate::catalog::{Catalog, ResourceTypeInfo};
 use crate::diagnostics::{Code, Diagnostic, Name, Severity, StateLog, message};
 use crate::json::Value;
 use crate::path::AttributePath;
+use crate::provider::arguments::History;
 use crate::provider::reviewed::Move;
 use crate::upgrade::configure::leaves_management;
 use crate::upgrade::instance::Instance;
@@ -69,6 +70,14 @@ fn describe(info: &ResourceTypeInfo, step: &Move) -> Option<Diagnostic> {
     let is_reshaped =
         matches!(step, Move::Moved { new, .. } | Move::Made { new, .. } if new == old);
     if !is_reshaped && !info.refuses(old) {
+        return None;
+    }
+    // The provider stored such a value whether or not anybody set it.
+    let was_computed = info
+        .arguments()?
+        .at(old)
+        .is_some_and(History::was_ever_kept);
+    if was_computed && matches!(step, Move::Dropped(_)) {
         return None;
     }
     let changed = |edit| {
