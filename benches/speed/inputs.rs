@@ -6,7 +6,7 @@ pub const ESTATE: &str = include_str!("../../testdata/estates/aws-webstack/terra
 const PLAN: &str = include_str!("../../testdata/estates/aws-webstack/plan-offline.json");
 
 /// With Terraform 0.11's indent, since white space is much of what a parser reads.
-fn file(modules: Vec<Value>) -> Vec<u8> {
+pub fn file(modules: Vec<Value>) -> Vec<u8> {
     let state = json!({"version": 3, "terraform_version": "0.11.14", "serial": 1, "lineage": "bench", "modules": modules});
     let mut out = serde_json::Serializer::with_formatter(
         Vec::new(),
@@ -109,6 +109,61 @@ pub fn module_dependencies(instances: usize) -> Vec<u8> {
             .chain(modules)
             .collect(),
     )
+}
+
+fn in_root(resources: impl Iterator<Item = (String, Value)>) -> Vec<u8> {
+    let resources: serde_json::Map<_, _> = resources.collect();
+    file(vec![json!({"path": ["root"], "resources": resources})])
+}
+
+/// `null_resource.r0` and so on.
+pub fn plain(count: usize) -> Vec<u8> {
+    in_root((0..count).map(|at| {
+        (
+            format!("null_resource.r{at}"),
+            json!({"primary": {"id": "1"}}),
+        )
+    }))
+}
+
+/// Each instance of one resource depends on a resource of its own.
+pub fn own_dependencies(instances: usize) -> Vec<u8> {
+    in_root((0..instances).flat_map(|at| {
+        let other = format!("null_resource.r{at}");
+        let instance = json!({"primary": {"id": "1"}, "depends_on": [other]});
+        [
+            (format!("null_resource.many.{at}"), instance),
+            (other, json!({"primary": {"id": "1"}})),
+        ]
+    }))
+}
+
+/// Each secret is another, and each object has a change that the report must check against them all.
+pub fn secrets(count: usize) -> Vec<u8> {
+    in_root((0..count).map(|at| {
+        let secret = format!("{:x}", (at as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let attributes = json!({"id": secret, "result": secret, "length": "16"});
+        (
+            format!("random_string.r{at}"),
+            json!({"primary": {"id": secret, "attributes": attributes}}),
+        )
+    }))
+}
+
+/// 5,000 objects in one module at this depth.
+pub fn nested(depth: usize) -> Vec<u8> {
+    let path: Vec<_> = ["root"]
+        .into_iter()
+        .chain(std::iter::repeat_n("inner", depth))
+        .collect();
+    let resource = |at| {
+        (
+            format!("null_resource.r{at}"),
+            json!({"primary": {"id": "1"}}),
+        )
+    };
+    let resources: serde_json::Map<_, _> = (0..5_000).map(resource).collect();
+    file(vec![json!({"path": path, "resources": resources})])
 }
 
 pub fn plan(instances: usize) -> Vec<u8> {

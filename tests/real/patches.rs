@@ -183,20 +183,28 @@ fn the_plugin_folder_follows_the_lock_file() {
 #[test]
 fn getting_started_goes_from_an_old_folder_to_a_clean_plan() {
     let folder = Folder::new();
-    let old = ["ca.pem", "main.tf", "terraform.tfstate"].map(|name| (name, testdata(&format!("getting-started/{name}"))));
+    let old = ["ca.pem", "main.tf", "terraform.tfstate"]
+        .map(|name| (name, testdata(&format!("getting-started/{name}"))));
     for (name, bytes) in &old {
         folder.write(name, bytes);
     }
     folder.mirror(TODAY);
     let terraform = binary(TERRAFORM);
-    folder.script("bin/terraform", &format!("[ $1 = init ] && set -- \"$@\" -plugin-dir=mirror\nexec {terraform:?} \"$@\""));
+    folder.script(
+        "bin/terraform",
+        &format!("[ $1 = init ] && set -- \"$@\" -plugin-dir=mirror\nexec {terraform:?} \"$@\""),
+    );
 
     let page = "docs/getting-started.md";
     let [look, upgrade, plan, finish, go_back] = &code_blocks(page, "sh")[..] else {
         panic!("the page has other commands now");
     };
     let refused = folder.shell(look).exits(1);
-    assert!(refused.out.contains(&code_blocks(page, "text")[0]), "{}", refused.out);
+    assert!(
+        refused.out.contains(&code_blocks(page, "text")[0]),
+        "{}",
+        refused.out
+    );
     folder.shell(upgrade).exits(0);
     folder.shell(plan).exits(0).says("No changes.");
     folder.shell(finish).exits(0);
