@@ -143,3 +143,30 @@ fn a_provider_that_the_plugin_folder_lacks_is_named() {
         .says("(note: plugin-release)")
         .says("no hashicorp/null");
 }
+
+#[test]
+fn a_byte_order_mark_is_the_one_change_to_a_current_state() {
+    let current = upgrade(&testdata("example.tfstate"), "").bytes;
+    let result = upgrade(&["\u{feff}".as_bytes(), &current].concat(), "");
+    assert_eq!(result.findings(Code::Encoding).len(), 1);
+    assert_eq!(result.bytes, current);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_state_that_cannot_be_replaced_is_not_written() {
+    let folder = Folder::with(&testdata("example.tfstate"));
+    std::fs::hard_link(folder.path("terraform.tfstate"), folder.path("other-name")).unwrap();
+    let report = folder
+        .statemig("upgrade terraform.tfstate --format json")
+        .exits(1)
+        .json();
+    let findings = report["files"][0]["findings"].as_array().unwrap();
+    assert!(
+        findings
+            .iter()
+            .any(|finding| finding["code"] == "not-written"),
+        "{findings:?}"
+    );
+    assert_eq!(folder.state(), testdata("example.tfstate"));
+}

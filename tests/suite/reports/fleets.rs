@@ -48,12 +48,26 @@ fn a_fleet_has_its_refusal_first_and_says_once_what_repeats() {
             assert_has(report, &[&file.path]);
         }
     }
-    let beside_table: Vec<_> = text
-        .lines()
-        .filter(|line| !line.ends_with("pending  -"))
-        .collect();
+}
+
+#[test]
+fn the_text_for_a_few_states() {
+    let paths = [
+        "example.tfstate",
+        "example/terraform.tfstate",
+        "faults/bare-and-index-zero.tfstate",
+    ];
+    let mut files =
+        Vec::from(paths.map(|path| file_report(path, &testdata(path), Detail::Summary)));
+    for number in 0..30 {
+        let path = format!("copy-{number:02}.tfstate");
+        files.push(FileReport {
+            path,
+            ..files[0].clone()
+        });
+    }
     insta::with_settings!({snapshot_path => "../snapshots"}, {
-    insta::assert_snapshot!("text", beside_table.join("\n"));
+        insta::assert_snapshot!("text", ReportFormat::Text.render(&files, false));
     });
 }
 
