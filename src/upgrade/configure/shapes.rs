@@ -79,7 +79,7 @@ pub(super) fn reshaped(
         Expression::HeredocTemplate(_) => return Err(NO_CONVERSION),
         _ if !is_list => Expr::wrapped("[", expression, "]"),
         Expression::Array(elements) => match elements.get(0) {
-            Some(only) if elements.len() == 1 => Expr::Source(Arc::new(only.clone())),
+            Some(only) if elements.len() == 1 => Expr::Source(Arc::new(bare(only).clone())),
             _ => return Err("the new argument takes only one value"),
         },
         _ => Expr::wrapped("one(", expression, ")"),

@@ -9,7 +9,7 @@ fn a_moved_argument_takes_its_new_shape() {
         r#"
 resource "aws_eip" "a" { vpc = true }
 resource "aws_eip" "b" { vpc = var.a || var.b }
-resource "aws_iam_instance_profile" "a" { roles = [aws_iam_role.a.name] }
+resource "aws_iam_instance_profile" "a" { roles = ["${aws_iam_role.a.name}"] }
 resource "aws_iam_instance_profile" "b" { roles = var.roles }
 resource "aws_network_acl" "a" { subnet_id = var.subnet }
 "#,
