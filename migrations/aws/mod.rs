@@ -49,7 +49,7 @@ const MIGRATIONS: &[Migration] = &[
     Migration::new(
         &["aws_appmesh_virtual_router"],
         0,
-        "empty the spec, whose service names are gone",
+        "remove service_names from spec, since the provider dropped it",
         steps::virtual_router,
     ),
     Migration::new(
@@ -73,44 +73,49 @@ const MIGRATIONS: &[Migration] = &[
     Migration::new(
         &["aws_dx_gateway_association"],
         0,
-        "make sure of the association's id",
+        "check that dx_gateway_association_id is stored",
         steps::gateway_association,
     ),
     Migration::new(
         &["aws_dynamodb_table"],
         0,
-        "key global_secondary_index by all its fields",
+        "recompute the set keys of global_secondary_index",
         steps::global_indexes,
     ),
     Migration::new(
         &["aws_ecs_task_definition"],
         0,
-        "store container_definitions, not their digest",
+        "store the text of container_definitions in place of its digest",
         steps::task_definition,
     ),
     Migration::new(
         &["aws_elastic_beanstalk_environment"],
         0,
-        "give tier its default",
+        "set tier to its default",
         steps::beanstalk_environment,
     ),
     Migration::new(
         &["aws_elasticache_replication_group"],
         0,
-        "only the version changes",
+        "raise the schema version, and change no value",
         nothing,
     ),
     Migration::new(
         &["aws_instance"],
         0,
-        "split block_device by kind",
+        "split block_device into ebs_block_device, ephemeral_block_device and root_block_device",
         instance::split_block_devices,
     ),
-    Migration::new(&["aws_key_pair"], 0, "trim public_key", steps::key_pair),
+    Migration::new(
+        &["aws_key_pair"],
+        0,
+        "remove the white space around public_key",
+        steps::key_pair,
+    ),
     Migration::new(
         &["aws_kinesis_firehose_delivery_stream"],
         0,
-        "gather the S3 settings in s3_configuration",
+        "move the S3 settings into the s3_configuration block",
         steps::firehose,
     ),
     Migration::new(
@@ -122,7 +127,7 @@ const MIGRATIONS: &[Migration] = &[
     Migration::new(
         &["aws_route53_record"],
         0,
-        "drop the dot that ends name",
+        "remove the final dot from name",
         steps::record_name,
     ),
     Migration::new(
@@ -140,13 +145,13 @@ const MIGRATIONS: &[Migration] = &[
     Migration::new(
         &["aws_security_group_rule"],
         0,
-        "only the version changes; the next step makes the id",
+        "raise the schema version; the next step sets id",
         nothing,
     ),
     Migration::new(
         &["aws_security_group_rule"],
         1,
-        "make the id from the rule and its group",
+        "compute id from the rule's values and security_group_id",
         steps::security_group_rule,
     ),
     Migration::new(
@@ -158,13 +163,13 @@ const MIGRATIONS: &[Migration] = &[
     Migration::new(
         &["aws_sqs_queue_policy"],
         0,
-        "make queue_url the id",
+        "set id to queue_url",
         steps::queue_policy_id,
     ),
     Migration::new(
         &["aws_ssm_association"],
         0,
-        "make association_id the id",
+        "set id to association_id",
         steps::association_id,
     ),
     Migration::new(

@@ -29,6 +29,9 @@ const NEIGHBOURS: [&str; 7] = [
     "bucket",
 ];
 
+/// Types whose lists of security groups and subnets name only those of their own region.
+const GROUP_MEMBERS: [&str; 5] = ["aws_alb", "aws_db_instance", "aws_elb", "aws_instance", "aws_lb"];
+
 /// Attributes whose value is a host name, or a URL, with the region in it.
 const HOSTS: [&str; 8] = [
     "dns_name",
@@ -78,7 +81,10 @@ fn find(object: &Settling) -> Option<(String, &'static str)> {
         return Some((region, "taken from an object that it refers to"));
     }
     if let Some(region) = of_provider() {
-        return Some((region, "taken from the other objects of its provider"));
+        return Some((
+            region,
+            "taken from other objects with the same provider configuration",
+        ));
     }
     let configured = object.configured?.provider_setting("region")?;
     is_region(&configured).then_some((configured, "taken from the provider's block"))
@@ -86,19 +92,20 @@ fn find(object: &Settling) -> Option<(String, &'static str)> {
 
 fn of_neighbours(object: &Settling) -> Option<String> {
     let own_id = object.text("id");
-    let is_neighbour_itself = ["vpc-", "subnet-", "sg-", "rtb-"]
-        .iter()
-        .any(|prefix| own_id.starts_with(prefix));
-    let ids = NEIGHBOURS
-        .iter()
-        .map(|name| object.text(name))
-        .chain(is_neighbour_itself.then_some(own_id));
-    let mut ids = ids.filter(|id| !id.is_empty());
-    ids.find_map(|id| {
-        object
-            .index
-            .unanimous(Question::Named("aws neighbour"), id, neighbour_evidence)
-    })
+    let is_neighbour_itself = ["vpc-", "subnet-", "sg-", "rtb-"].iter().any(|prefix| own_id.starts_with(prefix));
+    let mut ids: Vec<_> = NEIGHBOURS.iter().map(|name| object.text(name)).collect();
+    if is_neighbour_itself {
+        ids.push(own_id);
+    }
+    ids.retain(|id| !id.is_empty());
+
+    let region_of = |id: &str| object.index.unanimous(Question::Named("aws neighbour"), id, neighbour_evidence);
+    // Old route tables and security groups show no region themselves, but they name their VPC.
+    let region_of_vpc = |id: &str| {
+        let vpc = |resource_type| object.index.find(resource_type, "id", id, "vpc_id");
+        region_of(&vpc("aws_route_table").or_else(|| vpc("aws_security_group"))?)
+    };
+    ids.iter().find_map(|id| region_of(id).or_else(|| region_of_vpc(id)))
 }
 
 /// An object that shows its region shows that of everything that it names too.
@@ -115,6 +122,13 @@ fn neighbour_evidence(object: &Object, answers: &mut Answers) {
     answers.emit(top("id"), region);
     for name in ["vpc_id", "subnet_id"] {
         answers.emit(top(name), region);
+    }
+    if GROUP_MEMBERS.contains(&&*object.address.resource_type) {
+        object.attributes.each_value(&mut |text| {
+            if text.starts_with("sg-") || text.starts_with("subnet-") {
+                answers.emit(text, region);
+            }
+        });
     }
 }
 

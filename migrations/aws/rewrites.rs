@@ -12,6 +12,7 @@ pub(super) const REWRITES: &[Rewrite] = &[
         "turn field and values of each condition into a host_header or path_pattern block",
         rule_conditions,
     ),
+    Rewrite::new(&["aws_api_gateway_authorizer"], "change a stored time to live of 0 to 300 where the configuration sets none", authorizer_cache),
     Rewrite::new(
         &[
             "aws_api_gateway_integration",
@@ -34,7 +35,7 @@ pub(super) const REWRITES: &[Rewrite] = &[
     ),
     Rewrite::new(
         &["aws_batch_job_queue"],
-        "pass over the provider's step that 6.0 broke",
+        "skip the provider's own upgrade step, which fails in 6.0",
         job_queue,
     ),
     Rewrite::new(
@@ -89,12 +90,12 @@ pub(super) const REWRITES: &[Rewrite] = &[
     ),
     Rewrite::new(
         &["aws_route53_resolver_rule"],
-        "drop the dot that ends domain_name",
+        "remove the final dot from domain_name",
         |rule| drop_dot(rule, "domain_name"),
     ),
     Rewrite::new(
         &["aws_route53_zone"],
-        "drop the dot that ends name",
+        "remove the final dot from name",
         |zone| drop_dot(zone, "name"),
     ),
     Rewrite::new(
@@ -129,6 +130,15 @@ fn rule_conditions(rule: &mut Settling) {
             Value::List(vec![values]),
             "condition.values",
         );
+    }
+}
+
+/// Releases before 2.35 stored 0 where none was set, and API Gateway then caches for 300 seconds.
+/// To set 0 in the configuration would turn the cache off.
+fn authorizer_cache(authorizer: &mut Settling) {
+    const NAME: &str = "authorizer_result_ttl_in_seconds";
+    if authorizer.get(NAME).scalar() == Some("0") && authorizer.is_omitted(NAME) {
+        authorizer.replace(NAME, Value::Number("300".into()), Exposure::Constant);
     }
 }
 

@@ -41,19 +41,19 @@ const MIGRATIONS: &[Migration] = &[
     Migration::new(
         &["azurerm_container_registry"],
         1,
-        "name the sku Classic, and store the id of the storage account",
+        "set sku to Classic, and store storage_account_id",
         steps::registry,
     ),
     Migration::new(
         &["azurerm_data_lake_store_file"],
         0,
-        "make the id from the account and the path",
+        "build id from account_name and remote_file_path",
         steps::data_lake_file,
     ),
     Migration::new(
         &["azurerm_key_vault"],
         0,
-        "spell out the permission \"all\"",
+        "replace the permission \"all\" with the list that it stood for",
         steps::key_vault,
     ),
     Migration::new(
@@ -65,7 +65,7 @@ const MIGRATIONS: &[Migration] = &[
     Migration::new(
         &["azurerm_storage_account"],
         0,
-        "split account_type into tier and replication",
+        "split account_type into account_tier and account_replication_type",
         storage::account_type,
     ),
     Migration::new(
@@ -77,49 +77,49 @@ const MIGRATIONS: &[Migration] = &[
     Migration::new(
         &["azurerm_storage_blob"],
         0,
-        "make the URL the id",
+        "set id to the object's URL",
         storage::blob_url,
     ),
     Migration::new(
         &["azurerm_storage_container"],
         0,
-        "make the URL the id",
+        "set id to the object's URL",
         storage::container_url,
     ),
     Migration::new(
         &["azurerm_storage_queue"],
         0,
-        "make the URL the id",
+        "set id to the object's URL",
         storage::queue_url,
     ),
     Migration::new(
         &["azurerm_storage_share"],
         0,
-        "put the group and the account into the id",
+        "add resource_group_name and storage_account_name to id",
         storage::share_id,
     ),
     Migration::new(
         &["azurerm_storage_share"],
         1,
-        "make the URL the id",
+        "set id to the object's URL",
         storage::share_url,
     ),
     Migration::new(
         &["azurerm_storage_table"],
         0,
-        "make the URL the id",
+        "set id to the object's URL",
         storage::table_url,
     ),
     Migration::new(
         &["azurerm_storage_table"],
         1,
-        "make the URL of the table's entry the id",
+        "set id to the URL of the table's entry",
         storage::table_entry_url,
     ),
     Migration::new(
         &["azurerm_virtual_machine_scale_set"],
         0,
-        "take the id as the API spells it",
+        "set id to the spelling that the API gives",
         steps::scale_set,
     ),
 ];

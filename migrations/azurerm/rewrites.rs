@@ -1,6 +1,6 @@
 //! Reviewed rewrites for azurerm. The moves that need no code are in `reviewed.txt`.
 
-use crate::diagnostics::{Code, Diagnostic, Exposure};
+use crate::diagnostics::{Code, Diagnostic, Exposure, Fix};
 use crate::json::Value;
 use crate::path::{AttributePath, each_scalar};
 use crate::provider::settling::{Rewrite, Settling};
@@ -8,7 +8,7 @@ use crate::provider::settling::{Rewrite, Settling};
 pub(super) const REWRITES: &[Rewrite] = &[
     Rewrite::new(
         &[],
-        "spell the fixed parts of ids as today's provider does",
+        "correct the letter case of words such as resourceGroups in ids",
         super::ids::respell,
     ),
     Rewrite::new(
@@ -40,11 +40,13 @@ pub(super) const REWRITES: &[Rewrite] = &[
         "point out a node pool whose type was never stored",
         pool_type,
     ),
+    Rewrite::new(&["azurerm_kubernetes_cluster"], "warn about a client_secret that was never stored", client_secret),
     Rewrite::new(
         &["azurerm_mssql_database"],
         "turn max_size_bytes into max_size_gb",
         database_size,
     ),
+    Rewrite::new(&["azurerm_public_ip"], "warn about a Basic address whose configuration spells location otherwise", basic_location),
     Rewrite::new(
         &["azurerm_role_definition"],
         "set role_definition_resource_id from the id",
@@ -106,6 +108,38 @@ fn pool_type(cluster: &mut Settling) {
                        which 4.0 and later cannot manage: plan with a refresh, and if that replaces the cluster, stay on 3.x";
         cluster.report(Diagnostic::new(Code::ValueMissing, message).on("default_node_pool.0.type"));
     }
+}
+
+/// Azure does not give the secret back, and early releases then emptied it at each refresh.
+fn client_secret(cluster: &mut Settling) {
+    const SECRET: &str = "service_principal.0.client_secret";
+    if cluster.get(SECRET).as_str() != Some("") {
+        return;
+    }
+    let message = "the state does not have this secret, and Azure does not give it back, so each plan shows an update that \
+                   resets the cluster's credentials. Apply that once, or list it under `ignore_changes`";
+    cluster.report(Diagnostic::new(Code::ValueMissing, message).on(SECRET));
+}
+
+/// Azure makes no more Basic addresses, so today's provider refuses a plan that would replace one.
+/// It takes `"Central US"` beside a stored `"centralus"` for such a plan.
+fn basic_location(address: &mut Settling) {
+    let sku = address.text("sku");
+    let Some(configured) = address.configured else {
+        return;
+    };
+    if address.release.planned < 4 || !(sku.is_empty() || sku.eq_ignore_ascii_case("basic")) {
+        return;
+    }
+    let stored = address.text("location").to_owned();
+    let is_other_spelling = |text: &str| text != stored && text.replace(' ', "").to_lowercase() == stored;
+    if configured.find_text("location", &is_other_spelling).is_none() {
+        return;
+    }
+    let message = "today's provider refuses to plan a Basic address whose configuration spells the location otherwise \
+                   than the state does. This line has the state's spelling";
+    let fix = Fix::SetArgument { path: "location".to_owned(), value: Value::string(stored) };
+    address.report(Diagnostic::new(Code::DefaultChanged, message).on("location").fix(fix));
 }
 
 /// `azurerm_sql_database` had `max_size_bytes = "2147483648"` where its successor has `max_size_gb = 2`.

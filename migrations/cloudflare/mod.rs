@@ -12,7 +12,7 @@ pub(super) static PROVIDER: Provider = Provider {
     migrations: &[Migration::new(
         &["cloudflare_record"],
         0,
-        "take the record's id in the current API",
+        "set id to the record's id in Cloudflare's current API",
         record_id,
     )],
     ..Provider::UNKNOWN

@@ -14,7 +14,7 @@ pub(super) static PROVIDER: Provider = Provider {
     migrations: &[Migration::new(
         &["consul_keys"],
         0,
-        "key each entry by all its fields",
+        "recompute the set keys of the key blocks",
         rehash_keys,
     )],
     hashes: HASHES,

@@ -13,7 +13,7 @@ pub(super) static PROVIDER: Provider = Provider {
         Migration::new(
             &["digitalocean_droplet"],
             0,
-            "give backups and monitoring their default",
+            "set backups and monitoring to their default",
             droplet_defaults,
         ),
         Migration::new(
@@ -22,7 +22,7 @@ pub(super) static PROVIDER: Provider = Provider {
                 "digitalocean_kubernetes_node_pool",
             ],
             0,
-            "only the version changes",
+            "raise the schema version, and change no value",
             nothing,
         ),
     ],

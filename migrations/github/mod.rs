@@ -24,7 +24,7 @@ pub(super) static PROVIDER: Provider = Provider {
         Migration::new(
             &["github_repository_autolink_reference"],
             0,
-            "only the version changes",
+            "raise the schema version, and change no value",
             nothing,
         ),
     ],

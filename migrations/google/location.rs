@@ -111,7 +111,10 @@ impl Coordinate {
                         self.evidence(other, answers)
                     })
             {
-                return Some((value, "taken from the other objects of its provider"));
+                return Some((
+                    value,
+                    "taken from other objects with the same provider configuration",
+                ));
             }
         }
         let is_from_provider = self.name == "project" || self.is_always_stored(object);

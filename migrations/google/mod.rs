@@ -44,14 +44,14 @@ const MIGRATIONS: &[Migration] = &[
             "google_sql_ssl_cert",
         ],
         0,
-        "only the version changes",
+        "raise the schema version, and change no value",
         nothing,
     ),
     Migration {
         types: &["google_compute_address"],
         from: 1,
         to: 0,
-        summary: "go back to the version that releases from 1.15 on have",
+        summary: "lower the schema version to the one that provider 1.15 and later use",
         run: nothing,
     },
     Migration::new(
@@ -69,7 +69,7 @@ const MIGRATIONS: &[Migration] = &[
     Migration::new(
         INSTANCE,
         1,
-        "turn the list of scopes into a set",
+        "turn service_account.scopes from a list into a set",
         instance::scopes_to_set,
     ),
     Migration::new(INSTANCE, 2, "set create_timeout", |object, _| {
@@ -84,7 +84,7 @@ const MIGRATIONS: &[Migration] = &[
     Migration::new(
         INSTANCE,
         4,
-        "split the disks that release 1.0.0 left",
+        "split the disk blocks that provider 1.0.0 left behind",
         instance::split_disks,
     ),
     Migration::new(

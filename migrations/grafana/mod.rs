@@ -22,7 +22,7 @@ pub(super) static PROVIDER: Provider = Provider {
                 "grafana_k6_project_limits",
             ],
             0,
-            "only the version changes",
+            "raise the schema version, and change no value",
             nothing,
         ),
     ],

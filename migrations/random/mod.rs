@@ -13,7 +13,7 @@ pub(super) static PROVIDER: Provider = Provider {
     migrations: &[Migration::new(
         &["random_string"],
         0,
-        "give the minimum counts their default",
+        "set min_lower, min_numeric, min_special and min_upper to 0",
         minimum_counts,
     )],
 

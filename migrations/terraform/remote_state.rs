@@ -9,7 +9,7 @@ use crate::state::packed_list;
 
 const CAUSE: Cause = Cause::new(
     Stage::Rewrite,
-    "give the remote state its shape of Terraform 0.12",
+    "move the outputs under `outputs`, where Terraform 0.12 and later have them",
 );
 
 /// The attributes that are not outputs of the other state.

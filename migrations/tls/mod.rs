@@ -24,7 +24,7 @@ const REWRITES: &[Rewrite] = &[
     ),
     Rewrite::new(
         &["tls_cert_request", "tls_self_signed_cert"],
-        "make the unused fields of the subject null",
+        "set the empty attributes of subject to null",
         unused_subject_fields,
     ),
     Rewrite::new(

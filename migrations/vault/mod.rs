@@ -25,7 +25,7 @@ pub(super) static PROVIDER: Provider = Provider {
                 "vault_ldap_auth_backend_user",
             ],
             0,
-            "only the version changes",
+            "raise the schema version, and change no value",
             nothing,
         ),
         Migration::new(

@@ -17,10 +17,15 @@ const MIGRATIONS: &[Migration] = &[
     Migration::new(
         &["vsphere_folder"],
         0,
-        "make the managed object id the id",
+        "set id to the folder's managed object id",
         folder_id,
     ),
-    Migration::new(&["vsphere_license"], 0, "only the version changes", nothing),
+    Migration::new(
+        &["vsphere_license"],
+        0,
+        "raise the schema version, and change no value",
+        nothing,
+    ),
     Migration::new(
         MACHINE,
         0,

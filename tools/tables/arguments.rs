@@ -16,6 +16,8 @@ use crate::schema::{Field, Role};
 pub struct Behaviour {
     /// Whether a stored value stays though the schema does not say so.
     pub is_kept: bool,
+    /// Whether a stored value goes though the schema says that it stays.
+    pub is_lost: bool,
     pub forces: bool,
     pub conflicts: BTreeSet<String>,
 }
@@ -99,7 +101,7 @@ pub fn description(field: &Field, default: Option<&Value>, behaviour: &Behaviour
         Role::Required => "required",
         Role::Computed => "read-only",
         Role::Optional | Role::Either if behaviour.is_kept => "kept",
-        Role::Either if default.is_none() => "kept",
+        Role::Either if default.is_none() && !behaviour.is_lost => "kept",
         Role::Optional | Role::Either => "optional",
     };
     let mut words = vec![when_unset.to_owned(), field.ty.to_string()];
@@ -168,6 +170,7 @@ fn try_out(today: &Stage, path: &Path, field: &Field, at_rest: &Values) -> Behav
             .and_then(|_| today.resource.effect(path, &others, &set))
     };
     Behaviour {
+        is_lost: today.loses_in_set(path),
         is_kept: effect == Some(Effect::None) && !is_in_every_trial(today, path),
         forces: effect
             .filter(|effect| *effect > Effect::None)

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::defaults;
 use super::invent::{self, Blocks, Filler};
-use super::release::{Release, Resource, Values, reviewed_values};
+use super::release::{Effect, Release, Resource, Values, reviewed_values};
 use super::validation;
 use crate::json::Value;
 use crate::path::AttributePath;
 use crate::provider::Provider;
 use crate::provider::reviewed::{Move, Reviewed};
-use crate::schema::{Field, Role, Schema};
+use crate::schema::{Field, Role, Schema, Type};
 
 pub type Path = AttributePath<'static>;
 
@@ -32,6 +32,23 @@ impl Stage<'_> {
 
     pub fn default(&self, path: &AttributePath) -> Option<&Value<'static>> {
         self.defaults.as_ref()?.get(&path.owned())
+    }
+
+    /// Whether a plan drops the stored value of an attribute that the provider may compute. It does
+    /// where the attribute is a part of a set's key, since the configured block then matches no stored one.
+    pub fn loses_in_set(&self, path: &AttributePath) -> bool {
+        let resource = &self.resource;
+        let is_in_set = resource.field(&path.parent()).is_some_and(|block| matches!(block.ty, Type::Set(_)));
+        let Some(field) = resource.field(path).filter(|field| field.role == Role::Either && field.ty.element().is_none()) else {
+            return false;
+        };
+        if !is_in_set || self.defaults.is_none() || self.default(path).is_some() {
+            return false;
+        }
+        let at_rest = self.at_rest();
+        let sample = invent::value(&field.ty, Filler::Words);
+        let changes = |value| resource.effect_of(path, value, &at_rest) > Some(Effect::None);
+        changes(&sample) && !changes(&Value::Null)
     }
 
     /// What an object that is left alone has stored.
