@@ -132,7 +132,7 @@ fn behaviours(history: &TypeHistory) -> BTreeMap<Path, Behaviour> {
     fields.retain(|path, field| field.role != Role::Computed && path.as_str() != "id");
     let at_rest = today.at_rest();
     for (path, field) in &fields {
-        behaviours.insert(path.clone(), try_out(today, path, field, &at_rest));
+        behaviours.insert(path.clone(), try_out(history, path, field, &at_rest));
     }
     for block in &history.blocks {
         let siblings: Vec<_> = fields
@@ -151,7 +151,8 @@ fn behaviours(history: &TypeHistory) -> BTreeMap<Path, Behaviour> {
     behaviours
 }
 
-fn try_out(today: &Stage, path: &Path, field: &Field, at_rest: &Values) -> Behaviour {
+fn try_out(history: &TypeHistory, path: &Path, field: &Field, at_rest: &Values) -> Behaviour {
+ let today = history.today();
     let default = today.default(path);
     let sample = invent::other_than(default.unwrap_or(&Value::Null), &field.ty);
     let is_unset_a_change = field.role == Role::Optional || default.is_some();
@@ -170,7 +171,7 @@ fn try_out(today: &Stage, path: &Path, field: &Field, at_rest: &Values) -> Behav
             .and_then(|_| today.resource.effect(path, &others, &set))
     };
     Behaviour {
-        is_lost: today.loses_in_set(path),
+        is_lost: history.is_lost_in_set(path),
         is_kept: effect == Some(Effect::None) && !is_in_every_trial(today, path),
         forces: effect
             .filter(|effect| *effect > Effect::None)

@@ -65,15 +65,9 @@ fn collect(trial: &Trial, block: &AttributePath, ty: &Type, found: &mut Values) 
 
 /// In a set, the old SDK plans every unset attribute as zero. A real default shows when it alone is missing.
 fn drop_zeros_of_sets(resource: &Resource, found: &mut Values) {
-    let is_in_set = |path: &AttributePath| {
-        let names: Vec<_> = path.names().collect();
-        let mut blocks = (1..names.len())
-            .filter_map(|depth| resource.field(&AttributePath::of_steps(&names[..depth])));
-        blocks.any(|block| matches!(block.ty, Type::Set(_)))
-    };
     let suspects = found
         .iter()
-        .filter(|(path, value)| value.is_zero() && is_in_set(path));
+        .filter(|(path, value)| value.is_zero() && resource.is_in_set(path));
     let suspects: Vec<_> = suspects.map(|(path, _)| path.clone()).collect();
     let empty = resource.empty_collections();
     for path in suspects {

@@ -10,7 +10,7 @@ use crate::json::Value;
 use crate::path::AttributePath;
 use crate::provider::Provider;
 use crate::provider::reviewed::{Move, Reviewed};
-use crate::schema::{Field, Role, Schema, Type};
+use crate::schema::{Field, Role, Schema};
 
 pub type Path = AttributePath<'static>;
 
@@ -36,19 +36,19 @@ impl Stage<'_> {
 
     /// Whether a plan drops the stored value of an attribute that the provider may compute. It does
     /// where the attribute is a part of a set's key, since the configured block then matches no stored one.
-    pub fn loses_in_set(&self, path: &AttributePath) -> bool {
+    fn loses_in_set(&self, path: &AttributePath) -> bool {
         let resource = &self.resource;
-        let is_in_set = resource.field(&path.parent()).is_some_and(|block| matches!(block.ty, Type::Set(_)));
         let Some(field) = resource.field(path).filter(|field| field.role == Role::Either && field.ty.element().is_none()) else {
             return false;
         };
-        if !is_in_set || self.defaults.is_none() || self.default(path).is_some() {
+        if !resource.is_in_set(path) || self.defaults.is_none() || self.default(path).is_some() {
             return false;
         }
         let at_rest = self.at_rest();
         let sample = invent::value(&field.ty, Filler::Words);
         let changes = |value| resource.effect_of(path, value, &at_rest) > Some(Effect::None);
-        changes(&sample) && !changes(&Value::Null)
+        let zero = invent::zero(&field.ty);
+ changes(&sample) && !changes(&zero)
     }
 
     /// What an object that is left alone has stored.
@@ -147,6 +147,11 @@ impl<'r> TypeHistory<'r> {
                 blocks.contains(path.parent().as_str()) && path.as_str() != "timeouts"
             })
             .collect()
+    }
+
+    /// Whether today's release drops a stored value in a set that the handover release kept or gave.
+    pub fn is_lost_in_set(&self, path: &AttributePath) -> bool {
+        self.handover.resource.field(path).is_some() && self.today().loses_in_set(path) && !self.handover.loses_in_set(path)
     }
 
     pub fn reviewed_values(&self, word: &str) -> Vec<(Path, Value<'static>)> {

@@ -44,6 +44,15 @@ pub fn value(ty: &Type, filler: Filler) -> Value<'static> {
     }
 }
 
+/// What the old SDK stores for a string, number or boolean that is not set.
+pub fn zero(ty: &Type) -> Value<'static> {
+    match ty {
+        Type::Number => Value::Number("0".into()),
+        Type::Bool => Value::Bool(false),
+        _ => Value::string(""),
+    }
+}
+
 /// A value of a type that is not this one.
 pub fn other_than(default: &Value, ty: &Type) -> Value<'static> {
     match default {

@@ -169,6 +169,13 @@ impl Resource<'_> {
         self.schema.body.field_at(path)
     }
 
+    /// Whether one of the blocks around a path is a set.
+    pub fn is_in_set(&self, path: &AttributePath) -> bool {
+        let names: Vec<_> = path.names().collect();
+        let mut blocks = (1..names.len()).filter_map(|depth| self.field(&AttributePath::of_steps(&names[..depth])));
+        blocks.any(|block| matches!(block.ty, Type::Set(_)))
+    }
+
     fn plan(&self, proposal: Proposal) -> Option<Planned> {
         self.release
             .call(|client| calls::plan(client, self.name, &self.schema.body, proposal))
@@ -222,10 +229,10 @@ impl Resource<'_> {
                         continue;
                     };
                     put(&mut prior, path, value.clone());
-                    // Terraform proposes the stored value only where the provider may choose one.
-                    if matches!(field.role, Role::Computed | Role::Either)
-                        && !set.contains_key(path)
-                    {
+                    // Terraform proposes the stored value only where the provider may choose one. In a set it
+                    // must first match the block, which any default or `""` of the old SDK prevents.
+                    let is_chosen = matches!(field.role, Role::Computed | Role::Either) && !set.contains_key(path);
+                    if is_chosen && !self.is_in_set(path) {
                         put(&mut proposed, path, value.clone());
                     }
                 }

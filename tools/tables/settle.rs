@@ -196,7 +196,7 @@ fn changed_defaults(history: &TypeHistory, fills: &mut Values) -> Vec<String> {
     let mut lines = Vec::new();
     for (path, field) in history.fields(today) {
         let default = today.default(&path);
-        let is_chosen = field.role == Role::Either && default.is_none() && !today.loses_in_set(&path);
+        let is_chosen = field.role == Role::Either && default.is_none() && !history.is_lost_in_set(&path);
         let is_kept = field.role == Role::Computed || is_chosen;
         if is_kept || field.block || STEERING.contains(&path.last()) {
             continue;
