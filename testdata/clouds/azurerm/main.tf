@@ -1,3 +1,9 @@
+terraform {
+  required_providers {
+    azurerm = { source = "hashicorp/azurerm" }
+  }
+}
+
 variable "token_url" {
   type = string
 }

@@ -1,3 +1,9 @@
+terraform {
+  required_providers {
+    google = { source = "hashicorp/google" }
+  }
+}
+
 provider "google" {
   access_token = "test"
   project      = "shop-prod"

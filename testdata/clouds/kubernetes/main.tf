@@ -1,3 +1,9 @@
+terraform {
+  required_providers {
+    kubernetes = { source = "hashicorp/kubernetes" }
+  }
+}
+
 provider "kubernetes" {
   host = "http://127.0.0.1:9"
 }
