@@ -8,6 +8,7 @@
 mod lock;
 mod retry;
 mod store;
+mod trust;
 mod write;
 
 use std::sync::OnceLock;
@@ -22,6 +23,7 @@ pub(super) use self::retry::{CONNECT_TIME, Failure, answer_time, causes, in_time
 pub(super) use self::store::{
     Store, backend_of, backup_labels, backup_of, read_backup, relative_to, workspaces_not_listed,
 };
+pub(super) use self::trust::{further_authorities, is_list_of_authorities};
 pub(super) use self::write::{Condition, Written, confirm_backup, confirm_state};
 use super::{BackendError, Result, Url};
 

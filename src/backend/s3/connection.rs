@@ -1,7 +1,5 @@
 //! The AWS clients that a backend's settings describe.
 
-use std::sync::LazyLock;
-
 use aws_config::retry::RetryConfig;
 use aws_config::timeout::TimeoutConfig;
 use aws_config::{Region, SdkConfig};
@@ -15,7 +13,9 @@ use aws_smithy_http_client::tls::{self, TlsContext, TrustStore};
 
 use super::credentials;
 use super::encryption::CustomerKey;
-use crate::backend::remote::{CONNECT_TIME, wait};
+use crate::backend::remote::{
+    CONNECT_TIME, Lazy, causes, further_authorities, is_list_of_authorities, wait,
+};
 use crate::backend::settings::variable;
 use crate::backend::{BackendError, Result, Settings};
 
@@ -118,35 +118,31 @@ fn uses_path_style(settings: &Settings, config: &SdkConfig) -> Result<bool> {
     Ok(config.endpoint_url().is_some() || s3_endpoint(settings).is_some())
 }
 
-/// Most backends of a fleet trust the system's certificates alone, and those share one client.
+/// Most backends of a fleet trust no authority of their own, and those share one client.
 fn https_client(settings: &Settings) -> Result<SharedHttpClient> {
-    static SHARED: LazyLock<SharedHttpClient> =
-        LazyLock::new(|| client_with(TlsContext::default()));
-    let Some(bundle) = settings.read_file("custom_ca_bundle", &["AWS_CA_BUNDLE"])? else {
-        return Ok(SHARED.clone());
-    };
-    let unusable = || {
-        BackendError::other(
+    static SHARED: Lazy<SharedHttpClient> = Lazy::new();
+    match settings.read_file("custom_ca_bundle", &["AWS_CA_BUNDLE"])? {
+        None => SHARED.get(|| client_trusting(Vec::new())).cloned(),
+        // The SDK panics on any other file.
+        Some(bundle) if is_list_of_authorities(&bundle) => client_trusting(bundle),
+        Some(_) => Err(BackendError::other(
             "the file that `custom_ca_bundle` or AWS_CA_BUNDLE names is no list of certificates \
              in PEM; correct it",
-        )
-    };
-    if !is_list_of_authorities(&bundle) {
-        return Err(unusable());
+        )),
     }
-    let trusted = TrustStore::default().with_pem_certificate(bundle);
-    let context = TlsContext::builder().with_trust_store(trusted).build();
-    Ok(client_with(context.map_err(|_| unusable())?))
 }
 
-/// The SDK panics on a bundle that is not.
-fn is_list_of_authorities(bundle: &[u8]) -> bool {
-    use rustls::pki_types::CertificateDer;
-    use rustls::pki_types::pem::PemObject;
-    let mut roots = rustls::RootCertStore::empty();
-    let are_all_valid = CertificateDer::pem_slice_iter(bundle)
-        .all(|parsed| parsed.is_ok_and(|certificate| roots.add(certificate).is_ok()));
-    are_all_valid && !roots.is_empty()
+fn client_trusting(bundle: Vec<u8>) -> Result<SharedHttpClient> {
+    let trusted = TrustStore::default()
+        .with_pem_certificate(further_authorities())
+        .with_pem_certificate(bundle);
+    match TlsContext::builder().with_trust_store(trusted).build() {
+        Ok(context) => Ok(client_with(context)),
+        Err(error) => Err(BackendError::Other(format!(
+            "TLS cannot be set up: {}",
+            causes(&error)
+        ))),
+    }
 }
 
 fn client_with(context: TlsContext) -> SharedHttpClient {

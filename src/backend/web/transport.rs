@@ -7,11 +7,13 @@ use bytes::Bytes;
 use reqwest::{Certificate, ClientBuilder, Identity};
 
 use super::Reply;
-use crate::backend::remote::{CONNECT_TIME, Failure, Lazy, answer_time, causes, in_time};
+use crate::backend::remote::{
+    CONNECT_TIME, Failure, Lazy, answer_time, causes, further_authorities, in_time,
+};
 use crate::backend::{BackendError, Result};
 use crate::limits::MAX_BYTES;
 
-/// What a backend's settings change about TLS. By default it trusts the system's certificates, or
+/// What a backend's settings change about TLS. By default it trusts the system's certificates, and
 /// those in `SSL_CERT_FILE`.
 #[derive(Default, PartialEq)]
 pub struct Tls {
@@ -90,27 +92,31 @@ impl Transport {
         let Clients { tls, usual, direct } = &*self.0;
         let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
         if host == "localhost" || address.is_ok_and(|address| address.is_loopback()) {
-            direct.get(|| build(tls, reqwest::Client::builder().no_proxy()))
+            direct.get(|| build(tls, || reqwest::Client::builder().no_proxy()))
         } else {
-            usual.get(|| build(tls, reqwest::Client::builder()))
+            usual.get(|| build(tls, reqwest::Client::builder))
         }
     }
 }
 
-fn build(tls: &Tls, builder: ClientBuilder) -> Result<reqwest::Client> {
+fn build(tls: &Tls, start: fn() -> ClientBuilder) -> Result<reqwest::Client> {
     // This fails only if the program has chosen a provider already, and then that one serves.
     #[allow(
         deprecated,
         reason = "the other provider is a large C library, and slow to build"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let builder = builder
-        .user_agent(concat!("statemig/", env!("CARGO_PKG_VERSION")))
-        .connect_timeout(CONNECT_TIME)
-        // A redirect can turn a write into a read that succeeds, or carry a token to another host.
-        .redirect(reqwest::redirect::Policy::none());
-    with_tls(tls, builder)
-        .and_then(ClientBuilder::build)
+    let finish = |builder: ClientBuilder| {
+        with_tls(tls, builder)?
+            .user_agent(concat!("statemig/", env!("CARGO_PKG_VERSION")))
+            .connect_timeout(CONNECT_TIME)
+            // A redirect can turn a write into a read that succeeds, or carry a token elsewhere.
+            .redirect(reqwest::redirect::Policy::none())
+            .build()
+    };
+    finish(start())
+        // A system with no certificates at all can still use plain HTTP.
+        .or_else(|_| finish(start().tls_certs_only([])))
         .map_err(|error| {
             BackendError::Other(format!(
                 "TLS cannot be set up ({}); check the backend's certificates, and SSL_CERT_FILE",
@@ -120,9 +126,10 @@ fn build(tls: &Tls, builder: ClientBuilder) -> Result<reqwest::Client> {
 }
 
 fn with_tls(tls: &Tls, mut builder: ClientBuilder) -> reqwest::Result<ClientBuilder> {
-    if let Some(authorities) = &tls.authorities {
-        builder = builder.tls_certs_only(Certificate::from_pem_bundle(authorities)?);
-    }
+    builder = match &tls.authorities {
+        Some(authorities) => builder.tls_certs_only(Certificate::from_pem_bundle(authorities)?),
+        None => builder.tls_certs_merge(Certificate::from_pem_bundle(further_authorities())?),
+    };
     if tls.certificate.is_some() || tls.key.is_some() {
         let certificate = tls.certificate.as_deref().unwrap_or_default();
         let key = tls.key.as_deref().unwrap_or_default();

@@ -215,7 +215,9 @@ class Contract:
             return forward(request)
 
         with self.hooked(write_first):
-            self.assertEqual(root.upgrade().exits(1).says("its write stands").statuses(), ["refused"])
+            run = root.upgrade().exits(1).says("its write stands")
+        self.assertEqual(run.statuses(), ["refused"])
+        self.assertIn("not-written", run.codes())
         self.assertEqual(root.stored(), theirs)
 
     def write_around_the_lock(self, root: Root, content: bytes) -> None:

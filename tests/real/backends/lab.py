@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import platform
+import ssl
 import subprocess
 import tempfile
 import unittest
@@ -12,8 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from emulators.backend import Backend, Era
-from emulators.front import Hook, Request, pass_on
-from emulators.loopback import REF, resolve_only, scratch
+from emulators.front import Front, Hook, Request, pass_on
+from emulators.loopback import REF, Authority, authority, resolve_only, scratch
 
 STATEMIG = os.environ["STATEMIG"]
 OLD_TERRAFORM = REF / "bin/terraform-0.11.14"
@@ -152,6 +153,23 @@ class BackendCase(unittest.TestCase):
             yield
         finally:
             self.backend.front.hook = pass_on
+
+    def tls_front(self, context: ssl.SSLContext) -> contextlib.AbstractContextManager[Front]:
+        """The emulator once more, at https://localhost:8443."""
+        return Front(("127.0.0.1", 8443), self.backend.front.responder, context).running()
+
+    def check_the_system_s_authorities_are_trusted_beside_ssl_cert_file(self, root: Root) -> None:
+        """The root module's server must have its certificate from `authority()`."""
+        other = Authority("other").file
+        system = Path(tempfile.mkdtemp(dir=scratch()))
+        root.upgrade("--check", SSL_CERT_FILE=str(other)).exits(1).says("certificate")
+        root.upgrade("--check", SSL_CERT_FILE=str(authority().file)).exits(2)
+        (system / "tests.pem").write_bytes(authority().file.read_bytes())
+        subprocess.run(["mount", "--bind", system, "/etc/ssl/certs"], check=True)
+        try:
+            root.upgrade("--check", SSL_CERT_FILE=str(other)).exits(2)
+        finally:
+            subprocess.run(["umount", "/etc/ssl/certs"], check=True)
 
     def requests_of(self, root: Root) -> list[Request]:
         return [request for request in self.backend.front.requests if root.is_concerned(request)]

@@ -2,12 +2,14 @@
 
 import json
 import re
+import ssl
 from pathlib import Path
 
 import contract
 import lab
 from emulators.front import Reply
 from emulators.http import Http
+from emulators.loopback import authority
 from lab import OLD, OLD_TERRAFORM, STATEMIG, TERRAFORM, Root, Run, is_new_state, plugins
 
 
@@ -59,6 +61,28 @@ class HttpBackend(contract.Contract, lab.BackendCase):
             run = root.statemig("upgrade", url, "--backend-config", "lock_address=", **no_variables)
             run.exits(status).hides(password)
             self.assertEqual(list(root.folder.glob(f"*{password}*")), [])
+
+    def tls_root(self, **settings: object) -> Root:
+        root = self.root(**settings)
+        root.settings["address"] = f"https://localhost:8443/{root.name}"
+        root.configure("new")
+        return root
+
+    def test_tls_trusts_what_terraform_trusts(self) -> None:
+        with self.tls_front(authority().server_context(["localhost"])):
+            self.check_the_system_s_authorities_are_trusted_beside_ssl_cert_file(self.tls_root())
+            self.tls_root(skip_cert_verification=True).upgrade().exits(0)
+        self.root().upgrade(SSL_CERT_FILE="/dev/null", SSL_CERT_DIR="/dev/null").exits(0)
+
+    def test_a_client_certificate_is_shown_to_a_server_that_asks(self) -> None:
+        context = authority().server_context(["localhost"])
+        context.verify_mode = ssl.CERT_REQUIRED
+        context.load_verify_locations(authority().file)
+        certificate, key = authority().client_identity()
+        trust = {"client_ca_certificate_pem": authority().file.read_text()}
+        with self.tls_front(context):
+            self.tls_root(client_certificate_pem=certificate, client_private_key_pem=key, **trust).upgrade().exits(0)
+            self.tls_root(client_private_key_pem=key, **trust).upgrade().exits(1).says("TLS cannot be set up")
 
     def test_a_redirected_write_is_not_taken_for_done(self) -> None:
         root = self.root()

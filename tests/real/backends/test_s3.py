@@ -8,6 +8,7 @@ import contract
 import lab
 from emulators.backend import BUCKET
 from emulators.front import Reply, Request
+from emulators.loopback import authority
 from emulators.s3 import S3, TABLE
 from lab import OLD, Root, is_new_state
 
@@ -153,6 +154,13 @@ class S3Backend(contract.Contract, contract.Searchable, lab.BackendCase):
         self.assertEqual(root.upgrade("--check").exits(2).statuses(), ["pending"] * 2)
         with self.hooked(lambda request, forward: Reply(403) if "prefix=spaces" in request.target else forward(request)):
             root.upgrade("--dry-run", "--fail-on", "warning").exits(2).says("any workspaces under")
+
+    def test_tls_trusts_what_terraform_trusts(self) -> None:
+        root = self.root(endpoints={"s3": "https://localhost:8443"})
+        with self.tls_front(authority().server_context(["localhost"])):
+            self.check_the_system_s_authorities_are_trusted_beside_ssl_cert_file(root)
+            root.upgrade("--check", AWS_CA_BUNDLE=str(authority().file)).exits(2)
+            root.upgrade("--check", AWS_CA_BUNDLE="main.tf").exits(1).says("no list of certificates")
 
     def test_a_missing_bucket_or_table_or_profile_is_an_error(self) -> None:
         self.root(bucket="missing").upgrade().exits(1).says("NoSuchBucket")

@@ -240,7 +240,7 @@ fn a_lock_that_is_not_released_is_an_error_with_its_cure() {
     for (denied, cure) in [
         (
             "DELETE /states/",
-            "terraform.tfstate.tflock was not removed",
+            "terraform.tfstate.tflock was not released",
         ),
         (".DeleteItem", "terraform force-unlock"),
     ] {

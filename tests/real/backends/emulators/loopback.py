@@ -58,12 +58,11 @@ def key_pem(key: rsa.RSAPrivateKey) -> bytes:
 class Authority:
     """A certificate authority for one run. Its key never leaves memory."""
 
-    NAME = "statemig test authority"
-
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
+        self.name = name
         self.key = new_key()
-        self.file = scratch() / "authority.pem"
-        self.file.write_bytes(self._sign(self.NAME, self.key, [x509.BasicConstraints(ca=True, path_length=0)]))
+        self.file = scratch() / f"{name}.pem"
+        self.file.write_bytes(self._sign(self.name, self.key, [x509.BasicConstraints(ca=True, path_length=0)]))
 
     def server_context(self, names: list[str]) -> ssl.SSLContext:
         key = new_key()
@@ -78,10 +77,16 @@ class Authority:
             context.load_cert_chain(chain.name)
         return context
 
+    def client_identity(self) -> tuple[str, str]:
+        """A certificate and its key, in PEM."""
+        key = new_key()
+        extensions = [x509.ExtendedKeyUsage([x509.ExtendedKeyUsageOID.CLIENT_AUTH])]
+        return self._sign("client", key, extensions).decode(), key_pem(key).decode()
+
     def _sign(self, subject: str, key: rsa.RSAPrivateKey, extensions: list[x509.ExtensionType]) -> bytes:
         now = datetime.datetime.now(datetime.timezone.utc)
         builder = x509.CertificateBuilder(
-            issuer_name=x509.Name.from_rfc4514_string(f"CN={self.NAME}"),
+            issuer_name=x509.Name.from_rfc4514_string(f"CN={self.name}"),
             subject_name=x509.Name.from_rfc4514_string(f"CN={subject}"),
             public_key=key.public_key(),
             serial_number=x509.random_serial_number(),
@@ -99,7 +104,7 @@ class Authority:
 
 @functools.cache
 def authority() -> Authority:
-    return Authority()
+    return Authority("tests")
 
 
 @contextlib.contextmanager
