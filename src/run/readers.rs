@@ -185,10 +185,16 @@ impl Reading {
 
     /// The settings are stored values, so a state that is not in the batch is not named.
     fn note(&self, source_path: Option<&str>) -> Finding {
-        let message = match source_path {
+        let mut message = match source_path {
             Some(path) => format!("it reads the outputs of {path}"),
             None => "it reads the outputs of a state that is not in this run".to_owned(),
         };
+        if let Some(outputs) = self.outputs_that_change() {
+            message.push_str(&format!(
+                ". Once today's Terraform has applied that, booleans and numbers among them \
+                 ({outputs}) are no longer text, so check what this configuration compares them with"
+            ));
+        }
         let mut finding = Finding::new(Code::ReadsState, message);
         finding.address.clone_from(&self.address);
         finding

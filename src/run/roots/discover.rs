@@ -3,15 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::Root;
 use super::saved::DATA_FOLDER;
 use crate::backend::{Settings, TERRAGRUNT_CACHE};
 use crate::config::declared_backend;
 use crate::parallel;
-
-const TERRAGRUNT_FILE: &str = "terragrunt.hcl";
+use crate::state::text_of;
 
 /// What a walk has come upon.
 #[derive(Default)]
@@ -37,7 +36,7 @@ pub(in crate::run) fn roots_under(top: &Path, overrides: &Settings) -> Discovere
         }
         if name == DATA_FOLDER || name.ends_with(".tf") || name.ends_with(".tf.json") {
             candidates.insert(folder.to_owned());
-        } else if name == TERRAGRUNT_FILE && cache_of(folder).is_none() {
+        } else if is_terragrunt_file(&entry) && cache_of(folder).is_none() {
             terragrunt_folders.insert(folder.to_owned());
         }
     }
@@ -49,6 +48,20 @@ pub(in crate::run) fn roots_under(top: &Path, overrides: &Settings) -> Discovere
         roots,
         terragrunt_units: terragrunt_folders.iter().filter(is_unit).cloned().collect(),
     }
+}
+
+/// For Terraform 0.11, Terragrunt kept its settings in a variable of `terraform.tfvars`.
+fn is_terragrunt_file(entry: &DirEntry) -> bool {
+    if entry.file_name() != "terraform.tfvars" || !entry.file_type().is_file() {
+        return entry.file_name() == "terragrunt.hcl";
+    }
+    // Its value is in a dialect that does not always parse, so the start of the line must do.
+    let bytes = std::fs::read(entry.path()).unwrap_or_default();
+    let text = text_of(&bytes).unwrap_or_default();
+    let mut rests = text
+        .lines()
+        .filter_map(|line| line.strip_prefix("terragrunt"));
+    rests.any(|rest| rest.trim_start().starts_with(['=', '{']))
 }
 
 fn read_roots(folders: BTreeSet<PathBuf>, top: &Path, overrides: &Settings) -> Vec<Root> {

@@ -66,6 +66,7 @@ impl Batch {
             unmatched.strike_matched(&file.report);
         }
         unmatched.check(self)?;
+        unmatched.note_in(&mut report.files);
         report.patch = upgrader.into_patch(&mut report.files);
         Ok(report)
     }

@@ -9,7 +9,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Upgrader;
 use crate::decisions::Rename;
-use crate::report::Report;
+use crate::diagnostics::Code;
+use crate::report::{FileReport, Finding, Report};
 use crate::run::{Batch, BatchError, FoundState, StateError};
 use crate::upgrade::Upgrade;
 
@@ -29,18 +30,17 @@ impl UnmatchedRenames {
         if !upgrader.is_one_of_several || upgrader.options.allow_unmatched_renames {
             return Self(Mutex::default());
         }
-        let renames = upgrader.options.renames.iter();
-        let required = renames.filter(|rename| !rename.is_optional());
-        Self(Mutex::new(required.cloned().collect()))
+        Self(Mutex::new(upgrader.options.renames.clone()))
     }
 
-    fn is_empty(&self) -> bool {
-        lock(&self.0).is_empty()
+    /// Whether each has matched that must.
+    fn are_settled(&self) -> bool {
+        lock(&self.0).iter().all(Rename::is_optional)
     }
 
     pub fn strike_matched(&self, report: &Report) {
         let was_read = report.format.is_some();
-        if !was_read || self.is_empty() {
+        if !was_read || lock(&self.0).is_empty() {
             return;
         }
         let unmatched_here = report.unmatched_renames.iter().map(Rename::to_string);
@@ -53,9 +53,22 @@ impl UnmatchedRenames {
         if batch.cancel.is_cancelled() {
             return Ok(());
         }
-        match lock(&self.0).first() {
+        match lock(&self.0).iter().find(|rename| !rename.is_optional()) {
             Some(rename) => Err(BatchError::UnmatchedRename(Box::new(rename.clone()))),
             None => Ok(()),
+        }
+    }
+
+    /// Gives the first state that was read a note for each optional rename that matched in none.
+    pub fn note_in(&self, files: &mut [FileReport]) {
+        let Some(file) = files.iter_mut().find(|file| file.report.format.is_some()) else {
+            return;
+        };
+        for rename in lock(&self.0).iter() {
+            let message = format!("--rename {rename} matches nothing in any state that was read");
+            file.report
+                .findings
+                .push(Finding::new(Code::FlagUnmatched, message));
         }
     }
 }
@@ -90,12 +103,12 @@ impl Rehearsals {
         upgrader: &Upgrader,
         unmatched: &UnmatchedRenames,
     ) -> Self {
-        if unmatched.is_empty() {
+        if unmatched.are_settled() {
             return Self::default();
         }
         let rehearsed_bytes = AtomicUsize::new(0);
         let kept = batch.each(states, |_, state| {
-            if unmatched.is_empty() || batch.cancel.is_cancelled() {
+            if unmatched.are_settled() || batch.cancel.is_cancelled() {
                 return None;
             }
             let result = Rehearsal::of(upgrader, state);

@@ -66,10 +66,11 @@ fn a_boolean_or_a_number_is_a_warning_while_its_reader_is_old() {
     assert_one(&run, "reader-at-risk", &words);
     assert!(!findings(&run, "reader-at-risk")[0].contains("8675309"));
     // The settings of a state that is not in the run are stored values like any other.
-    assert!(findings(&run, "reads-state")[0].ends_with("a state that is not in this run"));
+    assert!(findings(&run, "reads-state")[0].contains("a state that is not in this run"));
 
     let run = folder.statemig("upgrade net web --format json").exits(0);
     assert_eq!(findings(&run, "reader-at-risk"), [""; 0]);
+    assert!(findings(&run, "reads-state")[1].contains("(enabled, sizes)"));
 }
 
 #[test]

@@ -231,6 +231,7 @@ fn a_root_that_cannot_be_reached_says_why_even_with_remote() {
             "is damaged",
         ),
         ("terragrunt.hcl", "", "terragrunt init"),
+        ("terraform.tfvars", "terragrunt = {\n}", "terragrunt init"),
     ] {
         let folder = Folder::new();
         folder.write(&format!("a/{file}"), content);
