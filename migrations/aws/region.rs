@@ -30,7 +30,13 @@ const NEIGHBOURS: [&str; 7] = [
 ];
 
 /// Types whose lists of security groups and subnets name only those of their own region.
-const GROUP_MEMBERS: [&str; 5] = ["aws_alb", "aws_db_instance", "aws_elb", "aws_instance", "aws_lb"];
+const GROUP_MEMBERS: [&str; 5] = [
+    "aws_alb",
+    "aws_db_instance",
+    "aws_elb",
+    "aws_instance",
+    "aws_lb",
+];
 
 /// Attributes whose value is a host name, or a URL, with the region in it.
 const HOSTS: [&str; 8] = [
@@ -92,20 +98,27 @@ fn find(object: &Settling) -> Option<(String, &'static str)> {
 
 fn of_neighbours(object: &Settling) -> Option<String> {
     let own_id = object.text("id");
-    let is_neighbour_itself = ["vpc-", "subnet-", "sg-", "rtb-"].iter().any(|prefix| own_id.starts_with(prefix));
+    let is_neighbour_itself = ["vpc-", "subnet-", "sg-", "rtb-"]
+        .iter()
+        .any(|prefix| own_id.starts_with(prefix));
     let mut ids: Vec<_> = NEIGHBOURS.iter().map(|name| object.text(name)).collect();
     if is_neighbour_itself {
         ids.push(own_id);
     }
     ids.retain(|id| !id.is_empty());
 
-    let region_of = |id: &str| object.index.unanimous(Question::Named("aws neighbour"), id, neighbour_evidence);
+    let region_of = |id: &str| {
+        object
+            .index
+            .unanimous(Question::Named("aws neighbour"), id, neighbour_evidence)
+    };
     // Old route tables and security groups show no region themselves, but they name their VPC.
     let region_of_vpc = |id: &str| {
         let vpc = |resource_type| object.index.find(resource_type, "id", id, "vpc_id");
         region_of(&vpc("aws_route_table").or_else(|| vpc("aws_security_group"))?)
     };
-    ids.iter().find_map(|id| region_of(id).or_else(|| region_of_vpc(id)))
+    ids.iter()
+        .find_map(|id| region_of(id).or_else(|| region_of_vpc(id)))
 }
 
 /// An object that shows its region shows that of everything that it names too.

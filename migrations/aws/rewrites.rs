@@ -12,7 +12,11 @@ pub(super) const REWRITES: &[Rewrite] = &[
         "turn field and values of each condition into a host_header or path_pattern block",
         rule_conditions,
     ),
-    Rewrite::new(&["aws_api_gateway_authorizer"], "change a stored time to live of 0 to 300 where the configuration sets none", authorizer_cache),
+    Rewrite::new(
+        &["aws_api_gateway_authorizer"],
+        "change a stored time to live of 0 to 300 where the configuration sets none",
+        authorizer_cache,
+    ),
     Rewrite::new(
         &[
             "aws_api_gateway_integration",

@@ -40,13 +40,21 @@ pub(super) const REWRITES: &[Rewrite] = &[
         "point out a node pool whose type was never stored",
         pool_type,
     ),
-    Rewrite::new(&["azurerm_kubernetes_cluster"], "warn about a client_secret that was never stored", client_secret),
+    Rewrite::new(
+        &["azurerm_kubernetes_cluster"],
+        "warn about a client_secret that was never stored",
+        client_secret,
+    ),
     Rewrite::new(
         &["azurerm_mssql_database"],
         "turn max_size_bytes into max_size_gb",
         database_size,
     ),
-    Rewrite::new(&["azurerm_public_ip"], "warn about a Basic address whose configuration spells location otherwise", basic_location),
+    Rewrite::new(
+        &["azurerm_public_ip"],
+        "warn about a Basic address whose configuration spells location otherwise",
+        basic_location,
+    ),
     Rewrite::new(
         &["azurerm_role_definition"],
         "set role_definition_resource_id from the id",
@@ -132,14 +140,25 @@ fn basic_location(address: &mut Settling) {
         return;
     }
     let stored = address.text("location").to_owned();
-    let is_other_spelling = |text: &str| text != stored && text.replace(' ', "").to_lowercase() == stored;
-    if configured.find_text("location", &is_other_spelling).is_none() {
+    let is_other_spelling =
+        |text: &str| text != stored && text.replace(' ', "").to_lowercase() == stored;
+    if configured
+        .find_text("location", &is_other_spelling)
+        .is_none()
+    {
         return;
     }
     let message = "today's provider refuses to plan a Basic address whose configuration spells the location otherwise \
                    than the state does. This line has the state's spelling";
-    let fix = Fix::SetArgument { path: "location".to_owned(), value: Value::string(stored) };
-    address.report(Diagnostic::new(Code::DefaultChanged, message).on("location").fix(fix));
+    let fix = Fix::SetArgument {
+        path: "location".to_owned(),
+        value: Value::string(stored),
+    };
+    address.report(
+        Diagnostic::new(Code::DefaultChanged, message)
+            .on("location")
+            .fix(fix),
+    );
 }
 
 /// `azurerm_sql_database` had `max_size_bytes = "2147483648"` where its successor has `max_size_gb = 2`.

@@ -16,15 +16,23 @@ fn working_folder(case: &str, release: &str) -> Folder {
     folder.write("main.tf", testdata(&format!("{case}/main.tf")));
     folder.mirror(&[release]);
     folder.init(TERRAFORM);
-    folder.write("terraform.tfstate", testdata(&format!("{case}/terraform.tfstate")));
+    folder.write(
+        "terraform.tfstate",
+        testdata(&format!("{case}/terraform.tfstate")),
+    );
     folder
 }
 
 /// Upgrades the state, and checks that this calls for no edit and plans no change.
 fn assert_plans_clean(folder: &Folder, flags: &str) {
-    folder.statemig("upgrade terraform.tfstate --patch edits.patch").exits(0);
+    folder
+        .statemig("upgrade terraform.tfstate --patch edits.patch")
+        .exits(0);
     let patch = String::from_utf8(folder.read("edits.patch")).unwrap();
-    let edits: Vec<_> = patch.lines().filter(|line| line.starts_with("+ ") || line.starts_with("- ")).collect();
+    let edits: Vec<_> = patch
+        .lines()
+        .filter(|line| line.starts_with("+ ") || line.starts_with("- "))
+        .collect();
     assert_eq!(edits, [""; 0]);
     assert_eq!(folder.changes(TERRAFORM, flags), [""; 0]);
 }
@@ -33,7 +41,8 @@ fn assert_plans_clean(folder: &Folder, flags: &str) {
 fn serve_azure_token() -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/token", listener.local_addr().unwrap());
-    let claims = BASE64_URL_SAFE_NO_PAD.encode(json!({"oid": "test", "tid": "test", "appid": "test"}).to_string());
+    let claims = BASE64_URL_SAFE_NO_PAD
+        .encode(json!({"oid": "test", "tid": "test", "appid": "test"}).to_string());
     let body = json!({"access_token": format!("e30.{claims}.test"), "token_type": "Bearer", "expires_in": "86400"}).to_string();
     let response = format!(
         "HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}",

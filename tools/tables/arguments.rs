@@ -152,7 +152,7 @@ fn behaviours(history: &TypeHistory) -> BTreeMap<Path, Behaviour> {
 }
 
 fn try_out(history: &TypeHistory, path: &Path, field: &Field, at_rest: &Values) -> Behaviour {
- let today = history.today();
+    let today = history.today();
     let default = today.default(path);
     let sample = invent::other_than(default.unwrap_or(&Value::Null), &field.ty);
     let is_unset_a_change = field.role == Role::Optional || default.is_some();

@@ -38,7 +38,10 @@ impl Stage<'_> {
     /// where the attribute is a part of a set's key, since the configured block then matches no stored one.
     fn loses_in_set(&self, path: &AttributePath) -> bool {
         let resource = &self.resource;
-        let Some(field) = resource.field(path).filter(|field| field.role == Role::Either && field.ty.element().is_none()) else {
+        let Some(field) = resource
+            .field(path)
+            .filter(|field| field.role == Role::Either && field.ty.element().is_none())
+        else {
             return false;
         };
         if !resource.is_in_set(path) || self.defaults.is_none() || self.default(path).is_some() {
@@ -48,7 +51,7 @@ impl Stage<'_> {
         let sample = invent::value(&field.ty, Filler::Words);
         let changes = |value| resource.effect_of(path, value, &at_rest) > Some(Effect::None);
         let zero = invent::zero(&field.ty);
- changes(&sample) && !changes(&zero)
+        changes(&sample) && !changes(&zero)
     }
 
     /// What an object that is left alone has stored.
@@ -151,7 +154,9 @@ impl<'r> TypeHistory<'r> {
 
     /// Whether today's release drops a stored value in a set that the handover release kept or gave.
     pub fn is_lost_in_set(&self, path: &AttributePath) -> bool {
-        self.handover.resource.field(path).is_some() && self.today().loses_in_set(path) && !self.handover.loses_in_set(path)
+        self.handover.resource.field(path).is_some()
+            && self.today().loses_in_set(path)
+            && !self.handover.loses_in_set(path)
     }
 
     pub fn reviewed_values(&self, word: &str) -> Vec<(Path, Value<'static>)> {

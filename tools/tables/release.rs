@@ -172,7 +172,8 @@ impl Resource<'_> {
     /// Whether one of the blocks around a path is a set.
     pub fn is_in_set(&self, path: &AttributePath) -> bool {
         let names: Vec<_> = path.names().collect();
-        let mut blocks = (1..names.len()).filter_map(|depth| self.field(&AttributePath::of_steps(&names[..depth])));
+        let mut blocks = (1..names.len())
+            .filter_map(|depth| self.field(&AttributePath::of_steps(&names[..depth])));
         blocks.any(|block| matches!(block.ty, Type::Set(_)))
     }
 
@@ -231,7 +232,8 @@ impl Resource<'_> {
                     put(&mut prior, path, value.clone());
                     // Terraform proposes the stored value only where the provider may choose one. In a set it
                     // must first match the block, which any default or `""` of the old SDK prevents.
-                    let is_chosen = matches!(field.role, Role::Computed | Role::Either) && !set.contains_key(path);
+                    let is_chosen = matches!(field.role, Role::Computed | Role::Either)
+                        && !set.contains_key(path);
                     if is_chosen && !self.is_in_set(path) {
                         put(&mut proposed, path, value.clone());
                     }

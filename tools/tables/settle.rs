@@ -196,7 +196,8 @@ fn changed_defaults(history: &TypeHistory, fills: &mut Values) -> Vec<String> {
     let mut lines = Vec::new();
     for (path, field) in history.fields(today) {
         let default = today.default(&path);
-        let is_chosen = field.role == Role::Either && default.is_none() && !history.is_lost_in_set(&path);
+        let is_chosen =
+            field.role == Role::Either && default.is_none() && !history.is_lost_in_set(&path);
         let is_kept = field.role == Role::Computed || is_chosen;
         if is_kept || field.block || STEERING.contains(&path.last()) {
             continue;
@@ -230,10 +231,9 @@ fn changed_defaults(history: &TypeHistory, fills: &mut Values) -> Vec<String> {
             );
         } else {
             for former in former_defaults(history, &path, fills.get(&path)) {
-                if !is_same(&former, default)
-                    && !(former.is_zero() && default.is_zero())
-                    && fits(&former, &field.ty)
-                {
+                let is_unchanged =
+                    is_same(&former, default) || former.is_zero() && default.is_zero();
+                if !is_unchanged && fits(&former, &field.ty) {
                     note(effect(&former), former.to_string());
                 }
             }

@@ -121,7 +121,7 @@ fn the_lines_of_an_argument_read_back_as_its_history() {
     );
     assert_eq!(history.in_release(4).unwrap().conflicts, ["ssl"]);
     assert!(history.in_release(4).unwrap().forces);
-    assert_eq!(history.removed_in(), Some(5));
+    assert!(history.in_release(5).is_none());
 }
 
 #[test]

@@ -1,0 +1,65 @@
+//! A fill-in describes the object as it was made, and hides no change.
+
+use statemig::Code;
+
+use super::*;
+
+#[test]
+fn a_gained_attribute_takes_its_first_default_and_a_later_one_is_announced() {
+    for (resource_type, version, name, first) in [
+        (
+            "azurerm_storage_account",
+            2,
+            "min_tls_version",
+            json!("TLS1_0"),
+        ),
+        (
+            "azurerm_servicebus_namespace",
+            1,
+            "minimum_tls_version",
+            json!("1.0"),
+        ),
+        ("aws_elb", 0, "cross_zone_load_balancing", json!(false)),
+        (
+            "google_compute_network",
+            0,
+            "auto_create_subnetworks",
+            json!(false),
+        ),
+    ] {
+        let address = format!("{resource_type}.x");
+        let result = upgrade(&state_with(resource_type, version, json!({})), "");
+        assert_eq!(result.attributes(&address)[name], first, "{address}");
+        assert!(
+            result
+                .places(Code::DefaultChanged)
+                .contains(&format!("{address} {name}")),
+            "{address}"
+        );
+    }
+}
+
+#[test]
+fn a_set_is_marked_sensitive_only_if_it_holds_the_block_of_a_secret() {
+    let marks = |stored: Json| {
+        let result = upgrade(&state_with("azurerm_virtual_machine", 0, stored), "");
+        result.instance("azurerm_virtual_machine.x")["sensitive_attributes"].to_string()
+    };
+    let mut stored = json!({"os_profile_windows_config.#": "1", "os_profile_windows_config.7.provision_vm_agent": "true"});
+    assert!(!marks(stored.clone()).contains("os_profile_windows_config"));
+    stored["os_profile_windows_config.7.additional_unattend_config.#"] = json!("1");
+    stored["os_profile_windows_config.7.additional_unattend_config.0.content"] = json!("<a/>");
+    assert!(marks(stored).contains("os_profile_windows_config"));
+}
+
+#[test]
+fn a_secret_that_was_never_stored_is_announced() {
+    let stored = json!({"service_principal.#": "1", "service_principal.7.client_id": "c", "service_principal.7.client_secret": ""});
+    let result = upgrade(&state_with("azurerm_kubernetes_cluster", 0, stored), "");
+    let place = "azurerm_kubernetes_cluster.x service_principal.0.client_secret";
+    assert!(
+        result
+            .places(Code::ValueMissing)
+            .contains(&place.to_owned())
+    );
+}
