@@ -76,17 +76,10 @@ fn find(object: &Settling) -> Option<(String, &'static str)> {
             "taken from the object's own ARN, zone or host name",
         ));
     }
-    let of_provider = || {
-        object.index.unanimous(
-            Question::Named("aws provider"),
-            &object.object.provider.text,
-            provider_evidence,
-        )
-    };
     if let Some(region) = of_neighbours(object) {
         return Some((region, "taken from an object that it refers to"));
     }
-    if let Some(region) = of_provider() {
+    if let Some(region) = look_up(object, &object.object.provider.text) {
         return Some((
             region,
             "taken from other objects with the same provider configuration",
@@ -107,34 +100,59 @@ fn of_neighbours(object: &Settling) -> Option<String> {
     }
     ids.retain(|id| !id.is_empty());
 
-    let region_of = |id: &str| {
-        object
-            .index
-            .unanimous(Question::Named("aws neighbour"), id, neighbour_evidence)
-    };
     // Old route tables and security groups show no region themselves, but they name their VPC.
-    let region_of_vpc = |id: &str| {
-        let vpc = |resource_type| object.index.find(resource_type, "id", id, "vpc_id");
-        region_of(&vpc("aws_route_table").or_else(|| vpc("aws_security_group"))?)
-    };
+    let region_of_vpc = |id| look_up(object, &look_up(object, &vpc_key(id))?);
     ids.iter()
-        .find_map(|id| region_of(id).or_else(|| region_of_vpc(id)))
+        .find_map(|id| look_up(object, id).or_else(|| region_of_vpc(id)))
+}
+
+/// What the state shows for an id, a provider configuration's address, or a [`vpc_key`]. These share
+/// one index, since each pass over a large state is costly.
+fn look_up(object: &Settling, key: &str) -> Option<String> {
+    object
+        .index
+        .unanimous(Question::Named("aws regions"), key, evidence)
+}
+
+/// The key under which the index has the VPC of the object with this id.
+fn vpc_key(id: &str) -> String {
+    format!("vpc of {id}")
+}
+
+fn evidence(object: &Object, answers: &mut Answers) {
+    let resource_type = &*object.address.resource_type;
+    let top = |name| object.attributes.top(name);
+    if resource_type == "aws_s3_bucket" && is_region(top("region")) {
+        answers.emit(top("id"), top("region"));
+    }
+    if resource_type == "aws_availability_zones"
+        && let Some(region) = region_of_zone(top("names.0"))
+    {
+        answers.emit(&object.provider.text, region);
+    }
+    if !resource_type.starts_with("aws_") || is_global(resource_type) {
+        return;
+    }
+    let Some(region) = own_region(top) else {
+        if ["aws_route_table", "aws_security_group"].contains(&resource_type) {
+            answers.emit(&vpc_key(top("id")), top("vpc_id"));
+        }
+        return;
+    };
+    // A data source can be asked about another region than its provider's.
+    if object.address.mode == Mode::Managed {
+        answers.emit(&object.provider.text, region);
+    }
+    // The `vpc_id` of a peering connection can be the other side's.
+    if !resource_type.starts_with("aws_vpc_peering_connection") {
+        share_region(object, region, answers);
+    }
 }
 
 /// An object that shows its region shows that of everything that it names too.
-fn neighbour_evidence(object: &Object, answers: &mut Answers) {
-    let top = |name| object.attributes.top(name);
-    let region = match &*object.address.resource_type {
-        "aws_s3_bucket" => Some(top("region")).filter(|region| is_region(region)),
-        // Its `vpc_id` can be the other side's.
-        "aws_vpc_peering_connection" | "aws_vpc_peering_connection_accepter" => None,
-        other if other.starts_with("aws_") && !is_global(other) => own_region(top),
-        _ => None,
-    };
-    let Some(region) = region else { return };
-    answers.emit(top("id"), region);
-    for name in ["vpc_id", "subnet_id"] {
-        answers.emit(top(name), region);
+fn share_region(object: &Object, region: &str, answers: &mut Answers) {
+    for name in ["id", "vpc_id", "subnet_id"] {
+        answers.emit(object.attributes.top(name), region);
     }
     if GROUP_MEMBERS.contains(&&*object.address.resource_type) {
         object.attributes.each_value(&mut |text| {
@@ -142,23 +160,6 @@ fn neighbour_evidence(object: &Object, answers: &mut Answers) {
                 answers.emit(text, region);
             }
         });
-    }
-}
-
-/// The region that an object shows its provider configuration to have.
-fn provider_evidence(object: &Object, answers: &mut Answers) {
-    let resource_type = &*object.address.resource_type;
-    let top = |name| object.attributes.top(name);
-    let region = match object.address.mode {
-        _ if !resource_type.starts_with("aws_") => None,
-        Mode::Data if resource_type == "aws_availability_zones" => region_of_zone(top("names.0")),
-        // A data source can be asked about another region, and so can the global services.
-        Mode::Data => None,
-        Mode::Managed if is_global(resource_type) => None,
-        Mode::Managed => own_region(top),
-    };
-    if let Some(region) = region {
-        answers.emit(&object.provider.text, region);
     }
 }
 

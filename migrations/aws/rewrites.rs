@@ -53,6 +53,11 @@ pub(super) const REWRITES: &[Rewrite] = &[
         trail_id,
     ),
     Rewrite::new(
+        &["aws_cloudwatch_log_metric_filter"],
+        "empty a stored default_value of 0 where the configuration sets none",
+        metric_default,
+    ),
+    Rewrite::new(
         &["aws_db_instance"],
         "copy the id to resource_id, from which 5.0 takes it",
         database_id,
@@ -229,6 +234,14 @@ fn flow_log(log: &mut Settling) {
     let is_built = log.release.reaches(6) && !log.text("log_destination").is_empty();
     if *log.version == 0 && (log.get("log_group_name").is_null() || is_built) {
         log.replace("log_group_name", Value::string(""), Exposure::Constant);
+    }
+}
+
+/// Releases before 1.44 stored 0 where none was set. To set 0 in the configuration would add data points to the metric.
+fn metric_default(filter: &mut Settling) {
+    const PATH: &str = "metric_transformation.0.default_value";
+    if filter.text(PATH) == "0" && filter.is_omitted("metric_transformation.default_value") {
+        filter.replace(PATH, Value::string(""), Exposure::Constant);
     }
 }
 

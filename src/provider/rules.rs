@@ -195,8 +195,9 @@ impl BlockRules {
     pub fn at<'r>(&'r self, path: &'r AttributePath) -> impl Iterator<Item = &'r SettleRule> {
         let block = path.parent().names().try_fold(self, Self::block);
         let rules = block.into_iter().flat_map(|block| &block.attributes);
+        let last = path.last();
         rules
-            .filter(|(name, _)| *name == path.last())
+            .filter(move |(name, _)| *name == last)
             .map(|(_, rule)| rule)
     }
 

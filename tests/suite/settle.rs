@@ -233,14 +233,11 @@ fn what_an_earlier_release_would_refuse_waits_with_a_finding() {
 
 #[test]
 fn a_type_that_is_gone_gets_the_blocks_to_write() {
-    let result = upgrade(
-        &legacy(json!({"azurerm_iot_dps.x.1": entry(0, json!({"id": "1"}))})),
-        "",
-    );
-    let lines = &result.findings(Code::TypeGone)[0].configuration();
+    let state = legacy(json!({"azurerm_mysql_server.x.1": entry(0, json!({"id": "1"}))}));
+    let lines = upgrade(&state, "").findings(Code::TypeGone)[0].configuration();
+    assert!(lines.contains("from = azurerm_mysql_server.x\n"), "{lines}");
     assert!(
-        lines.contains("from = azurerm_iot_dps.x\n")
-            && lines.contains("to = azurerm_iothub_dps.x[1]\n"),
+        lines.contains("to = azurerm_mysql_flexible_server.x[1]\n"),
         "{lines}"
     );
 }

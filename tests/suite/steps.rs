@@ -308,7 +308,7 @@ fn a_deferred_object_stays_flat_at_the_version_reached() {
     assert!(
         result.findings(Code::Deferred)[0]
             .message
-            .starts_with("step 3 -> 4 reads the disks from the API")
+            .contains("version 3 to 4 reads the disks from the API")
     );
     assert_eq!(upgrade(&result.bytes, "").report.status, Status::Current);
 
@@ -357,7 +357,7 @@ fn the_steps_of_a_type_are_listed() {
     Folder::new()
         .statemig("migrations aws_instance")
         .exits(0)
-        .says("aws_instance 0 -> 1 split block_device by kind");
+        .says("aws_instance 0 -> 1 split block_device into");
     Folder::new().statemig("migrations aws_nothing").exits(1);
 }
 
@@ -394,11 +394,11 @@ fn types_that_never_had_version_0_only_change_their_number() {
 #[test]
 fn steps_that_only_an_api_can_run_are_deferred() {
     for (resource_type, words) in [
-        ("github_branch_protection", "the next plan runs the step"),
+        ("github_branch_protection", "runs the step in the next plan"),
         ("grafana_dashboard", "import it again"),
         ("grafana_data_source", "import it again"),
-        ("heroku_addon", "the next plan runs the step"),
-        ("heroku_addon_attachment", "the next plan runs the step"),
+        ("heroku_addon", "runs the step in the next plan"),
+        ("heroku_addon_attachment", "runs the step in the next plan"),
     ] {
         let result = one(resource_type, 0, json!({"id": "7"}));
         let instance = result.instance(&format!("{resource_type}.x"));

@@ -63,6 +63,23 @@ fn an_authorizer_s_cache_of_0_stays_if_the_configuration_sets_it() {
 }
 
 #[test]
+fn a_metric_s_default_of_0_stays_if_the_configuration_sets_it() {
+    let stored =
+        json!({"metric_transformation.#": "1", "metric_transformation.0.default_value": "0"});
+    let state = state_with("aws_cloudwatch_log_metric_filter", 0, stored);
+    for (body, expected) in [("", ""), ("default_value = 0", "0")] {
+        let block = format!("metric_transformation {{\n{body}\n}}");
+        let main = format!("resource \"aws_cloudwatch_log_metric_filter\" \"x\" {{\n{block}\n}}\n");
+        let result = upgrade_for_today(&state, &main);
+        let filter = result.attributes("aws_cloudwatch_log_metric_filter.x");
+        assert_eq!(
+            filter["metric_transformation"][0]["default_value"],
+            expected
+        );
+    }
+}
+
+#[test]
 fn a_bound_of_minus_1_stays_where_aws_could_have_taken_it() {
     let bounds = |steps: &[[&str; 2]]| {
         const STEPS: &str = "step_scaling_policy_configuration.0.step_adjustment";
