@@ -171,6 +171,10 @@ impl<'p> Differences<'p> {
         Self { all, change }
     }
 
+    pub fn all(&self) -> &[Difference<'p>] {
+        &self.all
+    }
+
     /// What makes the plan do something. Nulls that become empty only ride along with a real
     /// change, and unknown values follow from the others.
     pub fn causes(&self) -> Vec<&Difference<'p>> {

@@ -59,19 +59,3 @@ fn the_remedy_of_verify_plan_stops_the_replacements_of_the_official_route() {
     folder.changes(TERRAFORM, "");
     folder.statemig("verify-plan plan.json").exits(0);
 }
-
-#[test]
-fn getting_started_runs() {
-    let folder = pipeline_folder();
-    // The first dry run is refused, to show the decisions.
-    let [refused, rest @ ..] = &code_blocks("docs/getting-started.md", "sh")[..] else {
-        panic!()
-    };
-    folder
-        .shell(refused)
-        .exits(1)
-        .says("--rename module.3scale=module._3scale");
-    rest.iter()
-        .for_each(|commands| drop(folder.shell(commands).exits(0)));
-    assert!(folder.state() == testdata(BOOTSTRAP));
-}

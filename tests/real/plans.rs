@@ -40,7 +40,8 @@ fn aws_webstack_plans_only_the_update_for_its_hashed_user_data() {
         );
         folder
             .statemig("verify-plan plan.json --state terraform.tfstate")
-            .exits(0);
+            .exits(2)
+            .says("stops and starts the machine; it differs in user_data");
     }
 }
 

@@ -86,6 +86,40 @@ fn an_update_that_restarts_a_machine_is_harmful() {
         .says("add user_data to ignore_changes");
 }
 
+/// This is what aws 6.46.0 plans where the state has the digest of the configuration's text.
+#[test]
+fn a_restart_that_shows_only_in_unknown_addresses_is_harmful_too() {
+    let verdict = |unknown: Json, expressions: Json| {
+        let digest = "8ba27a5c52aadda081f0346f31b2e3044f15894c";
+        let before = json!({"user_data": digest, "public_ip": "203.0.113.7", "key_name": "a"});
+        let mut after = before.clone();
+        after
+            .as_object_mut()
+            .unwrap()
+            .retain(|name, _| unknown.get(name).is_none());
+        let values = json!({"actions": ["update"], "before": before, "after": after, "after_unknown": unknown});
+        let mut document =
+            plan(json!([{"address": "aws_instance.x", "type": "aws_instance", "change": values}]));
+        document["configuration"] = json!({"root_module": {"resources": [{"address": "aws_instance.x", "expressions": expressions}]}});
+        Folder::with(document.to_string().as_bytes()).statemig("verify-plan terraform.tfstate")
+    };
+    verdict(
+        json!({"public_ip": true, "public_dns": true}),
+        json!({"user_data": {}}),
+    )
+    .exits(2)
+    .says(
+        "stops and starts the machine; it differs in user_data Unknown until the apply: public_ip",
+    )
+    .says("the state has only a digest of user_data");
+    verdict(
+        json!({"key_name": true}),
+        json!({"user_data": {}, "key_name": {}}),
+    )
+    .exits(0)
+    .says("key_name depends on another change");
+}
+
 fn verdict_on(name: &str, flags: &str) -> Run {
     let folder = Folder::with(&testdata("plans/keys.tfstate"));
     folder.write("plan.json", testdata(&format!("plans/{name}.json")));
