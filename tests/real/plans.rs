@@ -12,7 +12,6 @@ fn util_bootstrap_keeps_its_certificate_and_its_file() {
             .exits(0);
         let expected = [
             "delete+create null_resource.smoke_test",
-            "update tls_self_signed_cert.admin",
             "update output.priority",
         ];
         assert_eq!(folder.changes(engine, ""), expected, "{engine}");
@@ -24,7 +23,7 @@ fn util_bootstrap_keeps_its_certificate_and_its_file() {
 }
 
 #[test]
-fn aws_webstack_plans_only_the_update_for_its_hashed_user_data() {
+fn aws_webstack_plans_no_changes() {
     let moto = Moto::start();
     for (engine, state) in [
         (TERRAFORM, "terraform.tfstate"),
@@ -33,16 +32,27 @@ fn aws_webstack_plans_only_the_update_for_its_hashed_user_data() {
     ] {
         let folder = Folder::estate("aws-webstack", state);
         folder.statemig("upgrade terraform.tfstate").exits(0);
-        assert_eq!(
-            folder.changes(engine, &format!("-var mock_url={}", moto.url)),
-            ["update aws_instance.bastion"],
-            "{engine} {state}"
-        );
+        let changes = folder.changes(engine, &format!("-var mock_url={}", moto.url));
+        assert_eq!(changes, [""; 0], "{engine} {state}");
         folder
             .statemig("verify-plan plan.json --state terraform.tfstate")
-            .exits(2)
-            .says("stops and starts the machine; it differs in user_data");
+            .exits(0);
     }
+}
+
+#[test]
+fn a_digest_of_user_data_that_stays_fails_the_plan() {
+    let moto = Moto::start();
+    let folder = Folder::estate("aws-webstack", "terraform.tfstate");
+    folder
+        .statemig("upgrade terraform.tfstate --no-config")
+        .exits(0);
+    let changes = folder.changes(TERRAFORM, &format!("-var mock_url={}", moto.url));
+    assert_eq!(changes, ["update aws_instance.bastion"]);
+    folder
+        .statemig("verify-plan plan.json --state terraform.tfstate")
+        .exits(2)
+        .says("stops and starts the machine; it differs in user_data");
 }
 
 #[test]
