@@ -92,7 +92,7 @@ fn update(entry: &ResourceChange, context: &PlanContext) -> PlannedChange {
     let mut causes = differences.causes();
     let digest = unshown_digest(entry, &differences, expressions);
     if let Some(digest) = &digest {
-        causes.retain(|cause| !cause.is_unknown);
+        causes.retain(|cause| cause.is_real());
         causes.push(digest);
     }
     if causes.is_empty() {

@@ -26,6 +26,11 @@ enum Weight {
 }
 
 impl Difference<'_> {
+    /// Whether it is more than a null that becomes empty, or a value that becomes unknown.
+    pub fn is_real(&self) -> bool {
+        self.weight() == Weight::Real
+    }
+
     fn weight(&self) -> Weight {
         let has_null = self.before.is_null() || self.after.is_null();
         if self.is_unknown {

@@ -93,6 +93,9 @@ fn a_restart_that_shows_only_in_unknown_addresses_is_harmful_too() {
         let digest = "8ba27a5c52aadda081f0346f31b2e3044f15894c";
         let before = json!({"user_data": digest, "public_ip": "203.0.113.7", "key_name": "a"});
         let mut after = before.clone();
+        if unknown.get("public_ip").is_some() {
+            after["timeouts"] = json!({"create": null});
+        }
         after
             .as_object_mut()
             .unwrap()
