@@ -66,3 +66,47 @@ fn the_commands_of_the_reference_run() {
     assert!(folder.read("work/terraform.tfstate") == testdata(WEBSTACK));
     assert!(folder.read("upgraded/terraform.tfstate") == folder.read("work/upgraded.json"));
 }
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let mut pages = vec![root().join("README.md")];
+    for entry in std::fs::read_dir(root().join("docs")).unwrap() {
+        pages.push(entry.unwrap().path());
+    }
+    let mut checked = 0;
+    for page in pages {
+        let text = std::fs::read_to_string(&page).unwrap();
+        for after_opening in text.split("](").skip(1) {
+            let link = after_opening.split(')').next().unwrap();
+            if link.contains("://") {
+                continue;
+            }
+            let (name, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if name.is_empty() {
+                page.clone()
+            } else {
+                page.with_file_name(name)
+            };
+            assert!(target.exists(), "{page:?} links to {link}");
+            if !anchor.is_empty() {
+                let linked = std::fs::read_to_string(target).unwrap();
+                let mut headings = linked.lines().filter(|line| line.starts_with('#'));
+                assert!(
+                    headings.any(|heading| anchor_of(heading) == anchor),
+                    "{page:?} links to {link}"
+                );
+            }
+            checked += 1;
+        }
+    }
+    assert!(checked > 30);
+}
+
+fn anchor_of(heading: &str) -> String {
+    let mut anchor = heading
+        .trim_start_matches(['#', ' '])
+        .to_lowercase()
+        .replace(' ', "-");
+    anchor.retain(|char| char.is_alphanumeric() || "-_".contains(char));
+    anchor
+}

@@ -372,7 +372,16 @@ fn attribute_changed_shape() {
         result.attributes("aws_cloudfront_distribution.site")["active_trusted_signers"],
         json!({"enabled": "false", "items.#": "0"})
     );
-    assert_eq!(result.report.count(Severity::Warning), 0);
+    // The sample leaves out the blocks that a real distribution must have.
+    let missing = result.findings(Code::ValueMissing).len();
+    assert_eq!(result.report.count(Severity::Warning), missing);
+    let findings = &result.report.findings;
+    assert!(
+        findings
+            .iter()
+            .all(|finding| !finding.attribute.starts_with("active_trusted_signers")),
+        "{findings:?}"
+    );
 }
 
 #[test]

@@ -10,6 +10,32 @@ fn object(id: &str) -> Json {
 }
 
 #[test]
+fn every_code_is_named_in_a_test() {
+    let mut tests = String::new();
+    for entry in walkdir::WalkDir::new(root().join("tests")) {
+        let path = entry.unwrap().into_path();
+        if path
+            .extension()
+            .is_some_and(|extension| extension == "rs" || extension == "py")
+        {
+            tests += &std::fs::read_to_string(path).unwrap();
+        }
+    }
+    // As a variant, as the JSON form has it, or as the text form has it.
+    let is_named = |code: &&Code| {
+        let name = code.as_str();
+        let spellings = [
+            format!("Code::{code:?}"),
+            format!("\"{name}\""),
+            format!(": {name})"),
+        ];
+        spellings.iter().any(|spelling| tests.contains(spelling))
+    };
+    let unnamed: Vec<_> = Code::ALL.iter().filter(|code| !is_named(code)).collect();
+    assert!(unnamed.is_empty(), "no test names {unnamed:?}");
+}
+
+#[test]
 fn a_file_that_is_no_state_is_unreadable() {
     let report = Folder::with(b"{}")
         .statemig("upgrade terraform.tfstate --format json")
@@ -169,4 +195,13 @@ fn a_state_that_cannot_be_replaced_is_not_written() {
         "{findings:?}"
     );
     assert_eq!(folder.state(), testdata("example.tfstate"));
+}
+
+#[test]
+fn a_provider_that_we_know_only_in_an_old_release_is_pointed_out() {
+    let old = upgrade(&legacy(json!({"digitalocean_tag.x": object("a")})), "");
+    let message = &old.findings(Code::OldTables)[0].message;
+    assert!(message.contains("digitalocean/digitalocean"), "{message}");
+    let recent = upgrade(&legacy(json!({"null_resource.x": object("a")})), "");
+    assert_eq!(recent.findings(Code::OldTables).len(), 0);
 }
