@@ -1,19 +1,25 @@
 //! Generated text tables, searched in place so that a type costs nothing until a state uses it.
 //!
-//! A table is comment lines, then sections sorted by their first line. A section starts with a line
+//! A table is one or more comment lines, then sections sorted by their first line. A section starts with a line
 //! that is not indented, such as `resource aws_vpc 1`, and goes on for as long as lines are indented.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, PoisonError, RwLock};
+
+use memchr::memmem;
 
 use crate::state::Mode;
 
 /// A table whose sections parse to `T`, each at most once in a process.
 pub(crate) struct Table<T> {
     text: &'static str,
-    parsed: Mutex<BTreeMap<usize, Arc<T>>>,
+    /// By name, for each mode. A name that the table lacks is kept too, up to [`MOST_NAMES`].
+    known: [RwLock<BTreeMap<Box<str>, Option<Arc<T>>>>; 2],
 }
+
+/// More than any table has. The names come from states, which can have any number.
+const MOST_NAMES: usize = 4096;
 
 /// What a section holds.
 pub(crate) trait Section: Sized {
@@ -23,16 +29,14 @@ pub(crate) trait Section: Sized {
 
 /// The first line of a section.
 struct Heading {
-    keyword: &'static str,
     name: &'static str,
     rest: &'static str,
 }
 
 impl Heading {
     fn of(line: &'static str) -> Self {
-        let mut words = line.splitn(3, ' ');
+        let mut words = line.splitn(3, ' ').skip(1);
         Self {
-            keyword: words.next().unwrap_or_default(),
             name: words.next().unwrap_or_default(),
             rest: words.next().unwrap_or_default(),
         }
@@ -43,51 +47,65 @@ impl<T: Section> Table<T> {
     pub const fn new(text: &'static str) -> Self {
         Self {
             text,
-            parsed: Mutex::new(BTreeMap::new()),
+            known: [const { RwLock::new(BTreeMap::new()) }; 2],
         }
     }
 
     pub fn get(&self, mode: Mode, name: &str) -> Option<Arc<T>> {
-        let start = self.find(mode, name)?;
-        let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(section) = parsed.get(&start) {
-            return Some(section.clone());
+        let known = &self.known[mode as usize];
+        if let Some(section) = known
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(name)
+        {
+            return section.clone();
         }
-        let mut lines = self.text[start..].lines();
-        let heading = Heading::of(lines.next()?);
-        let body: Vec<_> = lines.take_while(|line| line.starts_with(' ')).collect();
-        let section = Arc::new(T::parse(heading.rest, &body)?);
-        parsed.insert(start, section.clone());
-        Some(section)
+        let section = self.parse(mode, name).map(Arc::new);
+        let mut known = known.write().unwrap_or_else(PoisonError::into_inner);
+        if section.is_some() || known.len() < MOST_NAMES {
+            known.insert(name.into(), section.clone());
+        }
+        section
     }
 
-    /// Where the section of a type starts, by binary search over the bytes.
-    fn find(&self, mode: Mode, name: &str) -> Option<usize> {
-        let keyword = match mode {
-            Mode::Data => "data",
-            Mode::Managed => "resource",
+    fn parse(&self, mode: Mode, name: &str) -> Option<T> {
+        let mut lines = self.find(mode, name)?.lines();
+        let heading = Heading::of(lines.next()?);
+        let body: Vec<_> = lines.take_while(|line| line.starts_with(' ')).collect();
+        T::parse(heading.rest, &body)
+    }
+
+    /// The text from the section of a type on, by binary search over the bytes.
+    fn find(&self, mode: Mode, name: &str) -> Option<&'static str> {
+        const RESOURCE: &str = "\nresource ";
+        let bytes = self.text.as_bytes();
+        let (opening, mut range) = match mode {
+            Mode::Data => (
+                "\ndata ",
+                0..memmem::find(bytes, RESOURCE.as_bytes()).unwrap_or(bytes.len()),
+            ),
+            Mode::Managed => (RESOURCE, 0..bytes.len()),
         };
-        let mut range = 0..self.text.len();
+        let finder = memmem::Finder::new(opening);
+        // The range holds the line break before the wanted section.
         while !range.is_empty() {
             let middle = range.start.midpoint(range.end);
-            let start = self.section_start(middle);
-            let heading = Heading::of(self.text[start..].lines().next()?);
-            match heading.keyword.cmp(keyword).then(heading.name.cmp(name)) {
-                Ordering::Less => range.start = middle + 1,
-                Ordering::Greater => range.end = start,
-                Ordering::Equal => return Some(start),
+            let end = bytes.len().min(range.end + opening.len() - 1);
+            let Some(line_break) = finder
+                .find(&bytes[middle..end])
+                .map(|offset| middle + offset)
+            else {
+                range.end = middle;
+                continue;
+            };
+            let section = &self.text[line_break + 1..];
+            match Heading::of(section.lines().next()?).name.cmp(name) {
+                Ordering::Less => range.start = line_break + 1,
+                Ordering::Greater => range.end = middle,
+                Ordering::Equal => return Some(section),
             }
         }
         None
-    }
-
-    /// The start of the section that holds this byte.
-    fn section_start(&self, at: usize) -> usize {
-        let bytes = self.text.as_bytes();
-        memchr::memrchr_iter(b'\n', &bytes[..at])
-            .map(|end| end + 1)
-            .find(|start| bytes[*start] != b' ')
-            .unwrap_or(0)
     }
 
     /// The mode and name of every section.
