@@ -1,6 +1,7 @@
 //! Answers that lie elsewhere in the same state.
 
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use sha1::{Digest, Sha1};
@@ -33,22 +34,39 @@ pub(crate) enum Question {
 
 /// What the objects say about each key. A key maps to `None` where they disagree.
 #[derive(Default)]
-pub(crate) struct Answers(foldhash::HashMap<String, Option<String>>);
+pub(crate) struct Answers {
+    by_key: foldhash::HashMap<Box<str>, Option<Arc<str>>>,
+    /// Most objects say what the one before them did, so they share its text.
+    latest: Option<Arc<str>>,
+}
 
 impl Answers {
     /// Notes what one object says about a key.
     pub fn emit(&mut self, key: &str, answer: &str) {
-        if !key.is_empty() && is_set(answer) {
-            self.enter(key, Some(answer));
+        if key.is_empty() || !is_set(answer) {
+            return;
+        }
+        match self.by_key.get_mut(key) {
+            Some(earlier) if earlier.as_deref() != Some(answer) => *earlier = None,
+            Some(_) => {}
+            None => {
+                if self.latest.as_deref() != Some(answer) {
+                    self.latest = Some(answer.into());
+                }
+                self.by_key.insert(key.into(), self.latest.clone());
+            }
         }
     }
 
-    fn enter(&mut self, key: &str, answer: Option<&str>) {
-        match self.0.get_mut(key) {
-            Some(earlier) if earlier.as_deref() != answer => *earlier = None,
-            Some(_) => {}
-            None => {
-                self.0.insert(key.to_owned(), answer.map(str::to_owned));
+    fn merge(&mut self, other: Self) {
+        self.by_key.reserve(other.by_key.len());
+        for (key, answer) in other.by_key {
+            match self.by_key.entry(key) {
+                Entry::Occupied(mut earlier) if *earlier.get() != answer => {
+                    drop(earlier.insert(None))
+                }
+                Entry::Occupied(_) => {}
+                Entry::Vacant(free) => drop(free.insert(answer)),
             }
         }
     }
@@ -106,7 +124,7 @@ impl<'s> StateIndex<'s> {
     ) -> Option<String> {
         let cell = self.cell(question);
         let answers = cell.get_or_init(|| self.ask_all(ask));
-        answers.0.get(key)?.clone()
+        answers.by_key.get(key)?.as_deref().map(str::to_owned)
     }
 
     fn cell(&self, question: Question) -> Arc<OnceLock<Answers>> {
@@ -147,8 +165,8 @@ impl<'s> StateIndex<'s> {
         });
         let mut of_shares = of_shares.into_iter();
         let mut all = of_shares.next().unwrap_or_default();
-        for (key, answer) in of_shares.flat_map(|answers| answers.0) {
-            all.enter(&key, answer.as_deref());
+        for answers in of_shares {
+            all.merge(answers);
         }
         all
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::{Module, texts};
 use crate::flatmap::{FlatMap, is_set};
-use crate::json::read::Str;
+use crate::json::read::{Members, Str, sort_members};
 use crate::json::record::record;
 use crate::json::{Text, Value};
 use crate::state::{Address, Attributes, Key, Mode, ModulePath, Object, ProviderConfig, ReadError};
@@ -28,7 +28,7 @@ record! {
     pub(in crate::state) struct StoredInstance<'a> {
         "id" => id: Str<'a>,
         "attributes" => attributes: FlatMap<'a>,
-        "meta" => meta: Value<'a>,
+        "meta" => meta: Members<'a, Value<'a>>,
         "tainted" => tainted: bool,
     }
 }
@@ -182,17 +182,19 @@ fn read_instance<'a>(
     Ok(())
 }
 
-fn read_meta<'a>(object: &mut Object<'a>, meta: Value<'a>) -> Result<(), &'static str> {
-    let position = meta.position("schema_version");
-    match meta {
-        Value::Object(fields) => object.meta = fields,
-        Value::Null => {}
-        _ => return Err("`meta` is not an object"),
-    }
-    let Ok(position) = position else {
+fn read_meta<'a>(
+    object: &mut Object<'a>,
+    Members(mut meta): Members<'a, Value<'a>>,
+) -> Result<(), String> {
+    sort_members(&mut meta)?;
+    let position = meta.iter().position(|(name, _)| name == "schema_version");
+    let version = position.map(|position| meta.remove(position));
+    // It stays for as long as the state does, so it gets a place of its exact size.
+    object.meta = meta.drain(..).collect();
+    let Some((_, version)) = version else {
         return Ok(());
     };
-    let (_, version) = object.meta.remove(position);
+
     if !version.is_blank() {
         let number = version.scalar().and_then(|text| text.parse().ok());
         object.schema_version = number.ok_or("`meta.schema_version` is not a whole number")?;
