@@ -39,6 +39,7 @@ pub mod backend;
 mod catalog;
 mod checks;
 mod config;
+mod content;
 mod decisions;
 mod diagnostics;
 mod flatmap;
@@ -69,6 +70,7 @@ mod upgrade;
 mod validate;
 
 pub use config::Configuration;
+pub use content::{Content, NewState};
 pub use decisions::{Forget, ProviderSource, Rename};
 pub use diagnostics::{Cause, Code, Fix, Position, Severity, Stage};
 pub use json::read::JsonError;
@@ -82,5 +84,5 @@ pub use report::{Detail, Finding, Report, Status};
 pub use state::{
     Address, AddressError, Key, Mode, ModulePath, ModuleStep, ReadError, Source, Target, identify,
 };
-pub use upgrade::{Format, NewState, Options, Upgrade, upgrade};
+pub use upgrade::{Format, Options, Upgrade, upgrade};
 pub use validate::validate;

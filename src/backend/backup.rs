@@ -1,5 +1,6 @@
 //! What every backend knows of a backup: its label, and the note that is kept with it.
 
+use crate::content::Content;
 use std::fmt;
 use std::time::SystemTime;
 
@@ -117,13 +118,13 @@ pub struct Backup {
     pub modified: Option<SystemTime>,
 }
 
-/// The length and CRC-32 of these parts, one after another. It shows a change by accident or in
+/// The length and CRC-32 of this content. It shows a change by accident or in
 /// use, and is no defence against forgery.
-pub fn checksum(parts: &[&[u8]]) -> String {
+pub fn checksum(content: &Content) -> String {
     let mut hasher = crc32fast::Hasher::new();
     let mut length = 0;
-    for part in parts {
-        hasher.update(part);
+    for part in content.parts() {
+        hasher.update(&part);
         length += part.len();
     }
     format!("{length}-{:08x}", hasher.finalize())

@@ -44,6 +44,7 @@ pub use url::{Url, hide_password};
 
 pub(crate) use stream::write_to_stream;
 
+use crate::content::Content;
 use crate::report::Finding;
 
 /// A remote state spends its time waiting, so more of them are worked on at a time than there are
@@ -123,16 +124,16 @@ pub trait LockedState: Send {
     /// Gives a new note and time to a backup that has these bytes already.
     fn renew_backup(&mut self, label: BackupLabel, bytes: &[u8], note: &BackupNote) -> Result<()>;
 
-    /// Replaces the state with these parts, one after another.
+    /// Replaces the state with this content.
     ///
     /// `Ok` means that the new state is stored. What goes wrong after that point is among the
     /// [`findings`](Self::findings).
-    fn replace(&mut self, parts: &[&[u8]]) -> Result<()>;
+    fn replace(&mut self, content: &Content) -> Result<()>;
 
     /// Replaces the state with the backup that has this label and these bytes. A backend that
     /// encodes its states puts back the very encoding.
     fn put_back(&mut self, _label: BackupLabel, bytes: &[u8]) -> Result<()> {
-        self.replace(&[bytes])
+        self.replace(&Content::from(bytes))
     }
 
     /// What the reader of a report should know of the read and the write, such as a healed digest.

@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 
 use super::error::cannot;
 use super::{BackendError, Location, Result, local};
+use crate::content::Content;
 use crate::limits::MAX_BYTES;
 
 /// One of the streams that this process prints to.
@@ -29,21 +30,21 @@ impl StandardStream {
 }
 
 /// Writes to a location that [is a stream](Location::is_stream).
-pub(crate) fn write_to_stream(stream: &Location, parts: &[&[u8]]) -> Result<()> {
+pub(crate) fn write_to_stream(stream: &Location, content: &Content) -> Result<()> {
     let written = match stream {
-        Location::Stream => write_parts(io::stdout().lock(), parts),
+        Location::Stream => write_content(io::stdout().lock(), content),
         Location::Path(path) => File::options()
             .write(true)
             .open(path)
-            .and_then(|device| write_parts(device, parts)),
+            .and_then(|device| write_content(device, content)),
         Location::Url(_) => Err(io::ErrorKind::Unsupported.into()),
     };
     written.map_err(cannot("write the new state"))
 }
 
-pub(super) fn write_parts(mut sink: impl Write, parts: &[&[u8]]) -> io::Result<()> {
-    for part in parts {
-        sink.write_all(part)?;
+pub(super) fn write_content(mut sink: impl Write, content: &Content) -> io::Result<()> {
+    for part in content.parts() {
+        sink.write_all(&part)?;
     }
     sink.flush()
 }

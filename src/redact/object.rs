@@ -177,17 +177,12 @@ impl<'r> ObjectRedactor<'r> {
     fn description(&self, edit: &Edit, stage: Stage) -> String {
         // Even its shape, or how it differs from another value, says something about a secret.
         if self.is_secret(edit) {
-            let what = if self.is_at_sensitive_path(edit) {
-                "attribute"
-            } else {
-                "value"
+            let words = match (&edit.before, &edit.after) {
+                (None, _) => "a sensitive value added",
+                (_, None) => "a sensitive value removed",
+                _ => "a sensitive value rewritten",
             };
-            let action = match (&edit.before, &edit.after) {
-                (None, _) => "added",
-                (_, None) => "removed",
-                _ => "rewritten",
-            };
-            return format!("a sensitive {what} {action}");
+            return words.to_owned();
         }
         match (&edit.before, &edit.after) {
             (Some(before), None) => describe::removal(before),

@@ -6,6 +6,7 @@ use super::{Batch, StateError};
 use crate::backend::{
     BackendError, BackupLabel, BackupNote, Location, LockedState, Place, ReplacedBy, checksum,
 };
+use crate::content::Content;
 use crate::diagnostics::Code;
 use crate::interrupt::uninterrupted;
 use crate::report::Finding;
@@ -80,15 +81,15 @@ impl Locked {
         self.bytes.as_deref()
     }
 
-    /// Keeps the state as a backup that is named for its `serial`, and replaces it with these
-    /// parts. Returns the backup, unless there was nothing to keep. It works once for each lock.
+    /// Keeps the state as a backup that is named for its `serial`, and replaces it with this
+    /// content. Returns the backup, unless there was nothing to keep. It works once for each lock.
     pub fn replace(
         &mut self,
-        parts: &[&[u8]],
+        content: &Content,
         serial: u64,
     ) -> Result<Option<Location>, StateError> {
-        self.write(ReplacedBy::Upgrade, parts, serial, |state| {
-            state.replace(parts)
+        self.write(ReplacedBy::Upgrade, content, serial, |state| {
+            state.replace(content)
         })
     }
 
@@ -110,15 +111,18 @@ impl Locked {
         bytes: &[u8],
         serial: u64,
     ) -> Result<Option<Location>, StateError> {
-        self.write(ReplacedBy::Restore, &[bytes], serial, |state| {
-            state.put_back(label, bytes)
-        })
+        self.write(
+            ReplacedBy::Restore,
+            &Content::from(bytes),
+            serial,
+            |state| state.put_back(label, bytes),
+        )
     }
 
     fn write(
         &mut self,
         replaced_by: ReplacedBy,
-        parts: &[&[u8]],
+        content: &Content,
         serial: u64,
         store: impl FnOnce(&mut dyn LockedState) -> Result<(), BackendError>,
     ) -> Result<Option<Location>, StateError> {
@@ -129,7 +133,7 @@ impl Locked {
         self.state.check_replaceable()?;
         uninterrupted(|| {
             self.batch.cancel.check()?;
-            let backup = self.keep_backup(replaced_by, serial, parts)?;
+            let backup = self.keep_backup(replaced_by, serial, content)?;
             store(&mut *self.state)?;
             self.is_replaced = true;
             if let Some(observer) = &self.batch.observer {
@@ -145,14 +149,14 @@ impl Locked {
         &mut self,
         replaced_by: ReplacedBy,
         serial: u64,
-        successor: &[&[u8]],
+        successor: &Content,
     ) -> Result<Option<Location>, BackendError> {
         let bytes = self.bytes.as_deref().unwrap_or_default();
         if bytes.is_empty() {
             return Ok(None);
         }
         let note = BackupNote {
-            checksum: Some(checksum(&[bytes])),
+            checksum: Some(checksum(&Content::from(bytes))),
             successor: Some(checksum(successor)),
         };
         let Place { location, backend } = &self.place;

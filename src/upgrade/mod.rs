@@ -21,6 +21,7 @@ pub use options::{Format, Options};
 use self::configure::{RedactedWish, Setup};
 use self::pipeline::InstanceResult;
 use crate::catalog::Catalog;
+use crate::content::{Content, NewState, Part};
 use crate::diagnostics::{Code, Diagnostic, Severity, StateChange, StateLog};
 use crate::parallel;
 use crate::patch::Edits;
@@ -38,33 +39,6 @@ pub struct Upgrade {
     pub report: Report,
     /// What its configuration needs, for a [`Patch`](crate::Patch).
     pub edits: Edits,
-}
-
-/// The bytes of a state, in the parts that threads wrote them in.
-#[derive(Clone, Default)]
-pub struct NewState(Vec<String>);
-
-impl NewState {
-    /// The parts, in order. Writing them one by one saves a copy of the whole.
-    pub fn parts(&self) -> Vec<&[u8]> {
-        self.0.iter().map(String::as_bytes).collect()
-    }
-
-    /// The whole file.
-    pub fn to_vec(&self) -> Vec<u8> {
-        self.parts().concat()
-    }
-}
-
-/// Gives only the size, because a state holds secrets.
-impl std::fmt::Debug for NewState {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(
-            out,
-            "NewState({} bytes)",
-            self.0.iter().map(String::len).sum::<usize>()
-        )
-    }
 }
 
 /// Upgrades the bytes of a state. It touches no file and no network.
@@ -97,13 +71,13 @@ pub fn upgrade(bytes: &[u8], options: &Options) -> Result<Upgrade, ReadError> {
             .log
             .report(Diagnostic::new(Code::Encoding, message));
         progress.log.record(StateChange::Encoding);
-        parts = vec![text.to_string()];
+        parts = vec![text.to_string().into()];
     }
     let mut edits = std::mem::take(&mut progress.edits);
     let report = progress.into_report();
     edits.is_refused = report.status == Status::Refused;
     parallel::discard(state.objects);
-    let state = (report.status == Status::Pending).then_some(NewState(parts));
+    let state = (report.status == Status::Pending).then_some(Content(parts));
     Ok(Upgrade {
         state,
         report,
@@ -200,14 +174,14 @@ impl Progress {
 
 /// Makes the state the next in its lineage. One that has none gets a lineage from its content, as
 /// we would write it, so that the input's encoding and layout make no difference.
-fn bump_serial(state: &mut State, write_start: fn(&State) -> String, rest: &[String]) {
+fn bump_serial(state: &mut State, write_start: fn(&State) -> String, rest: &[Part]) {
     state.serial += 1;
     if !state.lineage.is_empty() {
         return;
     }
     let mut hasher = Sha1::new_with_prefix(write_start(state));
     for part in rest {
-        hasher.update(part);
+        hasher.update(part.bytes());
     }
     let digest = hasher.finalize();
     let lineage = uuid::Builder::from_sha1_bytes(std::array::from_fn(|at| digest[at])).into_uuid();

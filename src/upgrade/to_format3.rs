@@ -5,6 +5,7 @@ use super::pipeline::{InstanceResult, upgrade_instance};
 use super::{Options, Progress, address, bump_serial};
 use crate::catalog::{Catalog, ResourceTypeInfo};
 use crate::checks::collisions;
+use crate::content::Part;
 use crate::diagnostics::StateChange;
 use crate::flatmap::FlatMap;
 use crate::parallel;
@@ -15,7 +16,11 @@ use crate::state::{Attributes, Object, State, format3, packed_list};
 const LAST_READER: &str = "0.11.14";
 
 /// The new file. It counts only if the log has a change.
-pub(super) fn run(state: &mut State, options: &Options, progress: &mut Progress) -> Vec<String> {
+pub(super) fn run(
+    state: &mut State,
+    options: &Options,
+    progress: &mut Progress,
+) -> Vec<Part<'static>> {
     progress.report.to_format = 3;
     if state.format < 3 {
         progress.log.record(StateChange::Format);
@@ -68,7 +73,7 @@ pub(super) fn run(state: &mut State, options: &Options, progress: &mut Progress)
         }
     }
     bump_serial(state, format3::write, &[]);
-    vec![format3::write(state)]
+    vec![format3::write(state).into()]
 }
 
 struct Migrated {

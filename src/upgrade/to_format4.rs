@@ -8,6 +8,7 @@ use super::pipeline::{InstanceResult, inspect_instance, upgrade_instance};
 use super::stages::{leftovers, outdated, outputs};
 use super::{Options, Progress, address, bump_serial};
 use crate::catalog::{Additions, Catalog};
+use crate::content::Part;
 use crate::diagnostics::StateChange;
 use crate::json::Value;
 use crate::parallel;
@@ -20,7 +21,11 @@ use crate::state::{Address, Object, State};
 const OLDEST_READER: semver::Version = semver::Version::new(0, 13, 0);
 
 /// The parts of the new file. They count only if the log has a change.
-pub(super) fn run(state: &mut State, options: &Options, progress: &mut Progress) -> Vec<String> {
+pub(super) fn run(
+    state: &mut State,
+    options: &Options,
+    progress: &mut Progress,
+) -> Vec<Part<'static>> {
     let was_current = state.is_current();
     if state.format < 4 {
         progress.log.record(StateChange::Format);
@@ -65,7 +70,7 @@ pub(super) fn run(state: &mut State, options: &Options, progress: &mut Progress)
         parts.push(run.text);
         progress.add(run.results);
     }
-    parts.push(format4::tail(state));
+    parts.push(format4::tail(state).into());
     outdated::report(&catalog, &mut progress.log);
     if let Some(setup) = setup {
         progress.conclude(setup, objects, &catalog);
@@ -76,7 +81,7 @@ pub(super) fn run(state: &mut State, options: &Options, progress: &mut Progress)
         state.terraform_version = OLDEST_READER.to_string().into();
     }
     bump_serial(state, format4::head, &parts);
-    parts.insert(0, format4::head(state));
+    parts.insert(0, format4::head(state).into());
     parts
 }
 
@@ -158,7 +163,7 @@ fn list_forgotten(forgotten: &[Object], progress: &mut Progress) {
 /// Consecutive objects, upgraded.
 struct UpgradedRun {
     /// Their part of the file.
-    text: String,
+    text: Part<'static>,
     results: Vec<InstanceResult>,
 }
 
@@ -179,7 +184,7 @@ fn upgrade_run(
         ));
     }
     UpgradedRun {
-        text: run.finish(),
+        text: Part::of_state(&run.finish(), objects.len()),
         results,
     }
 }

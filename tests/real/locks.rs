@@ -7,6 +7,7 @@ use statemig::run::{Batch, Locked};
 
 use crate::lab::*;
 use crate::support::*;
+use statemig::Content;
 
 const INFO: &str = ".terraform.tfstate.lock.info";
 
@@ -80,7 +81,7 @@ fn an_apply_that_waited_on_our_lock_stops_or_ends_in_the_file() {
         assert!(!folder.path("applied").exists());
 
         let new = upgrade(held.bytes().unwrap(), "").bytes;
-        held.replace(&[&new], 1).unwrap();
+        held.replace(&Content::from(&new), 1).unwrap();
         assert_eq!(held.unlock(), []);
         apply.succeeds();
         let is_recorded = String::from_utf8(folder.state())

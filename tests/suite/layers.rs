@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use crate::support::root;
 
 /// A module may import only those that come before it.
-const LAYERS: [&str; 28] = [
+const LAYERS: [&str; 29] = [
     "limits",
+    "content",
     "printable",
     "parallel",
     "interrupt",

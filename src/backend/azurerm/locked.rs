@@ -8,6 +8,7 @@ use super::lease::Lease;
 use crate::backend::lock_record::LockRecord;
 use crate::backend::remote::{Condition, HeldLocks, backup_of, confirm_backup, confirm_state};
 use crate::backend::{BackupLabel, BackupNote, LockedState, Result, Url};
+use crate::content::Content;
 
 pub(super) struct LockedBlob {
     account: Arc<Account>,
@@ -95,13 +96,13 @@ impl LockedState for LockedBlob {
         self.put_backup(label, bytes, note, Condition::None)
     }
 
-    fn replace(&mut self, parts: &[&[u8]]) -> Result<()> {
+    fn replace(&mut self, content: &Content) -> Result<()> {
         if let Some(lease_id) = &self.lease_id
             && self.takes_snapshot
         {
             self.take_snapshot(lease_id)?;
         }
-        let bytes = parts.concat();
+        let bytes = content.to_vec();
         let put = Put {
             bytes: &bytes,
             metadata: &self.metadata,

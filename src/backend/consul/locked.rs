@@ -11,6 +11,7 @@ use super::{Consul, key_under};
 use crate::backend::lock_record::LockRecord;
 use crate::backend::remote::{Condition, HeldLocks, backup_of, confirm_backup, confirm_state};
 use crate::backend::{BackendError, Backup, BackupLabel, BackupNote, LockedState, Result, Url};
+use crate::content::Content;
 
 /// A key has no metadata and no time, so the note of a backup is a key of this name under it.
 pub(super) const NOTE: &str = ".statemig-note";
@@ -125,19 +126,19 @@ impl LockedState for LockedKey {
         self.put_note(label, note)
     }
 
-    fn replace(&mut self, parts: &[&[u8]]) -> Result<()> {
+    fn replace(&mut self, content: &Content) -> Result<()> {
         let was_compressed = self.old_state().is_some_and(Stored::is_compressed);
         if self.uses_gzip.unwrap_or(was_compressed) {
-            self.store(&Stored::in_gzip(parts.concat())?)
+            self.store(&Stored::in_gzip(content.to_vec())?)
         } else {
-            self.store(&Stored::plain(parts.concat()))
+            self.store(&Stored::plain(content.to_vec()))
         }
     }
 
     fn put_back(&mut self, label: BackupLabel, bytes: &[u8]) -> Result<()> {
         match Stored::read(&self.agent, &self.backup_key(label))? {
             Some((backup, _)) if backup.state == bytes => self.store(&backup),
-            _ => self.replace(&[bytes]),
+            _ => self.replace(&Content::from(bytes)),
         }
     }
 

@@ -9,6 +9,7 @@ use crate::backend::remote::{
     Attempt, Condition, HeldLocks, Lock, Written, backup_of, confirm_backup, confirm_state,
 };
 use crate::backend::{BackupLabel, BackupNote, LockedState, Result, Url};
+use crate::content::Content;
 
 struct LockFile {
     objects: Arc<Objects>,
@@ -150,8 +151,8 @@ impl LockedState for LockedObject {
         self.put_backup(label, bytes, note, Condition::None)
     }
 
-    fn replace(&mut self, parts: &[&[u8]]) -> Result<()> {
-        let bytes = parts.concat();
+    fn replace(&mut self, content: &Content) -> Result<()> {
+        let bytes = content.to_vec();
         let condition = Condition::as_read(self.generation.as_deref());
         let written = self.put(&self.state, &bytes, &BackupNote::default(), condition);
         confirm_state(written, || self.objects.holds(&self.state, &bytes))

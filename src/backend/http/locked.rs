@@ -7,6 +7,7 @@ use super::server::Server;
 use crate::backend::lock_record::LockRecord;
 use crate::backend::remote::{Attempt, HeldLocks, Lock, Written, confirm_state};
 use crate::backend::{BackupLabel, BackupNote, LockedState, Result, Url, checksum};
+use crate::content::Content;
 
 struct ServerLock {
     server: Arc<Server>,
@@ -73,7 +74,7 @@ impl LockedAddress {
     fn write_if_unchanged(&self, bytes: &[u8]) -> Result<Written> {
         if self.lock_id.is_none() {
             let present = self.server.read(&self.state)?;
-            if present.map(|present| checksum(&[&present])) != self.checksum {
+            if present.map(|present| checksum(&Content::from(&present))) != self.checksum {
                 return Ok(Written::ConditionFailed);
             }
         }
@@ -86,7 +87,7 @@ impl LockedAddress {
 impl LockedState for LockedAddress {
     fn read(&mut self) -> Result<Option<Vec<u8>>> {
         let bytes = self.server.read(&self.state)?;
-        self.checksum = bytes.as_ref().map(|bytes| checksum(&[bytes]));
+        self.checksum = bytes.as_ref().map(|bytes| checksum(&Content::from(bytes)));
         Ok(bytes)
     }
 
@@ -98,8 +99,8 @@ impl LockedState for LockedAddress {
         self.backups.renew(label, note)
     }
 
-    fn replace(&mut self, parts: &[&[u8]]) -> Result<()> {
-        let bytes = parts.concat();
+    fn replace(&mut self, content: &Content) -> Result<()> {
+        let bytes = content.to_vec();
         confirm_state(self.write_if_unchanged(&bytes), || {
             Ok(self.server.read(&self.state)?.as_ref() == Some(&bytes))
         })

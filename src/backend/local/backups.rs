@@ -10,6 +10,7 @@ use super::{os, paths, read_file, staging};
 use crate::backend::backup::INFIX;
 use crate::backend::error::cannot;
 use crate::backend::{BackendError, Backup, BackupLabel, BackupNote, Result};
+use crate::content::Content;
 
 /// The labels of the backups in a folder, by the name of their state.
 type LabelsByState = HashMap<Vec<u8>, Vec<BackupLabel>>;
@@ -83,7 +84,7 @@ pub(in crate::backend) fn create(
     bytes: &[u8],
     note: &BackupNote,
 ) -> io::Result<()> {
-    let staged = staging::stage(state, &[bytes])?;
+    let staged = staging::stage(state, &Content::from(bytes))?;
     // So that the state's owner can restore what root has upgraded.
     if let Ok(metadata) = fs::metadata(state) {
         let _ = os::copy_owner(staged.as_file(), &metadata);

@@ -8,6 +8,7 @@ use super::{backups, os, paths, read_file, replace, staging};
 use crate::backend::error::cannot;
 use crate::backend::lock_record::LockRecord;
 use crate::backend::{BackendError, BackupLabel, BackupNote, LockedState, Result};
+use crate::content::Content;
 use crate::interrupt::{Cleanup, uninterrupted};
 
 pub(super) struct LockedFile {
@@ -149,13 +150,13 @@ impl LockedState for LockedFile {
         backups::renew(&self.path, label, note).map_err(cannot("write the backup"))
     }
 
-    fn replace(&mut self, parts: &[&[u8]]) -> Result<()> {
+    fn replace(&mut self, content: &Content) -> Result<()> {
         let file = match &mut self.handle {
             Handle::Locked(file) => file,
-            Handle::Missing => return replace::create(&self.path, parts),
+            Handle::Missing => return replace::create(&self.path, content),
             Handle::ReadOnly { .. } => return self.check_replaceable(),
         };
-        match replace::replace(file, &self.path, parts) {
+        match replace::replace(file, &self.path, content) {
             Ok(()) => Ok(()),
             Err(replace::Failure::Untouched(error)) => {
                 if let Some(backup) = self.new_backup.take() {

@@ -6,8 +6,9 @@ use std::path::Path;
 
 use super::{os, paths, staging};
 use crate::backend::error::cannot;
-use crate::backend::stream::write_parts;
+use crate::backend::stream::write_content;
 use crate::backend::{BackendError, Result};
+use crate::content::Content;
 
 /// What a Terraform run finds in the old file, if it still has it open. It is not JSON.
 const SPOILER: &[u8] = b"statemig has replaced this state; run the command again\n";
@@ -22,12 +23,12 @@ pub(super) enum Failure {
 }
 
 /// Writes a state where there was none.
-pub(super) fn create(path: &Path, parts: &[&[u8]]) -> Result<()> {
+pub(super) fn create(path: &Path, content: &Content) -> Result<()> {
     let folder = paths::folder_of(path);
     let create = || -> io::Result<()> {
         fs::create_dir_all(folder)?;
         staging::clear_if_abandoned(path)?;
-        staging::stage(path, parts)?.persist_noclobber(path)?;
+        staging::stage(path, content)?.persist_noclobber(path)?;
         Ok(())
     };
     create().map_err(cannot("write the new state"))?;
@@ -40,20 +41,24 @@ pub(super) fn create(path: &Path, parts: &[&[u8]]) -> Result<()> {
 pub(super) fn replace(
     file: &mut File,
     path: &Path,
-    parts: &[&[u8]],
+    content: &Content,
 ) -> std::result::Result<(), Failure> {
     // Windows does not let a file that is open, as a locked one is, be renamed over.
     if cfg!(windows) {
-        overwrite(file, parts)
+        overwrite(file, content)
     } else {
-        rename_over(file, path, parts)
+        rename_over(file, path, content)
     }
 }
 
 /// All or nothing, whenever the process dies.
-fn rename_over(file: &mut File, path: &Path, parts: &[&[u8]]) -> std::result::Result<(), Failure> {
+fn rename_over(
+    file: &mut File,
+    path: &Path,
+    content: &Content,
+) -> std::result::Result<(), Failure> {
     let metadata = file.metadata().map_err(not_written)?;
-    let staged = staging::stage(path, parts).map_err(not_written)?;
+    let staged = staging::stage(path, content).map_err(not_written)?;
     os::copy_owner(staged.as_file(), &metadata).map_err(owner_not_kept)?;
     if !os::is_at(file, path).unwrap_or(false) {
         return Err(Failure::BackupNeeded(BackendError::other(
@@ -89,14 +94,14 @@ fn spoil(mut old: &File, path: &Path) {
 }
 
 /// Through the locked handle, as Terraform does. A kill can leave a part of each state.
-fn overwrite(mut file: &File, parts: &[&[u8]]) -> std::result::Result<(), Failure> {
+fn overwrite(mut file: &File, content: &Content) -> std::result::Result<(), Failure> {
     let mut old = Vec::new();
     file.rewind().map_err(not_written)?;
     file.read_to_end(&mut old).map_err(not_written)?;
-    let Err(cause) = set_content(file, parts) else {
+    let Err(cause) = set_content(file, content) else {
         return Ok(());
     };
-    if set_content(file, &[&old]).is_ok() {
+    if set_content(file, &Content::from(&old)).is_ok() {
         return Err(not_written(cause));
     }
     Err(Failure::BackupNeeded(BackendError::Other(format!(
@@ -106,9 +111,9 @@ fn overwrite(mut file: &File, parts: &[&[u8]]) -> std::result::Result<(), Failur
 }
 
 /// It does not empty the file first, so the old content keeps its room on a disk that is full.
-fn set_content(mut file: &File, parts: &[&[u8]]) -> io::Result<()> {
+fn set_content(mut file: &File, content: &Content) -> io::Result<()> {
     file.rewind()?;
-    write_parts(file, parts)?;
+    write_content(file, content)?;
     let length = file.stream_position()?;
     file.set_len(length)?;
     file.sync_all()
@@ -155,7 +160,7 @@ mod tests {
             fs::write(&path, old).unwrap();
             let file = File::options().read(true).write(true).open(&path).unwrap();
             assert!(os::try_lock(&file).unwrap());
-            overwrite(&file, &[b"the new ", b"state"]).unwrap();
+            overwrite(&file, &Content::from("the new state")).unwrap();
             assert!(os::is_at(&file, &path).unwrap());
             drop(file);
             assert_eq!(fs::read_to_string(&path).unwrap(), "the new state");

@@ -7,7 +7,8 @@ use std::path::Path;
 use tempfile::NamedTempFile;
 
 use super::{os, paths};
-use crate::backend::stream::write_parts;
+use crate::backend::stream::write_content;
+use crate::content::Content;
 
 /// A new file of mode 0600 at exactly this path. It is removed when dropped.
 pub(super) fn create_private(path: &Path) -> io::Result<NamedTempFile> {
@@ -17,11 +18,11 @@ pub(super) fn create_private(path: &Path) -> io::Result<NamedTempFile> {
         .tempfile_in(paths::folder_of(path))
 }
 
-/// These parts, on the disk, in the staging file of a state.
+/// These content, on the disk, in the staging file of a state.
 ///
 /// The file is locked. That tells it from one that a killed run has left, and when it takes the
 /// state's place, the state is still locked.
-pub(super) fn stage(state: &Path, parts: &[&[u8]]) -> io::Result<NamedTempFile> {
+pub(super) fn stage(state: &Path, content: &Content) -> io::Result<NamedTempFile> {
     let path = paths::staging(state);
     let mut staged = create_private(&path)?;
     if !os::try_lock(staged.as_file())? || !os::is_at(staged.as_file(), &path)? {
@@ -29,7 +30,7 @@ pub(super) fn stage(state: &Path, parts: &[&[u8]]) -> io::Result<NamedTempFile> 
         staged.disable_cleanup(true);
         return Err(in_use());
     }
-    write_parts(staged.as_file(), parts)?;
+    write_content(staged.as_file(), content)?;
     staged.as_file().sync_all()?;
     Ok(staged)
 }

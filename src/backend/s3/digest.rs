@@ -4,6 +4,7 @@ use super::table::LockTable;
 use super::{S3, TABLE, lock_path};
 use crate::backend::remote::{backup_labels, md5_in_hex, read_backup};
 use crate::backend::{BackendError, Result, Url, checksum};
+use crate::content::Content;
 use crate::diagnostics::Code;
 use crate::report::Finding;
 
@@ -95,7 +96,7 @@ fn compare(s3: &S3, table: &LockTable, state: &Url, bytes: &[u8]) -> Result<Comp
 
 /// Whether a digest is that of a backup which these bytes have replaced.
 fn is_digest_of_predecessor(digest: &str, s3: &S3, state: &Url, bytes: &[u8]) -> Result<bool> {
-    let present = checksum(&[bytes]);
+    let present = checksum(&Content::from(bytes));
     for label in backup_labels(s3, state)? {
         let Some(backup) = read_backup(s3, state, label)? else {
             continue;

@@ -13,6 +13,7 @@ use crate::backend::remote::{
     Condition, HeldLocks, Written, backup_of, confirm_backup, confirm_state,
 };
 use crate::backend::{BackendError, BackupLabel, BackupNote, LockedState, Result, Url};
+use crate::content::Content;
 use crate::diagnostics::Code;
 use crate::report::Finding;
 
@@ -196,8 +197,8 @@ impl LockedState for LockedObject {
         self.put_backup(label, bytes, note, Condition::None)
     }
 
-    fn replace(&mut self, parts: &[&[u8]]) -> Result<()> {
-        let bytes = parts.concat();
+    fn replace(&mut self, content: &Content) -> Result<()> {
+        let bytes = content.to_vec();
         let key = self.state.path().to_owned();
         let etag = self.etag.clone();
         let condition = Condition::as_read(etag.as_deref());

@@ -117,12 +117,7 @@ fn object_hunk(page: &mut Page, object: &ObjectReport) {
         if cause.stage == Stage::Fill {
             continue;
         }
-        let remark = if changes.is_empty() {
-            " (no value changes)"
-        } else {
-            ""
-        };
-        page.line(0, DIM, &format!(" # {cause}{remark}"));
+        page.line(0, DIM, &format!(" # {cause}"));
         for change in telling(changes) {
             write_change(page, change);
         }

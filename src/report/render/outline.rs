@@ -84,7 +84,10 @@ const EVER_SHORTER: [Limits; 5] = [
         providers: 3,
     },
     Limits {
-        warnings: Limit::of(1),
+        warnings: Limit {
+            variants: 2,
+            places: 1,
+        },
         changes: Limit::ONLY_COUNTS,
         edits: 5,
         notes: Limit::ONLY_COUNTS,

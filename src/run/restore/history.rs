@@ -6,6 +6,7 @@
 use std::time::SystemTime;
 
 use crate::backend::{Backup, BackupLabel, checksum};
+use crate::content::Content;
 use crate::state::identify;
 
 /// The state as it is now, and the upgrades that have left a backup of it.
@@ -53,7 +54,7 @@ impl<'a> History<'a> {
             state,
             serial,
             lineage,
-            checksum: checksum(&[state]),
+            checksum: checksum(&Content::from(state)),
             upgrades: Vec::new(),
         }
     }

@@ -3,12 +3,13 @@
 use serde::de::IgnoredAny;
 
 use crate::backend::{Backup, checksum};
+use crate::content::Content;
 use crate::report::Status;
 
 /// Goes by the backup's checksum if it has one, and otherwise by whether it can be read to its end.
 pub(super) fn is_whole(backup: &Backup) -> bool {
     match &backup.note.checksum {
-        Some(stored) => *stored == checksum(&[&backup.bytes]),
+        Some(stored) => *stored == checksum(&Content::from(&backup.bytes)),
         // What an upgrade would refuse must still come back, if it was once replaced.
         None => is_json_object(&backup.bytes) || is_state(&backup.bytes),
     }

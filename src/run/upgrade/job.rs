@@ -3,6 +3,7 @@
 use super::renames::Rehearsal;
 use super::{Destination, Upgrader};
 use crate::backend::{BackendError, Location, Place, write_to_stream};
+use crate::content::Content;
 use crate::diagnostics::Code;
 use crate::report::{FileReport, Finding, Report, Status};
 use crate::run::batch_report::{StateOutcome, file_report, not_read};
@@ -101,7 +102,7 @@ impl<'a> Job<'a> {
         self.note_readings(bytes);
         let report = self.report.insert(upgrade.report);
         if let Some(new_state) = upgrade.state {
-            self.backup = locked.replace(&new_state.parts(), report.serial)?;
+            self.backup = locked.replace(&new_state, report.serial)?;
             report.status = Status::Upgraded;
         }
         Ok(())
@@ -118,13 +119,13 @@ impl<'a> Job<'a> {
         self.note_readings(&input);
         let status = upgrade.report.status;
         self.report = Some(upgrade.report);
-        let parts = match &upgrade.state {
-            Some(new_state) => new_state.parts(),
-            None if status == Status::Current => vec![input.as_slice()],
+        let content = match upgrade.state {
+            Some(new_state) => new_state,
+            None if status == Status::Current => Content::from(&input),
             None => return Ok(()),
         };
         self.target = Some(target.location.clone());
-        self.write_target(target, &parts)?;
+        self.write_target(target, &content)?;
         if let Some(report) = &mut self.report
             && status == Status::Pending
         {
@@ -133,13 +134,13 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    fn write_target(&mut self, target: &Place, parts: &[&[u8]]) -> Result<(), StateError> {
+    fn write_target(&mut self, target: &Place, content: &Content) -> Result<(), StateError> {
         if target.location.is_stream() {
             self.batch.cancel.check()?;
-            return Ok(write_to_stream(&target.location, parts)?);
+            return Ok(write_to_stream(&target.location, content)?);
         }
         let mut locked = self.batch.lock_copy(target, &self.state.place.location)?;
-        let result = replace_if_different(&mut locked, parts);
+        let result = replace_if_different(&mut locked, content);
         self.findings = locked.unlock();
         self.backup = result?;
         Ok(())
@@ -180,20 +181,20 @@ impl<'a> Job<'a> {
 
 fn replace_if_different(
     locked: &mut Locked,
-    parts: &[&[u8]],
+    content: &Content,
 ) -> Result<Option<Location>, StateError> {
     let old = locked.bytes().unwrap_or_default();
-    if consists_of(old, parts) {
+    if consists_of(old, content) {
         return Ok(None);
     }
     let (serial, _) = identify(old);
-    locked.replace(parts, serial)
+    locked.replace(content, serial)
 }
 
-fn consists_of(bytes: &[u8], parts: &[&[u8]]) -> bool {
+fn consists_of(bytes: &[u8], content: &Content) -> bool {
     let mut rest = bytes;
-    for part in parts {
-        match rest.strip_prefix(*part) {
+    for part in content.parts() {
+        match rest.strip_prefix(&*part) {
             Some(after) => rest = after,
             None => return false,
         }

@@ -87,8 +87,7 @@ impl Rehearsal {
     }
 
     fn size(&self) -> usize {
-        let parts = self.upgrade.state.iter().flat_map(|state| state.parts());
-        self.input.len() + parts.map(<[u8]>::len).sum::<usize>()
+        self.input.len() + self.upgrade.state.as_ref().map_or(0, |state| state.size())
     }
 }
 

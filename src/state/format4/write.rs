@@ -107,9 +107,9 @@ impl<'s, 'a> Run<'s, 'a> {
         }
     }
 
-    /// The text, in a place of its exact size.
+    /// The text. It has much room to spare, so a copy is what should be kept.
     pub fn finish(self) -> String {
-        self.out.finish().as_str().to_owned()
+        self.out.finish()
     }
 }
 

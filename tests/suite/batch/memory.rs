@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use statemig::Content;
 use statemig::backend::{
     Backend, BackendError, Backup, BackupLabel, BackupNote, ListedState, Listing, Location,
     LockedState, Place, Result, Url, Workspace,
@@ -145,9 +146,9 @@ impl LockedState for LockedInMemory {
         self.create_backup(label, bytes, note)
     }
 
-    fn replace(&mut self, parts: &[&[u8]]) -> Result<()> {
+    fn replace(&mut self, content: &Content) -> Result<()> {
         let mut contents = self.memory.contents();
-        contents.states.insert(self.state.clone(), parts.concat());
+        contents.states.insert(self.state.clone(), content.to_vec());
         Ok(())
     }
 

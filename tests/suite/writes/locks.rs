@@ -10,6 +10,7 @@ use statemig::backend::{Backends, Location};
 
 use super::{BACKUP, RESTORE, UPGRADE, small};
 use crate::support::*;
+use statemig::Content;
 
 const SPOILED: &str = "statemig has replaced this state";
 
@@ -63,7 +64,7 @@ fn the_old_file_is_spoiled_even_if_it_keeps_a_name_as_on_nfs() {
     locked.read().unwrap();
     locked.check_replaceable().unwrap();
     fs::hard_link(folder.path("terraform.tfstate"), folder.path(".nfs0001")).unwrap();
-    locked.replace(&[b"new"]).unwrap();
+    locked.replace(&Content::from(b"new")).unwrap();
     locked.unlock().unwrap();
 
     assert_eq!(folder.state(), b"new");
