@@ -26,8 +26,6 @@ pub(crate) struct DeclaredBackend {
     pub block: Option<BackendBlock>,
     /// The files that may declare one, but cannot be read or do not parse.
     pub unread: Vec<Position>,
-    /// The folders of the local modules that it calls, as far as its files parse.
-    pub local_modules: Vec<PathBuf>,
 }
 
 /// Reads only as much of a folder as tells its backend. Positions start with `folder`.
@@ -46,13 +44,12 @@ pub(crate) fn declared_backend(folder: &Path) -> io::Result<DeclaredBackend> {
                 .extend(files.problems.pop().and_then(|problem| problem.position));
             continue;
         };
-        let may_declare = may_declare_backend(&file.text);
-        if !may_declare && !file.text.contains("module") {
+        if !may_declare_backend(&file.text) {
             continue;
         }
         let Some(items) = files.parse(&file) else {
             let position = files.problems.pop().and_then(|problem| problem.position);
-            declared.unread.extend(position.filter(|_| may_declare));
+            declared.unread.extend(position);
             continue;
         };
         let settings = items
@@ -63,15 +60,26 @@ pub(crate) fn declared_backend(folder: &Path) -> io::Result<DeclaredBackend> {
             .filter_map(backend_block)
             .next_back()
             .or(declared.block);
-        let calls = items.iter().filter(|item| item.name == "module");
-        let sources = calls.filter_map(|call| call.find("source")?.expression()?.as_str());
-        declared.local_modules.extend(
-            sources
-                .filter(|source| is_local_source(source))
-                .map(|source| folder.join(source)),
-        );
     }
     Ok(declared)
+}
+
+/// The folders of the local modules that a folder calls, as far as its files can be read.
+pub(crate) fn local_modules(folder: &Path) -> Vec<PathBuf> {
+    let naming = Naming::new(folder, Path::new("."));
+    let mut files = Files::default();
+    let mut folders = Vec::new();
+    for entry in list(folder).unwrap_or_default() {
+        if !entry.is_configuration() {
+            continue;
+        }
+        let items = files.items(&entry, &naming).unwrap_or_default();
+        let calls = items.iter().filter(|item| item.name == "module");
+        let sources = calls.filter_map(|call| call.find("source")?.expression()?.as_str());
+        let local = sources.filter(|source| is_local_source(source));
+        folders.extend(local.map(|source| folder.join(source)));
+    }
+    folders
 }
 
 /// Whether a text has `backend LABEL` or `cloud {`, or their JSON. `backend = "s3"` only reads a state.

@@ -18,7 +18,9 @@ mod scope;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-pub(crate) use backend::{BackendBlock, DeclaredBackend, declared_backend, settings_file};
+pub(crate) use backend::{
+    BackendBlock, DeclaredBackend, declared_backend, local_modules, settings_file,
+};
 pub(crate) use file::{Obstacle, SourceFile};
 pub(crate) use item::{Body, Change, Content, Expr, Item, Place, Route};
 pub(crate) use module::{BlockName, Module, ModuleId, Requirement, provider_name};

@@ -8,7 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::Root;
 use super::saved::DATA_FOLDER;
 use crate::backend::{Settings, TERRAGRUNT_CACHE};
-use crate::config::declared_backend;
+use crate::config::{declared_backend, local_modules};
 use crate::parallel;
 use crate::state::text_of;
 
@@ -41,7 +41,8 @@ pub(in crate::run) fn roots_under(top: &Path, overrides: &Settings) -> Discovere
         }
     }
 
-    let roots = without_idle_copies(read_roots(candidates, top, overrides));
+    let roots = without_idle_copies(read_roots(&candidates, top, overrides));
+    let roots = without_child_modules(roots, &candidates);
     // A file with others under it only holds what those include.
     let is_unit = |folder: &&PathBuf| !has_any_below(folder, &terragrunt_folders);
     Discovered {
@@ -64,29 +65,37 @@ fn is_terragrunt_file(entry: &DirEntry) -> bool {
     rests.any(|rest| rest.trim_start().starts_with(['=', '{']))
 }
 
-fn read_roots(folders: BTreeSet<PathBuf>, top: &Path, overrides: &Settings) -> Vec<Root> {
-    let read = |folder: PathBuf| {
-        let declared = declared_backend(&folder).unwrap_or_default();
-        let relative = folder.strip_prefix(top).unwrap_or(&folder);
-        let root = Root::read(&folder, relative, &declared, overrides);
-        (root, declared.local_modules)
+fn read_roots(folders: &BTreeSet<PathBuf>, top: &Path, overrides: &Settings) -> Vec<Root> {
+    let read = |folder: &PathBuf| {
+        let declared = declared_backend(folder).unwrap_or_default();
+        let relative = folder.strip_prefix(top).unwrap_or(folder);
+        Root::read(folder, relative, &declared, overrides)
     };
-    let mut roots = Vec::new();
-    let mut called = BTreeSet::new();
-    for (root, local_modules) in parallel::map_tasks(Vec::from_iter(folders), read) {
-        roots.extend(root);
-        called.extend(local_modules.iter().filter_map(|at| at.canonicalize().ok()));
+    let roots = parallel::map_tasks(Vec::from_iter(folders), read);
+    roots.into_iter().flatten().collect()
+}
+
+/// Terraform ignores the backend block of a child module. But a folder can be both, so it stays if
+/// it has been initialized, or if its block says where a state is.
+fn without_child_modules(mut roots: Vec<Root>, folders: &BTreeSet<PathBuf>) -> Vec<Root> {
+    let is_idle =
+        |root: &Root| !root.is_initialized && root.backend_type.is_some() && root.backend.is_err();
+    // To learn who calls whom takes a parse of every file.
+    if !roots.iter().any(is_idle) {
+        return roots;
     }
-    // Terraform ignores the backend block of a child module. But a folder can be both, so it stays
-    // if it has been initialized, or its block says where a state is.
-    let is_only_a_child = |root: &Root| {
-        let is_called = root
-            .folder
+    let calls = parallel::map_tasks(Vec::from_iter(folders), |folder| local_modules(folder));
+    let called = calls
+        .iter()
+        .flatten()
+        .filter_map(|at| at.canonicalize().ok());
+    let called: BTreeSet<_> = called.collect();
+    let is_called = |root: &Root| {
+        root.folder
             .canonicalize()
-            .is_ok_and(|at| called.contains(&at));
-        is_called && !root.is_initialized && root.backend_type.is_some() && root.backend.is_err()
+            .is_ok_and(|at| called.contains(&at))
     };
-    roots.retain(|root| !is_only_a_child(root));
+    roots.retain(|root| !(is_idle(root) && is_called(root)));
     roots
 }
 
