@@ -48,7 +48,8 @@ pub(super) fn is_chunk(key: &str) -> bool {
 
 fn damaged(what: &str) -> BackendError {
     BackendError::Damaged(format!(
-        "{what}, so Terraform cannot read it either; put a whole copy of the state in its place"
+        "{what}, so Terraform cannot read it either; put a whole copy in its place, or delete the key \
+         and `statemig restore` the state by its URL"
     ))
 }
 

@@ -7,7 +7,9 @@ import time
 
 import contract
 import lab
+from emulators.backend import checked
 from emulators.consul import Consul
+from emulators.front import Request
 from lab import OLD, RESOURCE, Root, is_new_state, old_state
 
 
@@ -57,7 +59,10 @@ class ConsulBackend(contract.Contract, contract.Searchable, lab.BackendCase):
         self.assertEqual([self.backend.read(key) for key in keys], before)
 
         self.backend.put(keys[1], b"\x1f damaged")
-        root.upgrade().exits(1).says("gzip is damaged")
+        root.upgrade().exits(1).says("gzip is damaged").says("delete the key")
+        checked(self.backend.front.responder(Request("DELETE", f"/v1/kv/{root.key}")))
+        root.statemig("restore", root.url).exits(0)
+        self.assertEqual([self.backend.read(key) for key in keys], before)
 
     def test_the_session_is_renewed_while_a_write_is_slow(self) -> None:
         root = self.root()

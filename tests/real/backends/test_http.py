@@ -120,7 +120,14 @@ class HttpBackend(contract.Contract, lab.BackendCase):
         root.plans_nothing()
         upgraded = root.stored()
         self.assertEqual(json.loads(upgraded)["resources"][0]["name"], "x")
-        for saved in root.folder.glob("*.json"):
-            saved.unlink()
-        self.assertNotEqual(Run(["bash", "-c", recipe], root.folder, variables).status, 0)
+        backup = (root.folder / "old.json").rename(root.folder / "kept.json")
+        (root.folder / "new.json").unlink()
+
+        init = ["init", "-reconfigure", f"-plugin-dir={plugins()}"]
+        root.terraform(*init, release=OLD_TERRAFORM).exits(1).says("future Terraform version")
+        Run(["bash", "-c", recipe], root.folder, variables).exits(1).says("error: old.json")
         self.assertEqual(root.stored(), upgraded)
+
+        root.terraform("state", "push", "-force", backup.name, release=OLD_TERRAFORM).exits(0)
+        root.init(OLD_TERRAFORM)
+        root.terraform("plan", "-detailed-exitcode", release=OLD_TERRAFORM).exits(0)

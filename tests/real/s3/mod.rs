@@ -230,9 +230,15 @@ fn a_run_that_died_between_the_put_and_the_digest_is_healed_by_the_next() {
 assert not unlocked()
 assert items()[f"states/{KEY}-md5"]["Digest"]["S"] == hashlib.md5(OLD).hexdigest()"#,
     );
-    backend.upgrade().exits(0);
+    backend.upgrade().exits(0).says("digest-healed");
     backend.python("assert unlocked()");
     backend.terraform_reads_the_upgraded_state();
+}
+
+#[test]
+fn tags_that_may_not_be_read_are_a_warning() {
+    let run = Backend::new().upgrade_denied("?tagging").exits(0);
+    run.says("settings-not-kept").says("without the tags");
 }
 
 #[test]
