@@ -5,7 +5,8 @@ use super::differences::{Difference, Differences, marks_any};
 use super::document::{Change, ResourceChange};
 use super::judge::PlanContext;
 use super::{PlannedChange, remedy};
-use crate::provider::entry_for;
+use crate::json::Value;
+use crate::provider::{entry_for, is_sha1};
 use crate::schema::is_same;
 
 /// What the plan does to an object, unless that is nothing.
@@ -87,7 +88,13 @@ fn spelled<'d>(differences: impl IntoIterator<Item = &'d Difference<'d>>) -> Vec
 
 fn update(entry: &ResourceChange, context: &PlanContext) -> PlannedChange {
     let differences = Differences::of(&entry.change);
-    let causes = differences.causes();
+    let expressions = context.expressions.of(entry);
+    let mut causes = differences.causes();
+    let digest = unshown_digest(entry, &differences, expressions);
+    if let Some(digest) = &digest {
+        causes.retain(|cause| cause.is_real());
+        causes.push(digest);
+    }
     if causes.is_empty() {
         let reason = "no value differs, only the marks on sensitive ones";
         return PlannedChange::new(&entry.label(), Harmless, "update", reason);
@@ -103,12 +110,52 @@ fn update(entry: &ResourceChange, context: &PlanContext) -> PlannedChange {
     change
         .unknown
         .retain(|name| !change.attributes.contains(name));
-    change.cures = remedy::for_differences(entry, &causes, context.expressions.of(entry));
+    change.cures = remedy::for_differences(entry, &causes, expressions);
     change
 }
 
+/// The attributes of this object that a machine must be stopped for.
+fn restarting_attributes(entry: &ResourceChange) -> &'static [&'static str] {
+    entry_for(entry.provider().restarts, &entry.resource_type).unwrap_or_default()
+}
+
+/// A provider that finds a digest where the configuration has the text can show no difference there,
+/// and still plan a restart. All that shows it is that values of its own, such as an address, become unknown.
+fn unshown_digest<'p>(
+    entry: &'p ResourceChange,
+    differences: &Differences,
+    expressions: Option<&Value>,
+) -> Option<Difference<'p>> {
+    let is_sign_of_restart = |difference: &Difference| {
+        let is_set = expressions.is_some_and(|block| block.has(difference.path.as_str()));
+        let is_top_level_scalar =
+            difference.path.parent().is_root() && difference.before.fields().is_empty();
+        difference.is_unknown && is_top_level_scalar && !is_set
+    };
+    if !differences.all().iter().any(is_sign_of_restart) {
+        return None;
+    }
+    for name in restarting_attributes(entry) {
+        let stored = entry.change.before.get(name);
+        let is_unset = expressions.is_some_and(|block| !block.has(name));
+        if stored.as_str().is_some_and(is_sha1)
+            && stored == entry.change.after.get(name)
+            && !is_unset
+        {
+            return Some(Difference {
+                path: (*name).into(),
+                before: stored,
+                after: stored,
+                is_unknown: false,
+                is_sensitive: false,
+            });
+        }
+    }
+    None
+}
+
 fn restarts_machine(entry: &ResourceChange, difference: &Difference) -> bool {
-    let names = entry_for(entry.provider().restarts, &entry.resource_type).unwrap_or_default();
+    let names = restarting_attributes(entry);
     names
         .iter()
         .any(|name| difference.path.is_within(&(*name).into()))

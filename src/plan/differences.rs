@@ -26,6 +26,11 @@ enum Weight {
 }
 
 impl Difference<'_> {
+    /// Whether it is more than a null that becomes empty, or a value that becomes unknown.
+    pub fn is_real(&self) -> bool {
+        self.weight() == Weight::Real
+    }
+
     fn weight(&self) -> Weight {
         let has_null = self.before.is_null() || self.after.is_null();
         if self.is_unknown {
@@ -169,6 +174,10 @@ impl<'p> Differences<'p> {
         let mut all = Vec::new();
         Place::of(change).compare_block(&AttributePath::ROOT, &mut all);
         Self { all, change }
+    }
+
+    pub fn all(&self) -> &[Difference<'p>] {
+        &self.all
     }
 
     /// What makes the plan do something. Nulls that become empty only ride along with a real

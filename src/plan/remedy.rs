@@ -44,19 +44,25 @@ fn remedy(
         ..
     } = difference;
     let name = path.as_expression();
+    let is_set = expressions.and_then(|expressions| is_set(expressions, path));
     if difference.is_unknown {
+        // What the configuration does not set is unknown only because the provider says so.
+        if is_set == Some(false) {
+            return None;
+        }
         return Some(format!(
             "{name} depends on another change in this plan: stop that one"
         ));
     }
-    if before.as_str().is_some_and(is_sha1) && after.as_str().is_some_and(|text| !is_sha1(text)) {
+    let is_other_digest = after != before && after.as_str().is_some_and(is_sha1);
+    if before.as_str().is_some_and(is_sha1) && after.as_str().is_some() && !is_other_digest {
         return Some(format!(
-            "the state has only a digest of {name}. Plan with a refresh; or run `statemig upgrade` beside the \
-             configuration, which puts the text back if the state or a file there has it; or add {} to ignore_changes",
+            "the state has only a digest of {name}. Plan with a refresh. Or run `statemig upgrade --plugin-dir \
+             .terraform/providers` on the state, which puts the text back if the state or the configuration has it. \
+             Or add {} to ignore_changes",
             path.without_indexes()
         ));
     }
-    let is_set = expressions.and_then(|expressions| is_set(expressions, path));
     if before.is_null() && after.is_blank() && is_set != Some(false) {
         return Some(format!(
             "{name} was never stored and is now empty: if the configuration sets it so, leave it out"

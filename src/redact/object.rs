@@ -177,12 +177,17 @@ impl<'r> ObjectRedactor<'r> {
     fn description(&self, edit: &Edit, stage: Stage) -> String {
         // Even its shape, or how it differs from another value, says something about a secret.
         if self.is_secret(edit) {
-            let words = match (&edit.before, &edit.after) {
-                (None, _) => "a sensitive value added",
-                (_, None) => "a sensitive value removed",
-                _ => "a sensitive value rewritten",
+            let what = if self.is_at_sensitive_path(edit) {
+                "attribute"
+            } else {
+                "value"
             };
-            return words.to_owned();
+            let action = match (&edit.before, &edit.after) {
+                (None, _) => "added",
+                (_, None) => "removed",
+                _ => "rewritten",
+            };
+            return format!("a sensitive {what} {action}");
         }
         match (&edit.before, &edit.after) {
             (Some(before), None) => describe::removal(before),

@@ -117,7 +117,12 @@ fn object_hunk(page: &mut Page, object: &ObjectReport) {
         if cause.stage == Stage::Fill {
             continue;
         }
-        page.line(0, DIM, &format!(" # {cause}"));
+        let remark = if changes.is_empty() {
+            " (no value changes)"
+        } else {
+            ""
+        };
+        page.line(0, DIM, &format!(" # {cause}{remark}"));
         for change in telling(changes) {
             write_change(page, change);
         }

@@ -84,10 +84,7 @@ const EVER_SHORTER: [Limits; 5] = [
         providers: 3,
     },
     Limits {
-        warnings: Limit {
-            variants: 2,
-            places: 1,
-        },
+        warnings: Limit::of(1),
         changes: Limit::ONLY_COUNTS,
         edits: 5,
         notes: Limit::ONLY_COUNTS,
