@@ -160,7 +160,7 @@ mod tests {
             fs::write(&path, old).unwrap();
             let file = File::options().read(true).write(true).open(&path).unwrap();
             assert!(os::try_lock(&file).unwrap());
-            overwrite(&file, &Content::from("the new state")).unwrap();
+            overwrite(&file, &"the new state".into()).unwrap();
             assert!(os::is_at(&file, &path).unwrap());
             drop(file);
             assert_eq!(fs::read_to_string(&path).unwrap(), "the new state");

@@ -53,6 +53,9 @@ fn by_handover<'v>(
     let version = instance.version;
     let stays_flat = |code, why: Message| {
         let next = match instance.object.address.mode {
+            Mode::Managed if instance.context.options.plugins.is_some() => {
+                "Older providers convert it at the next plan. --plugin-dir did not, and another finding says why"
+            }
             Mode::Managed => {
                 "Older providers convert it at the next plan; for any provider, --plugin-dir does it now"
             }

@@ -232,3 +232,15 @@ fn only_a_state_in_its_usual_place_has_a_configuration() {
     assert_eq!(configuration("copy.tfstate --config ./"), "./");
     assert_eq!(configuration("terraform.tfstate --no-config"), Json::Null);
 }
+
+#[test]
+fn a_provider_whose_tables_are_old_gets_a_note() {
+    let result = upgrade(
+        &legacy(json!({"heroku_domain.a": null_resource(""), "aws_eip.a": eip()})),
+        "",
+    );
+    let notes = result.findings(statemig::Code::OldTables);
+    assert_eq!(notes.len(), 1);
+    assert!(notes[0].message.contains("heroku/heroku"), "{notes:?}");
+    assert!(notes[0].message.contains("from 2020"), "{notes:?}");
+}
