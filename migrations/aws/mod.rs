@@ -1,5 +1,6 @@
 //! The aws provider.
 
+mod digests;
 mod firehose;
 mod hashes;
 mod instance;
@@ -7,7 +8,6 @@ mod region;
 mod rewrites;
 mod scaling;
 mod steps;
-mod user_data;
 
 use super::shared::{nothing, set};
 use crate::provider::{Migration, Provider, tables};

@@ -80,7 +80,7 @@ pub(super) const REWRITES: &[Rewrite] = &[
     Rewrite::new(
         &["aws_instance", "aws_spot_instance_request"],
         "put back the text of user_data, of which only a digest was stored",
-        super::user_data::restore,
+        super::digests::restore_user_data,
     ),
     Rewrite::new(
         &["aws_instance"],
@@ -106,6 +106,11 @@ pub(super) const REWRITES: &[Rewrite] = &[
         &["aws_route53_zone"],
         "remove the final dot from name",
         |zone| drop_dot(zone, "name"),
+    ),
+    Rewrite::new(
+        &["aws_sns_platform_application"],
+        "warn about credentials of which only a digest was stored",
+        super::digests::platform_credentials,
     ),
     Rewrite::new(
         &["aws_ssm_association"],

@@ -145,9 +145,12 @@ impl Trial {
         let before = at(&self.before, path);
         let after = at(&self.planned.value, path);
         let has_as_many = before.items().len() == after.items().len();
-        let is_block = matches!(before.items(), [Value::Object(_)]);
+        let is_same_block = match (before.items(), after.items()) {
+            ([old @ Value::Object(_)], [new]) => !is_emptied(old, new),
+            _ => false,
+        };
         let are_both_empty = self.planned.is_legacy && before.is_blank() && after.is_blank();
-        if before == after || has_as_many && (is_block || are_both_empty) {
+        if before == after || has_as_many && (is_same_block || are_both_empty) {
             Effect::None
         } else if self.forces(path) {
             Effect::Replace
@@ -162,6 +165,14 @@ impl Trial {
             .iter()
             .any(|forcing| path.is_within(forcing) || forcing.is_within(path))
     }
+}
+
+/// A provider that passes over a missing block may still plan to empty the values in it.
+fn is_emptied(before: &Value, after: &Value) -> bool {
+    let mut fields = before.fields().iter();
+    fields.any(|(name, value)| {
+        value.as_str().is_some_and(|text| text.contains(MARK)) && after.get(name).is_blank()
+    })
 }
 
 impl Resource<'_> {

@@ -63,3 +63,13 @@ fn a_secret_that_was_never_stored_is_announced() {
             .contains(&place.to_owned())
     );
 }
+
+#[test]
+fn a_credential_of_which_only_a_digest_was_stored_is_announced() {
+    let stored = json!({"platform_credential": "ab".repeat(32), "platform_principal": ""});
+    let result = upgrade(&state_with("aws_sns_platform_application", 0, stored), "");
+    assert_eq!(
+        result.places(Code::DigestStored),
+        ["aws_sns_platform_application.x platform_credential"]
+    );
+}

@@ -109,3 +109,50 @@ fn a_basic_address_gets_the_line_for_a_location_in_another_spelling() {
     assert_eq!(lines("Basic", "centralus"), [""; 0]);
     assert_eq!(lines("Standard", "Central US"), [""; 0]);
 }
+
+#[test]
+fn an_id_that_the_configuration_writes_out_gets_its_line() {
+    let id = |namespace: &str| format!("{GROUP}/providers/{namespace}/virtualMachines/m");
+    let old = id("microsoft.compute");
+    let state = legacy(json!({
+        "azurerm_virtual_machine.x": entry(0, json!({"id": old})),
+        "azurerm_virtual_machine_data_disk_attachment.x": entry(0, json!({"id": "d", "virtual_machine_id": old})),
+    }));
+    let lines = |expression: &str| {
+        let main = format!(
+            "resource \"azurerm_virtual_machine_data_disk_attachment\" \"x\" {{\n  virtual_machine_id = {expression}\n}}\n"
+        );
+        let result = upgrade_for_today(&state, &main);
+        let attachment = result.attributes("azurerm_virtual_machine_data_disk_attachment.x");
+        assert_eq!(attachment["virtual_machine_id"], id("Microsoft.Compute"));
+        let mut findings = result.findings(Code::DefaultChanged);
+        findings.retain(|finding| finding.attribute == "virtual_machine_id");
+        findings
+            .iter()
+            .map(|finding| finding.configuration())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(lines("azurerm_virtual_machine.x.id"), [""; 0]);
+    assert_eq!(
+        lines(&format!("{old:?}")),
+        [format!(
+            "virtual_machine_id = {:?}",
+            id("Microsoft.Compute")
+        )]
+    );
+}
+
+#[test]
+fn a_line_is_withheld_if_its_value_is_secret() {
+    let state = legacy(json!({
+        "azurerm_public_ip.x": entry(0, json!({"id": "x", "location": "hunter2hunter2"})),
+        "random_password.x": entry(0, json!({"id": "none", "result": "hunter2hunter2"})),
+    }));
+    let main = "resource \"azurerm_public_ip\" \"x\" {\n  location = \"Hunter2 Hunter2\"\n  sku = \"Basic\"\n}\n";
+    let result = upgrade_for_today(&state, main);
+    assert_eq!(
+        result.places(Code::DefaultChanged),
+        ["azurerm_public_ip.x location"]
+    );
+    assert_eq!(result.findings(Code::DefaultChanged)[0].configuration(), "");
+}

@@ -6,6 +6,7 @@
 mod moves;
 mod rules;
 
+use crate::diagnostics::Fix;
 use crate::json::Value;
 use crate::provider::settling::{Configured, Openings, Settling};
 use crate::upgrade::instance::Instance;
@@ -36,6 +37,20 @@ pub(crate) fn run<'v>(instance: &mut Instance<'v>, value: &mut Value<'v>) {
     }
     moves::run(&mut settling, info);
     rules::run(&mut settling, info);
+    withhold_secret_lines(instance);
+}
+
+/// A rewrite cannot know whether the value in a line that it suggests holds a secret.
+fn withhold_secret_lines(instance: &mut Instance) {
+    let redactor = &instance.context.redactor;
+    for diagnostic in &mut instance.log.diagnostics {
+        diagnostic.fixes.retain(|fix| match fix {
+            Fix::SetArgument { path, value } => {
+                redactor.may_publish(instance.object, instance.info, &path.as_str().into(), value)
+            }
+            _ => true,
+        });
+    }
 }
 
 /// Settles the provider's answer. That has new nulls, but there is nothing new to say about it.

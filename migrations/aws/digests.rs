@@ -1,5 +1,4 @@
-//! Releases before 6.0 stored the SHA-1 of `user_data`. Later ones store the text, and answer the
-//! difference with an update that stops and starts the machine.
+//! Values of which old releases stored only a digest. Later ones store the text, and plan an update over the difference.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
@@ -25,8 +24,8 @@ fn rendered_templates(object: &Object, answers: &mut Answers) {
 }
 
 /// Puts back the text that has the stored digest: the argument's own value, a rendered template in
-/// the state, or a file of the module.
-pub(super) fn restore(instance: &mut Settling) {
+/// the state, or a file of the module. From 6.0 on the update would stop and start the machine.
+pub(super) fn restore_user_data(instance: &mut Settling) {
     let stored = instance.text("user_data").to_owned();
     let readiness = instance.release.readiness(6);
     // The provider takes the digest of no text for no text.
@@ -58,4 +57,18 @@ pub(super) fn restore(instance: &mut Settling) {
         remedy
     );
     instance.report(Diagnostic::new(Code::DigestStored, message).on("user_data"));
+}
+
+/// The handover release stored the SHA-256 of these, and SNS does not give them back.
+pub(super) fn platform_credentials(application: &mut Settling) {
+    for name in ["platform_credential", "platform_principal"] {
+        let stored = application.text(name);
+        let is_digest = stored.len() == 64 && stored.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if is_digest && application.object.provider.was_legacy() && application.release.planned >= 4
+        {
+            let message = "the state has only a digest of this value, where today's provider stores the text. \
+                           The plan shows one update, which sends SNS the same value again";
+            application.report(Diagnostic::new(Code::DigestStored, message).on(name));
+        }
+    }
 }
