@@ -15,8 +15,10 @@ use crate::state::Mode;
 pub(crate) struct Table<T> {
     text: &'static str,
     /// By name, for each mode. A name that the table lacks is kept too, up to [`MOST_NAMES`].
-    known: [RwLock<BTreeMap<Box<str>, Option<Arc<T>>>>; 2],
+    known: [RwLock<ByName<T>>; 2],
 }
+
+type ByName<T> = BTreeMap<Box<str>, Option<Arc<T>>>;
 
 /// More than any table has. The names come from states, which can have any number.
 const MOST_NAMES: usize = 4096;

@@ -190,7 +190,8 @@ fn read_meta<'a>(
     let position = meta.iter().position(|(name, _)| name == "schema_version");
     let version = position.map(|position| meta.remove(position));
     // It stays for as long as the state does, so it gets a place of its exact size.
-    object.meta = meta.drain(..).collect();
+    object.meta = Vec::with_capacity(meta.len());
+    object.meta.append(&mut meta);
     let Some((_, version)) = version else {
         return Ok(());
     };

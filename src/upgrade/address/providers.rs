@@ -309,7 +309,7 @@ fn release_note(source: &Source, options: &Options) -> Option<Diagnostic> {
         _ if locked.is_some() => message!(", as the lock file says"),
         [] => message!(""),
         older => message!(
-            ", and not {}",
+            ", the newest there (not {})",
             Part::names(older.iter().map(ToString::to_string))
         ),
     };
