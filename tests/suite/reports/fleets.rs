@@ -74,10 +74,10 @@ fn the_text_for_a_few_states() {
 #[test]
 fn a_warning_that_has_no_room_still_has_its_place_named() {
     let mut files = fleet(Detail::Summary);
-    for number in 0..15 {
+    for (number, file) in files.iter_mut().take(15).enumerate() {
         let mut warning = Finding::new(Code::DefaultChanged, format!("harm {number} ").repeat(80));
         warning.address = format!("a_b.number_{number}_");
-        files[number].report.findings.push(warning);
+        file.report.findings.push(warning);
     }
     let text = ReportFormat::Text.render(&files, false);
     assert!(text.lines().count() < files.len() + 110, "{text}");
