@@ -48,7 +48,7 @@ pub(super) fn reshape(release: &mut Settling) {
     }
     let status = release.text("status").to_lowercase();
     if !status.is_empty() {
-        release.replace("status", Value::string(status), Exposure::Public);
+        release.replace("status", Value::string(status), Exposure::Private);
     }
     for name in NULL_IF_UNSET {
         if release.get(name).is_blank() {

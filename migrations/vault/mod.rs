@@ -50,9 +50,9 @@ pub(super) static PROVIDER: Provider = Provider {
 fn auth_backend(backend: &mut Draft, _: &StateIndex) -> StepResult {
     let backend_type = backend.text("id");
     if backend.is_blank("path") {
-        backend.set_public("path", &backend_type);
+        backend.set_private("path", &backend_type);
     }
-    backend.set_public("type", backend_type);
+    backend.set_private("type", backend_type);
     let path = backend.text("path");
     set_id(backend, path.strip_suffix('/').unwrap_or(&path).to_owned())
 }

@@ -10,49 +10,57 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use crate::lab::*;
 use crate::support::*;
 
-/// A working folder with a case's state and configuration, and the lock file that names the release.
-fn working_folder(case: &str, release: &str) -> Folder {
+/// Upgrades a provider's state, and checks that this calls for no edit and plans no change.
+fn assert_plans_clean(provider: &str, version: &str) {
     let folder = Folder::new();
-    folder.write("main.tf", testdata(&format!("{case}/main.tf")));
-    folder.mirror(&[release]);
+    folder.write("main.tf", testdata(&format!("clouds/{provider}/main.tf")));
+    folder.mirror(&[&format!("{provider}-{version}")]);
+    // The lock file tells statemig the release.
     folder.init(TERRAFORM);
     folder.write(
         "terraform.tfstate",
-        testdata(&format!("{case}/terraform.tfstate")),
+        testdata(&format!("clouds/{provider}/terraform.tfstate")),
     );
-    folder
-}
 
-/// Upgrades the state, and checks that this calls for no edit and plans no change.
-fn assert_plans_clean(folder: &Folder, flags: &str) {
     folder
         .statemig("upgrade terraform.tfstate --patch edits.patch")
         .exits(0);
-    let patch = String::from_utf8(folder.read("edits.patch")).unwrap();
-    let edits: Vec<_> = patch
-        .lines()
-        .filter(|line| line.starts_with("+ ") || line.starts_with("- "))
-        .collect();
-    assert_eq!(edits, [""; 0]);
-    assert_eq!(folder.changes(TERRAFORM, flags), [""; 0]);
+    assert_eq!(String::from_utf8(folder.read("edits.patch")).unwrap(), "");
+
+    let stand_in = serve_stand_in();
+    let mut plan = folder.command(binary(TERRAFORM), "plan -no-color -refresh=false -out=plan");
+    plan.env("HTTPS_PROXY", &stand_in);
+    plan.env("TF_VAR_token_url", format!("{stand_in}/token"));
+    Run::of(&mut plan, b"").exits(0);
+    assert_eq!(folder.planned_changes(TERRAFORM), [""; 0]);
 }
 
-/// Serves the token without which azurerm does not configure itself, and returns its URL.
-fn serve_azure_token() -> String {
+/// Serves the token without which azurerm does not configure itself, and returns its own URL. As a
+/// proxy it refuses everything, since google asks whose token it has and retries a dead network for minutes.
+fn serve_stand_in() -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}/token", listener.local_addr().unwrap());
-    let claims = BASE64_URL_SAFE_NO_PAD
-        .encode(json!({"oid": "test", "tid": "test", "appid": "test"}).to_string());
-    let body = json!({"access_token": format!("e30.{claims}.test"), "token_type": "Bearer", "expires_in": "86400"}).to_string();
-    let response = format!(
-        "HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}",
-        body.len()
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    let claims = json!({"oid": "test", "tid": "test", "appid": "test"});
+    let token = format!(
+        "e30.{}.test",
+        BASE64_URL_SAFE_NO_PAD.encode(claims.to_string())
     );
+    let body =
+        json!({"access_token": token, "token_type": "Bearer", "expires_in": "86400"}).to_string();
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            let mut request = BufReader::new(&stream).lines().map_while(Result::ok);
-            request.find(String::is_empty);
-            let _ = stream.write_all(response.as_bytes());
+            let lines = BufReader::new(&stream).lines().map_while(Result::ok);
+            let head: String = lines.take_while(|line| !line.is_empty()).collect();
+            let (status, body) = if head.starts_with("GET /token") {
+                ("200 OK", &*body)
+            } else {
+                ("403 Forbidden", "")
+            };
+            let length = body.len();
+            let _ = write!(
+                stream,
+                "HTTP/1.1 {status}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n{body}"
+            );
         }
     });
     url
@@ -60,16 +68,15 @@ fn serve_azure_token() -> String {
 
 #[test]
 fn google_plans_no_change() {
-    assert_plans_clean(&working_folder("clouds/google", "google-7.33.0"), "");
+    assert_plans_clean("google", "7.33.0");
 }
 
 #[test]
 fn azurerm_plans_no_change() {
-    let flags = format!("-var token_url={}", serve_azure_token());
-    assert_plans_clean(&working_folder("clouds/azurerm", "azurerm-4.74.0"), &flags);
+    assert_plans_clean("azurerm", "4.74.0");
 }
 
 #[test]
 fn kubernetes_plans_no_change() {
-    assert_plans_clean(&working_folder("clouds/kubernetes", "kubernetes-3.1.0"), "");
+    assert_plans_clean("kubernetes", "3.1.0");
 }

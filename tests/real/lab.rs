@@ -95,6 +95,11 @@ impl Folder {
             &format!("plan -no-color -refresh=false -out=plan {flags}"),
         )
         .exits(0);
+        self.planned_changes(engine)
+    }
+
+    /// The same, for the file `plan` that is there already.
+    pub fn planned_changes(&self, engine: &str) -> Vec<String> {
         let shown = self.engine(engine, "show -json plan").exits(0);
         self.write("plan.json", &shown.out);
         let plan = shown.json();

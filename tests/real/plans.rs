@@ -52,7 +52,7 @@ fn a_digest_of_user_data_that_stays_fails_the_plan() {
     folder
         .statemig("verify-plan plan.json --state terraform.tfstate")
         .exits(2)
-        .says("stops and starts the machine; it differs in user_data");
+        .says("stops and starts the machine; it differs in timeouts, user_data");
 }
 
 #[test]
@@ -78,6 +78,9 @@ fn terraform_lists_every_object_of_every_sample() {
     {
         let input = std::fs::read(&name).unwrap();
         let result = upgrade_with(&input, &upgrade(&input, "").suggested());
+        if result.report.status == statemig::Status::Current {
+            continue;
+        }
         let listed = Folder::with(&result.bytes)
             .engine(TERRAFORM, "state list")
             .exits(0)

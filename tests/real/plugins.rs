@@ -42,15 +42,12 @@ fn the_certificate_is_a_no_op_too() {
 #[test]
 fn aws_webstack_can_be_shown_at_once() {
     let moto = Moto::start();
-    for (state, expected) in [
-        ("terraform.tfstate", &["update aws_instance.bastion"][..]),
-        ("ladder.tfstate", &[]),
-    ] {
+    for state in ["terraform.tfstate", "ladder.tfstate"] {
         let folder = Folder::estate("aws-webstack", state);
         finish(&folder, "");
         assert_eq!(
             folder.changes(TERRAFORM, &format!("-var mock_url={}", moto.url)),
-            expected,
+            [""; 0],
             "{state}"
         );
     }
