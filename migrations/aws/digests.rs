@@ -47,7 +47,8 @@ pub(super) fn restore_user_data(instance: &mut Settling) {
             return instance.replace_from("user_data", Value::string(text), origin);
         }
         (Some(_), _) => {
-            "statemig puts the text back once it knows the release: from .terraform.lock.hcl or --patch, or at any time from --plugin-dir"
+            "statemig puts the text back once it knows the release: from .terraform.lock.hcl or --patch, or at any \
+             time from --plugin-dir"
         }
         (None, _) => "Plan with a refresh, which reads the text from the machine",
     };

@@ -112,8 +112,9 @@ fn pool_type(cluster: &mut Settling) {
     let pool = cluster.get("agent_pool_profile.0");
     if !pool.is_null() && pool.get("type").is_blank() && cluster.get("default_node_pool").is_blank()
     {
-        let message = "the state does not say what type the node pool has. One of this age is on an availability set, \
-                       which 4.0 and later cannot manage: plan with a refresh, and if that replaces the cluster, stay on 3.x";
+        let message = "the state does not say what type the node pool has. One of this age is on an availability \
+                       set, which 4.0 and later cannot manage: plan with a refresh, and if that replaces the \
+                       cluster, stay on 3.x";
         cluster.report(Diagnostic::new(Code::ValueMissing, message).on("default_node_pool.0.type"));
     }
 }
@@ -124,8 +125,8 @@ fn client_secret(cluster: &mut Settling) {
     if cluster.get(SECRET).as_str() != Some("") {
         return;
     }
-    let message = "the state does not have this secret, and Azure does not give it back, so each plan shows an update that \
-                   resets the cluster's credentials. Apply that once, or list it under `ignore_changes`";
+    let message = "the state does not have this secret, and Azure does not give it back, so each plan shows an \
+                   update that resets the cluster's credentials. Apply that once, or list it under `ignore_changes`";
     cluster.report(Diagnostic::new(Code::ValueMissing, message).on(SECRET));
 }
 

@@ -67,7 +67,8 @@ pub(super) fn fill(object: &mut Settling) {
             None if coordinate.name == "project" => {
                 let message = message!(
                     "neither the state nor the configuration shows this object's project for sure, so it stays null, \
-                     and a plan with no refresh replaces the object. Plan with a refresh, and check that it finds the object"
+                     and a plan with no refresh replaces the object. Plan with a refresh, and check that it finds \
+                     the object"
                 );
                 object.report(Diagnostic::new(Code::ValueMissing, message).on(coordinate.name));
             }

@@ -25,8 +25,8 @@ pub(super) fn check_tiller(release: &mut Settling) {
     if status.is_empty() || status != status.to_uppercase() {
         return;
     }
-    let message = "Helm 2 made this release, and providers from 1.0 on look only where Helm 3 keeps them. \
-                   Convert it with `helm 2to3 convert` before a plan with a refresh, which would otherwise install it again";
+    let message = "Helm 2 made this release, and providers from 1.0 on look only where Helm 3 keeps them. Convert it \
+                   with `helm 2to3 convert` before a plan with a refresh, which would otherwise install it again";
     release.report(Diagnostic::new(Code::ValueMissing, message).on("status"));
 }
 

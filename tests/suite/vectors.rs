@@ -386,7 +386,7 @@ fn every_vector_agrees_or_differs_on_purpose() {
 #[test]
 fn every_step_has_a_vector() {
     let vectors = all();
-    // `steps.rs` tests these: they only defer or renumber, or no release can run them without its API.
+    // `steps.rs` and `providers/steps.rs` test these: they only defer or renumber, or no release can run them without its API.
     let untested = [
         "digitalocean_kubernetes_",
         "github_branch_protection",

@@ -3,6 +3,7 @@
 mod arguments;
 mod calls;
 mod defaults;
+mod fills;
 mod history;
 mod invent;
 mod release;

@@ -2,8 +2,9 @@
 
 use super::arguments::{Behaviour, changes, description};
 use super::defaults::{is_artifact_of_old_sdk, is_constant};
+use super::fills::{Meaning, first_default};
 use super::scope::Scope;
-use super::settle::{Meaning, first_default, sensitive};
+use super::settle::sensitive;
 use super::validation::{conflicts_in, pattern_in, values_in};
 use crate::json::Value;
 use crate::provider::arguments::{Arguments, WhenUnset};

@@ -77,7 +77,8 @@ fn describe(stop: &Stop, step: &Migration, instance: &Instance) -> Diagnostic {
         Stop::Deferred(need) => {
             let message = message!(
                 "{} {}, which statemig cannot do offline. The object stays in the old flat form, and the provider \
-                 runs the step in the next plan. That plan needs credentials and access to the cloud, even with -refresh=false",
+                 runs the step in the next plan. That plan needs credentials and access to the cloud, even with \
+                 -refresh=false",
                 step,
                 *need
             );

@@ -6,6 +6,7 @@ mod moves;
 mod reports;
 mod sources;
 mod spelling;
+mod steps;
 mod upgraders;
 mod zeros;
 
