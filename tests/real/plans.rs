@@ -52,7 +52,8 @@ fn a_digest_of_user_data_that_stays_fails_the_plan() {
     folder
         .statemig("verify-plan plan.json --state terraform.tfstate")
         .exits(2)
-        .says("stops and starts the machine; it differs in timeouts, user_data");
+        .says("the update stops and starts the machine")
+        .says("the state has only a digest of user_data");
 }
 
 #[test]
@@ -71,16 +72,20 @@ fn the_handover_release_of_tls_replaces_nothing_either() {
 
 #[test]
 fn terraform_lists_every_object_of_every_sample() {
+    // No state is written for these: one is refused, one is current, and one needs a source that only its owner knows.
+    let unwritten = ["pulled-again", "module-key", "other-name"];
     for name in ["faults", "format0"]
         .into_iter()
         .flat_map(|folder| std::fs::read_dir(root().join("testdata").join(folder)).unwrap())
         .map(|entry| entry.unwrap().path())
+        .filter(|path| {
+            !unwritten
+                .iter()
+                .any(|name| path.file_stem().unwrap() == *name)
+        })
     {
         let input = std::fs::read(&name).unwrap();
         let result = upgrade_with(&input, &upgrade(&input, "").suggested());
-        if result.report.status == statemig::Status::Current {
-            continue;
-        }
         let listed = Folder::with(&result.bytes)
             .engine(TERRAFORM, "state list")
             .exits(0)
