@@ -66,8 +66,15 @@ impl<'a> FlatMap<'a> {
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
-        let position = self.position(key).ok()?;
-        Some(&self.0[position].value)
+        // A scan reads only the keys of the right length. A search reads one key at each step,
+        // and in a large state those are seldom in the cache.
+        const WORTH_A_SEARCH: usize = 128;
+        let entry = if self.len() < WORTH_A_SEARCH {
+            self.0.iter().find(|entry| &*entry.key == key)?
+        } else {
+            &self.0[self.position(key).ok()?]
+        };
+        Some(&entry.value)
     }
 
     pub fn insert(&mut self, key: Text<'a>, value: Text<'a>) {
