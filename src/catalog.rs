@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use crate::config::Configuration;
+use crate::parallel;
 use crate::path::AttributePath;
 use crate::provider::arguments::Arguments;
 use crate::provider::reviewed::Reviewed;
@@ -259,22 +260,40 @@ struct TypeKey<'o> {
     source: Option<&'o Source>,
 }
 
+impl<'o> TypeKey<'o> {
+    fn of(object: &'o Object) -> Self {
+        Self {
+            resource_type: &object.address.resource_type,
+            mode: object.address.mode,
+            provider_name: &object.provider.name,
+            source: object.provider.source(),
+        }
+    }
+}
+
+/// For each object, the position of the first one near it that has the same type.
+fn first_of_its_type(objects: &[Object]) -> Vec<usize> {
+    let runs = parallel::in_runs(objects.len(), |range| {
+        let mut firsts = foldhash::HashMap::default();
+        let first = |at| *firsts.entry(TypeKey::of(&objects[at])).or_insert(at);
+        range.map(first).collect::<Vec<_>>()
+    });
+    runs.concat()
+}
+
 impl Catalog {
     pub fn new(objects: &[Object], additions: Additions) -> Self {
         let mut infos = Vec::new();
         let mut seen = foldhash::HashMap::default();
         let mut of_object = Vec::with_capacity(objects.len());
-        for object in objects {
-            let key = TypeKey {
-                resource_type: &object.address.resource_type,
-                mode: object.address.mode,
-                provider_name: &object.provider.name,
-                source: object.provider.source(),
+        for (object, first) in objects.iter().zip(first_of_its_type(objects)) {
+            let position = match of_object.get(first) {
+                Some(position) => *position,
+                None => *seen.entry(TypeKey::of(object)).or_insert_with(|| {
+                    infos.push(ResourceTypeInfo::of(object, additions));
+                    infos.len() - 1
+                }),
             };
-            let position = *seen.entry(key).or_insert_with(|| {
-                infos.push(ResourceTypeInfo::of(object, additions));
-                infos.len() - 1
-            });
             of_object.push(position);
         }
         Self { infos, of_object }

@@ -39,12 +39,15 @@ pub(super) fn run(
     splits::adopt(&mut state.objects, options, &mut progress.log);
     address::sort_and_link(state, &forgotten, &mut progress.log);
 
-    let catalog = Catalog::new(&state.objects, options.additions());
+    let (catalog, ()) = parallel::both(
+        state.objects.len(),
+        || Catalog::new(&state.objects, options.additions()),
+        || progress.report.list_providers(&state.objects),
+    );
     progress.redactor.learn(&state.objects, &catalog);
     let setup = set_up(&state.objects, &forgotten, options, progress);
     outputs::run(state, setup.as_ref(), options, progress);
     leftovers::leave_out(state, &mut progress.log);
-    progress.report.list_providers(&state.objects);
 
     let context = Context {
         options,
