@@ -1,5 +1,7 @@
 //! Finds a release's defaults: each null that a plan makes a constant.
 
+use std::path::Path;
+
 use super::invent::{Blocks, Filler, MARK, NUMBER, at, has_unknown};
 use super::release::{Effect, Resource, Trial, Values};
 use crate::json::Value;
@@ -84,7 +86,11 @@ pub fn is_constant(value: &Value, role: Role) -> bool {
     let is_computed = matches!(role, Role::Computed | Role::Either);
     let is_made_up = value.to_string().to_lowercase().contains(MARK)
         || is_computed && value.scalar() == Some(NUMBER);
-    !value.is_null() && !has_unknown(value) && !is_made_up
+    // Such a path is made from the empty home folder that the provider was given.
+    let is_in_home = value
+        .as_str()
+        .is_some_and(|text| Path::new(text).starts_with(std::env::temp_dir()));
+    !value.is_null() && !has_unknown(value) && !is_made_up && !is_in_home
 }
 
 /// The old SDK cannot tell `""` from null, and plans what it does not know as zero.

@@ -41,6 +41,11 @@ fn a_value_made_from_our_own_is_no_default() {
         Role::Either
     ));
     assert!(!is_constant(&Value::Number("7".into()), Role::Either));
+    let in_home = std::env::temp_dir()
+        .join("home/.cache")
+        .display()
+        .to_string();
+    assert!(!is_constant(&Value::string(in_home), Role::Optional));
     assert!(is_artifact_of_old_sdk(&Value::Bool(false), Role::Either));
     assert!(!is_artifact_of_old_sdk(&Value::Bool(false), Role::Optional));
 }
