@@ -1,5 +1,6 @@
 //! Reads the arguments, and prints help, usage errors and completion scripts.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 
 use anyhow::Result;
@@ -42,6 +43,7 @@ pub fn parse() -> Result<Command, Exit> {
 }
 
 fn with_optional_renames(mut command: Command, optional: &[Rename]) -> Command {
+    let optional: HashSet<_> = optional.iter().collect();
     if let Command::Upgrade(args) = &mut command {
         for rename in &mut args.rename {
             if optional.contains(rename) {
