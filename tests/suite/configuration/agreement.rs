@@ -39,7 +39,7 @@ fn the_calls_of_a_module_must_agree() {
 fn two_roots(second_value: &str, second_lock: &str) -> Folder {
     let folder = Folder::new();
     folder.write(
-        "shared/main.tf",
+        "common/main.tf",
         format!("{NETWORK}resource \"aws_eip\" \"a\" {{ vpc = true }}\n"),
     );
     for (root, value, lock) in [("one", "false", LOCK), ("two", second_value, second_lock)] {
@@ -49,7 +49,7 @@ fn two_roots(second_value: &str, second_lock: &str) -> Folder {
         );
         folder.write(
             &format!("{root}/main.tf"),
-            "module \"m\" { source = \"../shared\" }\n",
+            "module \"m\" { source = \"../common\" }\n",
         );
         folder.write(&format!("{root}/.terraform.lock.hcl"), lock);
     }
@@ -60,16 +60,16 @@ fn two_roots(second_value: &str, second_lock: &str) -> Folder {
 fn a_module_that_roots_share_is_patched_once() {
     let folder = two_roots("false", LOCK);
     folder.patch("upgrade . --format json");
-    assert_eq!(folder.text("shared/main.tf").matches(PIN).count(), 1);
-    assert!(folder.text("shared/main.tf").contains("domain = \"vpc\""));
+    assert_eq!(folder.text("common/main.tf").matches(PIN).count(), 1);
+    assert!(folder.text("common/main.tf").contains("domain = \"vpc\""));
 }
 
 #[test]
 fn roots_that_differ_in_a_value_still_get_the_other_edits() {
     let folder = two_roots("true", LOCK);
     let outcome = folder.patch("upgrade . --format json");
-    assert!(!folder.text("shared/main.tf").contains(PIN));
-    assert!(folder.text("shared/main.tf").contains("domain = \"vpc\""));
+    assert!(!folder.text("common/main.tf").contains(PIN));
+    assert!(folder.text("common/main.tf").contains("domain = \"vpc\""));
     outcome.says("default-changed", "the states that share this module");
 }
 

@@ -273,11 +273,11 @@ fn the_empty_backend_block_of_a_child_module_makes_no_root() {
 fn a_state_that_two_roots_name_is_done_once_with_a_warning() {
     let folder = Folder::new();
     for root in ["a", "b"] {
-        declare(&folder, root, "local", "path = \"../shared.tfstate\"");
+        declare(&folder, root, "local", "path = \"../common.tfstate\"");
     }
-    folder.write("shared.tfstate", old_state());
+    folder.write("common.tfstate", old_state());
     let run = folder.statemig("upgrade . --format json").exits(0);
-    assert_eq!(rows(&run), ["./shared.tfstate upgraded"]);
+    assert_eq!(rows(&run), ["./common.tfstate upgraded"]);
     assert_one(&run, "backend-differs", &["./a and ./b"]);
     assert!(files(&run)[0]["configuration"].is_null());
 }
