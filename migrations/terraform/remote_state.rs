@@ -5,22 +5,12 @@ use crate::flatmap::FlatMap;
 use crate::json::Value;
 use crate::schema::infer_entries;
 use crate::schema::typing::dynamic;
-use crate::state::packed_list;
+use crate::state::{REMOTE_STATE_ARGUMENTS, packed_list};
 
 const CAUSE: Cause = Cause::new(
     Stage::Rewrite,
     "move the outputs under `outputs`, where Terraform 0.12 and later have them",
 );
-
-/// The attributes that are not outputs of the other state.
-const OWN: [&str; 6] = [
-    "backend",
-    "config",
-    "defaults",
-    "environment",
-    "id",
-    "workspace",
-];
 
 /// Gathers the other state's outputs in `outputs`. Any attribute beside the five here is an error.
 ///
@@ -29,7 +19,7 @@ const OWN: [&str; 6] = [
 /// - From: Terraform 0.12.0
 pub(super) fn shape<'f>(flat: &'f FlatMap, log: &mut InstanceLog) -> Value<'f> {
     let entries = infer_entries(flat.root()).into_iter();
-    let (own, others) = entries.partition(|(name, _)| OWN.contains(&&**name));
+    let (own, others) = entries.partition(|(name, _)| REMOTE_STATE_ARGUMENTS.contains(&&**name));
     let own = Value::Object(own);
     let outputs = outputs(&own, Value::Object(others), log);
 

@@ -14,7 +14,7 @@ use crate::diagnostics::Code;
 use crate::flatmap::{FlatMap, is_counter};
 use crate::json::Value;
 use crate::report::{FileReport, Finding, Report, Status};
-use crate::state::{Attributes, Input, Object};
+use crate::state::{Attributes, Input, Object, REMOTE_STATE_ARGUMENTS};
 
 const REMOTE_STATE: &str = "terraform_remote_state";
 
@@ -100,21 +100,13 @@ fn add_flat_settings(flat: &FlatMap, settings: &mut Settings) {
 }
 
 fn booleans_and_numbers(flat: &FlatMap) -> BTreeSet<String> {
-    const OWN: [&str; 6] = [
-        "backend",
-        "config",
-        "defaults",
-        "environment",
-        "id",
-        "workspace",
-    ];
     let mut names = BTreeSet::new();
     for (key, value) in flat.iter() {
         // Terraform 0.6 kept the outputs in a map.
         let path = key.strip_prefix("output.").unwrap_or(key);
         let name = path.split('.').next().unwrap_or_default();
         let is_typed_today = matches!(Value::parse(value), Ok(Value::Bool(_) | Value::Number(_)));
-        if is_typed_today && !is_counter(key) && !OWN.contains(&name) {
+        if is_typed_today && !is_counter(key) && !REMOTE_STATE_ARGUMENTS.contains(&name) {
             names.insert(name.to_owned());
         }
     }

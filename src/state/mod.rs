@@ -32,6 +32,16 @@ pub(crate) use wrapping::explain_wrapping;
 use crate::json::{Fields, Text, Value};
 use crate::parallel;
 
+/// The attributes of an old `terraform_remote_state` that are not outputs of the state that it reads.
+pub(crate) const REMOTE_STATE_ARGUMENTS: [&str; 6] = [
+    "backend",
+    "config",
+    "defaults",
+    "environment",
+    "id",
+    "workspace",
+];
+
 /// A state of any format.
 #[derive(Debug, Default)]
 pub(crate) struct State<'a> {
