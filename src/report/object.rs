@@ -23,7 +23,7 @@ pub struct ObjectReport {
     pub versions: (u64, u64),
     /// The changes, in the order in which they were made.
     pub steps: Vec<(Cause, Vec<Change>)>,
-    /// Its values, with [`Detail::Values`].
+    /// Its values, with [`Detail::Values`](super::Detail::Values).
     pub view: View,
 }
 
