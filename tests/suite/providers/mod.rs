@@ -12,18 +12,8 @@ mod zeros;
 
 use statemig::Configuration;
 
+use crate::configuration::LOCK;
 use crate::support::*;
-
-/// A lock file for today's releases.
-const LOCK: &str = r#"
-provider "registry.terraform.io/hashicorp/aws" { version = "6.46.0" }
-provider "registry.terraform.io/hashicorp/azuread" { version = "3.8.0" }
-provider "registry.terraform.io/hashicorp/azurerm" { version = "4.74.0" }
-provider "registry.terraform.io/hashicorp/google" { version = "7.33.0" }
-provider "registry.terraform.io/hashicorp/helm" { version = "3.1.2" }
-provider "registry.terraform.io/hashicorp/kubernetes" { version = "3.1.0" }
-provider "registry.terraform.io/kreuzwerker/docker" { version = "4.2.0" }
-"#;
 
 const GROUP: &str = "/subscriptions/s/resourceGroups/g";
 
