@@ -3,8 +3,6 @@
 //! The patch declares the resource and imports it. An import makes every plan call the cloud, even
 //! one with no refresh, so an old state also gets the object itself. Terraform then passes over the import.
 
-use std::collections::BTreeMap;
-
 use hcl_edit::Span;
 
 use super::draft::Need;
@@ -14,11 +12,12 @@ use crate::catalog::{Catalog, ResourceTypeInfo};
 use crate::config::literal::{assignments, block};
 use crate::config::{BlockName, Item, Module};
 use crate::diagnostics::{Code, Diagnostic, Fix, Severity, StateChange, StateLog, message};
-use crate::flatmap::FlatMap;
+use crate::json::Value;
 use crate::patch::Addition;
 use crate::provider::reviewed::{Move, Split, SplitImport, Template};
 use crate::provider::{Answers, Question, StateIndex};
 use crate::report::spelling::import;
+use crate::schema::typing::typed_loosely;
 use crate::state::{Address, Attributes, Key, Mode, Object, Quoted};
 use crate::upgrade::instance::Instance;
 use crate::upgrade::{Format, Options};
@@ -117,32 +116,30 @@ impl Offspring<'_> {
     }
 
     /// What an import would store, as far as the parent shows it. A refresh reads the rest.
-    fn object<'a>(&self) -> Option<Object<'a>> {
-        let mut entries = BTreeMap::from([("id".to_owned(), self.import_id.clone())]);
+    fn object<'a>(&self, of_parent: &ResourceTypeInfo) -> Option<Object<'a>> {
+        let stored = match &self.parent.attributes {
+            Attributes::Flat(flat) => {
+                typed_loosely(flat, of_parent.body(self.parent.schema_version))
+            }
+            Attributes::Typed(value) => value.owned(),
+            Attributes::None => return None,
+        };
+        let mut value = Value::object([("id", Value::string(self.import_id.clone()))]);
         for (name, from) in &self.how.arguments {
-            if *name == "id" {
-                entries.insert("id".to_owned(), fill(Template::new(from), self.parent)?);
-            }
-            for (key, text) in self.parent.attributes.as_flat()?.iter() {
-                if let Some(rest) = key
-                    .strip_prefix(from)
-                    .filter(|rest| rest.is_empty() || rest.starts_with('.'))
-                {
-                    entries.insert([name, rest].concat(), text.to_owned());
-                }
-            }
+            let member = match *name {
+                "id" => Value::string(fill(Template::new(from), self.parent)?),
+                _ => stored.get(from).clone(),
+            };
+            value.insert(*name, member);
         }
-        let flat =
-            FlatMap::default().edited(entries.iter().map(|(key, text)| (&**key, Some(&**text))));
-        let mut object = Object::new(
-            self.address.clone(),
-            self.parent.provider.clone(),
-            Attributes::Flat(flat),
-        );
+        let provider = self.parent.provider.clone();
+        let mut object = Object::new(self.address.clone(), provider, Attributes::Typed(value));
         object.exists = true;
-        object.schema_version = crate::registry::of(&object.provider)
-            .schema(Mode::Managed, self.split.resource_type)?
-            .version;
+        // A type that came after the handover release started at version 0.
+        let schema = of_parent
+            .provider
+            .schema(Mode::Managed, self.split.resource_type);
+        object.schema_version = schema.map_or(0, |schema| schema.version);
         object
             .depends_on
             .push(self.parent.address.to_string().into());
@@ -202,7 +199,7 @@ pub(in crate::upgrade) fn adopt(objects: &mut Vec<Object>, options: &Options, lo
             if !offspring.is_in_state
                 && block.is_some_and(|block| offspring.obstacle(block).is_none())
             {
-                adopted.extend(offspring.object());
+                adopted.extend(offspring.object(info));
             }
         }
     }
