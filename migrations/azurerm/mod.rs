@@ -119,7 +119,7 @@ const MIGRATIONS: &[Migration] = &[
     Migration::new(
         &["azurerm_virtual_machine_scale_set"],
         0,
-        "set id to the spelling that the API gives",
+        "check that the id names the scale set",
         steps::scale_set,
     ),
 ];

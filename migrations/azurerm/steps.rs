@@ -104,11 +104,21 @@ pub(super) fn service_bus(namespace: &mut Draft, _: &StateIndex) -> StepResult {
     Ok(())
 }
 
-/// Takes a scale set's id as the API spells it, which only the provider can do.
+/// Checks that a scale set's id names it. The provider's own step asks the API for the id, and today's
+/// release fails in that call. The answer could differ only in letter case, which a rewrite sees to.
 ///
-/// - Before: the id that its creation gave
-/// - After: the id that a read gives
+/// - Before and after: the id that its creation gave
 /// - From: azurerm 1.28.0
-pub(super) fn scale_set(_: &mut Draft, _: &StateIndex) -> StepResult {
-    Err(Stop::Deferred("reads the id from the API"))
+pub(super) fn scale_set(scale_set: &mut Draft, _: &StateIndex) -> StepResult {
+    let ending = format!(
+        "/resourceGroups/{}/providers/Microsoft.Compute/virtualMachineScaleSets/{}",
+        scale_set.text("resource_group_name"),
+        scale_set.text("name")
+    );
+    let id = scale_set.text("id").to_lowercase();
+    if id.ends_with(&ending.to_lowercase()) {
+        Ok(())
+    } else {
+        Err(Stop::Stranded("reads the id from the API"))
+    }
 }

@@ -360,3 +360,17 @@ fn the_steps_of_a_type_are_listed() {
         .says("aws_instance 0 -> 1 split block_device into");
     Folder::new().statemig("migrations aws_nothing").exits(1);
 }
+
+#[test]
+fn a_scale_set_whose_id_names_it_needs_no_api() {
+    let id = "/subscriptions/s/resourceGroups/SHOP/providers/Microsoft.Compute/virtualMachineScaleSets/web";
+    let upgraded = |name| {
+        let stored = json!({"id": id, "name": name, "resource_group_name": "shop"});
+        let resources = json!({"azurerm_virtual_machine_scale_set.x": entry(0, stored)});
+        upgrade(&legacy(resources), "")
+    };
+    let instance = upgraded("web").state["resources"][0]["instances"][0].clone();
+    assert_eq!(instance["schema_version"], 1);
+    assert_eq!(instance["attributes"]["id"], id);
+    assert_eq!(upgraded("other").findings(Code::Deferred).len(), 1);
+}

@@ -19,6 +19,7 @@ const BETTER: &[&str] = &[
     "azurerm_container_registry/v1_no_account_panics",
     "azurerm_storage_account/v0_stops_after_one_step",
     "azurerm_storage_account/v0_third_part_ignored",
+    "azurerm_virtual_machine_scale_set/v0_needs_the_api",
     "docker_container/v0_ports_stored_as_set_are_lost",
     "google_compute_firewall/v0_second_rule_loses_its_ports",
     "google_compute_instance/v0_metadata_scopes_and_boot_image",
@@ -220,12 +221,6 @@ const FAILURES: &[(&str, Code, &str, &str)] = &[
         Code::Deferred,
         "",
         "storage domain",
-    ),
-    (
-        "azurerm_virtual_machine_scale_set/v0_needs_the_api",
-        Code::Deferred,
-        "",
-        "id from the API",
     ),
     (
         "cloudflare_record/v0_needs_the_api",
