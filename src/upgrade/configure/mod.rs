@@ -17,6 +17,7 @@ pub(super) mod splits;
 pub(super) mod successors;
 mod tally;
 pub(super) mod values;
+mod written;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
