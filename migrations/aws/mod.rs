@@ -1,7 +1,6 @@
 //! The aws provider.
 
 mod digests;
-mod firehose;
 mod hashes;
 mod instance;
 mod region;

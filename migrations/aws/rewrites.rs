@@ -88,11 +88,6 @@ pub(super) const REWRITES: &[Rewrite] = &[
         group_ids,
     ),
     Rewrite::new(
-        &["aws_kinesis_firehose_delivery_stream"],
-        "copy s3_configuration into the block of the destination",
-        super::firehose::move_s3_configuration,
-    ),
-    Rewrite::new(
         &["aws_lambda_function"],
         "turn reserved_concurrent_executions of 0 into -1 where it meant no limit",
         concurrency,

@@ -28,6 +28,8 @@ pub(crate) enum Question {
         by: &'static str,
         wanted: &'static str,
     },
+    /// Whether a resource has a value in this attribute.
+    ResourceAnd(&'static str),
     /// One that a function of that name asks.
     Named(&'static str),
 }

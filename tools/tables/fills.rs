@@ -80,6 +80,7 @@ pub fn fills(history: &TypeHistory) -> Values {
             old,
             new,
             conversion,
+            ..
         } = step
         else {
             continue;

@@ -18,6 +18,8 @@ type Path = AttributePath<'static>;
 pub(crate) struct Reviewed {
     /// In the order in which they are made.
     pub moves: Vec<Move>,
+    pub retired: Vec<RetiredValue>,
+    pub yielding: Vec<Yielding>,
     pub successor: Option<Successor>,
     /// The id that an `import` block takes, if that is not the stored one.
     pub import_id: Option<Template>,
@@ -31,17 +33,45 @@ pub(crate) enum Move {
         old: Path,
         new: Path,
         conversion: Conversion,
+        when: Option<Condition>,
     },
     /// One argument took the place of others. Without a template, a step or a rewrite gives its value.
     Made {
         new: Path,
         from: Vec<Path>,
         template: Option<Template>,
+        /// Where the old argument refers to a resource, the attribute of that which has the new value.
+        via: &'static str,
     },
     /// Nothing took its place, and the real object is the same without it.
     Dropped(Path),
     /// What it set is a resource of its own now.
     Split(Split),
+}
+
+/// A move is only for the objects in which a top-level argument has this value.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Condition {
+    pub argument: &'static str,
+    pub value: &'static str,
+}
+
+/// A value of an argument that later releases no longer take.
+#[derive(Debug)]
+pub(crate) struct RetiredValue {
+    pub path: Path,
+    /// The first major release that refuses it.
+    pub since: u64,
+    pub old: &'static str,
+    /// What means the same now.
+    pub new: Option<&'static str>,
+}
+
+/// A top-level argument that can no longer be set beside another, and that says nothing there.
+#[derive(Debug)]
+pub(crate) struct Yielding {
+    pub argument: &'static str,
+    pub to: &'static str,
 }
 
 /// How a moved value changes, apart from its shape.
@@ -93,6 +123,17 @@ pub(crate) struct ForEach {
     /// The successor's argument that takes the member.
     pub argument: &'static str,
     pub id: Template,
+}
+
+impl Reviewed {
+    /// What was reviewed for a value that this major release no longer takes.
+    pub fn retired(&self, path: &AttributePath, text: &str, major: u64) -> Option<&RetiredValue> {
+        self.retired.iter().find(|retired| {
+            retired.since <= major
+                && retired.old.eq_ignore_ascii_case(text)
+                && retired.path.names().eq(path.names())
+        })
+    }
 }
 
 impl Conversion {

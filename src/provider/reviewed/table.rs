@@ -2,7 +2,10 @@
 
 use std::sync::OnceLock;
 
-use super::{Conversion, ForEach, Move, Path, Reviewed, Split, SplitImport, Successor, Template};
+use super::{
+    Condition, Conversion, ForEach, Move, Path, RetiredValue, Reviewed, Split, SplitImport,
+    Successor, Template, Yielding,
+};
 use crate::json::Value;
 
 /// The table of one provider. A section starts with the types that it is for, and its lines are indented.
@@ -64,18 +67,18 @@ impl Reviewed {
     fn read(&mut self, line: &'static str) -> Option<()> {
         let words: Vec<&'static str> = line.split(' ').collect();
         match words[..] {
-            ["moved", old, new, ref conversion @ ..] => {
-                let conversion = read_conversion(conversion)?;
-                self.moves.push(Move::Moved {
-                    old: old.into(),
-                    new: new.into(),
-                    conversion,
-                });
+            ["moved", old, new, ref how @ .., "when", argument, value] => {
+                self.moved(old, new, how, Some(Condition { argument, value }))?;
             }
-            ["made", new, "from", ref from @ .., "as", template] => {
-                self.made(new, from, Some(Template::new(template)))
-            }
-            ["made", new, "from", ref from @ ..] => self.made(new, from, None),
+            ["moved", old, new, ref how @ ..] => self.moved(old, new, how, None)?,
+            ["made", new, "from", ref rest @ ..] => self.made(new, rest),
+            ["retired", path, since, old, ref new @ ..] => self.retired.push(RetiredValue {
+                path: path.into(),
+                since: since.parse().ok()?,
+                old,
+                new: new.first().copied(),
+            }),
+            ["yields", argument, to] => self.yielding.push(Yielding { argument, to }),
             ["dropped", ref paths @ ..] => self
                 .moves
                 .extend(paths.iter().map(|path| Move::Dropped((*path).into()))),
@@ -115,12 +118,36 @@ impl Reviewed {
         Some(())
     }
 
-    fn made(&mut self, new: &'static str, from: &[&'static str], template: Option<Template>) {
-        let from = from.iter().copied().map(Path::from).collect();
+    fn moved(
+        &mut self,
+        old: &'static str,
+        new: &'static str,
+        how: &[&'static str],
+        when: Option<Condition>,
+    ) -> Option<()> {
+        self.moves.push(Move::Moved {
+            old: old.into(),
+            new: new.into(),
+            conversion: read_conversion(how)?,
+            when,
+        });
+        Some(())
+    }
+
+    fn made(&mut self, new: &'static str, words: &[&'static str]) {
+        let (words, via) = match words {
+            [rest @ .., "via", attribute] => (rest, *attribute),
+            _ => (words, "id"),
+        };
+        let (from, template) = match words {
+            [rest @ .., "as", template] => (rest, Some(Template::new(template))),
+            _ => (words, None),
+        };
         self.moves.push(Move::Made {
             new: new.into(),
-            from,
+            from: from.iter().copied().map(Path::from).collect(),
             template,
+            via,
         });
     }
 

@@ -1,6 +1,6 @@
 //! Converts objects to the type that took the place of theirs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -140,11 +140,15 @@ fn adopt_provider(object: &mut Object, options: &Options) {
 
 /// An instance for each member of a set. Each has all the other attributes.
 fn instances_of<'a>(object: &Object<'a>, for_each: &ForEach) -> Vec<Object<'a>> {
-    let mut members = Vec::new();
+    let mut members = BTreeSet::new();
     let mut others = BTreeMap::new();
     object.attributes.each_path(&mut |path, text| {
         if path.names().next() == Some(for_each.set) {
-            members.push(text);
+            members.insert(successors::member_name(
+                &object.address.resource_type,
+                for_each,
+                text,
+            ));
         } else {
             others.insert(path.to_string(), text);
         }

@@ -73,21 +73,15 @@ impl Check<'_, '_> {
     }
 
     fn respell(&mut self, route: &Route, path: &AttributePath) -> Option<()> {
-        let spelling = self.facts.rules.as_ref()?.block.spelling(path)?;
         let item = self.item(route);
         let mut wrong = Vec::new();
         each_result(item.value()?.inner()?, &mut |string| {
             let text = string.as_str().unwrap_or_default();
-            if let Some(right) = spelling.of(text).filter(|right| *right != text) {
-                wrong.extend(
-                    string
-                        .span()
-                        .map(|span| (span, right))
-                        .or(Some((0..0, right))),
-                );
+            if let Some(right) = self.facts.corrected(path, text) {
+                wrong.push((string.span().unwrap_or_default(), right));
             }
         });
-        if wrong.is_empty() || self.facts.planned < spelling.strict_since {
+        if wrong.is_empty() {
             return None;
         }
         let mut values: Vec<_> = wrong

@@ -37,6 +37,16 @@ impl TypeFacts {
         (!is_gone(provider, resource_type, facts.planned)).then_some(facts)
     }
 
+    /// What the release takes in place of this value, if that is another name or letter case.
+    pub fn corrected(&self, path: &AttributePath, text: &str) -> Option<&'static str> {
+        if let Some(retired) = self.reviewed.retired(path, text, self.planned) {
+            return retired.new;
+        }
+        let spelling = self.rules.as_ref()?.block.spelling(path)?;
+        let right = spelling.of(text).filter(|right| *right != text);
+        right.filter(|_| self.planned >= spelling.strict_since)
+    }
+
     pub fn refuses(&self, path: &AttributePath) -> bool {
         self.arguments.refuses(path, self.planned)
     }

@@ -3,19 +3,20 @@
 use std::cell::OnceCell;
 
 use foldhash::HashSet;
+use hcl_edit::Span;
 
 use super::draft::{ModuleDraft, Need, is_gone};
 use super::references::Renamed;
 use super::{Scopes, successors};
 use crate::checks::names::valid_name;
-use crate::config::expressions::bare;
+use crate::config::expressions::{bare, each_result};
 use crate::config::{BlockName, Change, Configuration, Content, Expr, Item, ModuleId};
 use crate::decisions::{ANY_NAME, Forget};
 use crate::diagnostics::Code;
 use crate::json::Value;
 use crate::provider::reviewed::ForEach;
 use crate::registry;
-use crate::state::{Address, ModulePath, Object, Target, is_identifier};
+use crate::state::{Address, ModulePath, Object, Quoted, Target, is_identifier};
 use crate::upgrade::Options;
 
 const FOLLOW_THE_STATE: &str =
@@ -169,6 +170,7 @@ impl Labeller<'_, '_> {
         }
         if let Some(for_each) = &for_each {
             repeat_for_each(block, for_each);
+            rename_members(draft, index, for_each);
         }
         draft.note(index, need);
         if draft.obstacle(index).is_none() {
@@ -285,5 +287,20 @@ fn repeat_for_each(block: &mut Item, for_each: &ForEach) -> Option<()> {
         at + 1,
         Item::argument(for_each.argument, Expr::Text("each.value".to_owned())),
     );
+    Some(())
+}
+
+/// Gives the members that are written out the names that the state's instances have.
+fn rename_members(draft: &mut ModuleDraft, index: usize, for_each: &ForEach) -> Option<()> {
+    let block = Some(&draft.module.blocks[index]).filter(|block| block.obstacle().is_none())?;
+    let file = &block.place.as_ref()?.file;
+    let successor = draft.block(index).label(0).to_owned();
+    each_result(block.find(for_each.set)?.expression()?, &mut |member| {
+        let old = member.as_str().unwrap_or_default();
+        let new = successors::member_name(&successor, for_each, old);
+        if let Some(span) = member.span().filter(|_| new != old) {
+            draft.structure.splice(file, span, Quoted(new).to_string());
+        }
+    });
     Some(())
 }

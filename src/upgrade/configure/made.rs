@@ -159,14 +159,17 @@ impl<'w> Walk<'w> {
             items: old.to_vec(),
             lines,
         };
-        if let [only] = &values[..]
-            && let Some(reference) = self.reference_to_id(first, &only.value)
-        {
-            return self.wish(
-                need,
-                replace(format!("{} = {reference}", only.path.last())),
-                &[],
-            );
+        let reference = |stored: &StoredValue| {
+            let text = self.converted_reference(first, stored)?;
+            Some((stored.path.last().to_owned(), text))
+        };
+        let references: Option<Vec<_>> = values.iter().map(reference).collect();
+        if let Some(references) = references.filter(|references| !references.is_empty()) {
+            let arguments: Vec<_> = references
+                .iter()
+                .map(|(name, text)| (&**name, text.clone()))
+                .collect();
+            return self.wish(need, replace(assignments(&arguments)), &[]);
         }
         let mut is_written_out = !first.is_dynamic();
         first.each_argument(&mut |argument| {
@@ -179,8 +182,21 @@ impl<'w> Walk<'w> {
         }
     }
 
-    /// `a.b.id` for an argument that refers to `a.b.name`, if the new value is the id of `a.b`.
-    fn reference_to_id(&self, old: &Item, new: &Value) -> Option<String> {
+    /// `a.b.id` for an argument that refers to `a.b.name`, if the new value is the id of `a.b`. The
+    /// `made` line may name another attribute than the id.
+    fn converted_reference(&self, old: &Item, new: &StoredValue) -> Option<String> {
+        let via = self
+            .instance
+            .info
+            .reviewed
+            .moves
+            .iter()
+            .find_map(|step| match step {
+                Move::Made { new: path, via, .. } if path.names().eq(new.path.names()) => {
+                    Some(*via)
+                }
+                _ => None,
+            })?;
         let Expression::Traversal(reference) = bare(old.expression()?) else {
             return None;
         };
@@ -197,26 +213,26 @@ impl<'w> Walk<'w> {
             .object
             .address
             .module
-            .qualify(&format!("{resource} {}", new.as_str()?));
-        self.instance.context.index.unanimous(
-            Question::Named("resource and id"),
-            &key,
-            resource_and_id,
-        )?;
+            .qualify(&format!("{resource} {}", new.value.as_str()?));
+        let resource_and_value = |object: &Object, answers: &mut Answers| {
+            let resource = object.stored_address().resource();
+            answers.emit(
+                &format!("{resource} {}", object.attributes.top(via)),
+                "found",
+            );
+        };
+        let question = Question::ResourceAnd(via);
+        self.instance
+            .context
+            .index
+            .unanimous(question, &key, resource_and_value)?;
         let text = old
             .place
             .as_ref()?
             .file
             .slice(reference.span()?.start..last.span()?.start);
-        (!text.contains('\n')).then(|| format!("{text}.id"))
+        (!text.contains('\n')).then(|| format!("{text}.{via}"))
     }
-}
-
-fn resource_and_id(object: &Object, answers: &mut Answers) {
-    answers.emit(
-        &format!("{} {}", object.stored_address().resource(), object.id()),
-        "found",
-    );
 }
 
 fn spell(values: &[StoredValue]) -> String {

@@ -2,11 +2,11 @@
 
 use super::draft::{ModuleDraft, Need, TypeFacts};
 use super::shapes::{self, Uncertain};
-use crate::config::{Change, Item, Route};
+use crate::config::{Change, Item, Route, constant};
 use crate::diagnostics::{Code, Diagnostic, message};
 use crate::path::AttributePath;
 use crate::provider::arguments::{Argument, WhenUnset};
-use crate::provider::reviewed::{Conversion, Move, Split};
+use crate::provider::reviewed::{Condition, Conversion, Move, Split};
 
 pub(super) fn run(draft: &mut ModuleDraft, index: usize, facts: &TypeFacts) {
     let mut mover = Mover {
@@ -20,7 +20,9 @@ pub(super) fn run(draft: &mut ModuleDraft, index: usize, facts: &TypeFacts) {
                 old,
                 new,
                 conversion,
-            } => mover.move_all(old, new, conversion),
+                when,
+            } if mover.meets(*when) => mover.move_all(old, new, conversion),
+            Move::Moved { .. } => {}
             Move::Dropped(path) => drop(mover.remove_all(path)),
             Move::Split(split) => mover.split(split),
             // Its new value comes from the state.
@@ -49,6 +51,15 @@ struct Transfer<'t> {
 impl Mover<'_, '_> {
     fn top(&self) -> &Item {
         self.draft.block(self.index)
+    }
+
+    /// Only a value that is written out holds for every object of the block.
+    fn meets(&self, condition: Option<Condition>) -> bool {
+        condition.is_none_or(|condition| {
+            let argument = self.top().find(condition.argument);
+            let value = argument.and_then(Item::expression).and_then(constant);
+            value.is_some_and(|value| value.as_str() == Some(condition.value))
+        })
     }
 
     fn item_mut(&mut self, route: &Route) -> Option<&mut Item> {
@@ -92,7 +103,7 @@ impl Mover<'_, '_> {
             arguments, planned, ..
         } = self.facts;
         let is_due = is_set
-            && (old == new || self.facts.refuses(old))
+            && (old == new || self.facts.refuses(old) || self.is_block_now(old))
             && arguments.is_settable(new, *planned);
         let Some(target) = arguments.in_release(new, *planned).filter(|_| is_due) else {
             return;
@@ -136,7 +147,11 @@ impl Mover<'_, '_> {
                 .check(&transfer)
                 .and_then(|()| shapes::converted(items, conversion, former, target));
             match converted {
-                Ok(items) => {
+                Ok(mut items) => {
+                    // An empty value is no reason to add a block, which a plan would then create.
+                    if transfer.new.len() > 1 {
+                        items.retain(|item| !is_written_blank(item));
+                    }
                     self.transfer(&transfer, &found, items);
                     self.draft.note(self.index, need);
                 }
@@ -146,6 +161,14 @@ impl Mover<'_, '_> {
                 }
             }
         }
+    }
+
+    /// Whether a top-level argument is set whose name the provider has since given to a block.
+    fn is_block_now(&self, path: &AttributePath) -> bool {
+        let argument = self.facts.arguments.in_release(path, self.facts.planned);
+        let item = self.top().find(path.as_str());
+        argument.is_some_and(|argument| argument.is_block)
+            && item.is_some_and(|item| !item.is_block())
     }
 
     /// Turns the blocks of one name into an argument: an object, or a list of them.
@@ -290,7 +313,7 @@ impl Mover<'_, '_> {
         let removed = self.remove_all(&split.old);
         let is_empty = |item: &&Item| {
             item.expression()
-                .and_then(crate::config::constant)
+                .and_then(constant)
                 .is_some_and(|value| value.is_zero())
         };
         // Where the import is mechanical, each object says what to do.
@@ -314,6 +337,11 @@ pub(in crate::upgrade) fn leaves_management(split: &Split) -> Diagnostic {
         split.resource_type
     );
     Diagnostic::new(Code::LeavesManagement, message).on(split.old.clone())
+}
+
+fn is_written_blank(item: &Item) -> bool {
+    let value = item.expression().and_then(constant);
+    value.is_some_and(|value| value.is_blank())
 }
 
 fn holds_stuck(item: &Item) -> bool {

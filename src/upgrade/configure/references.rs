@@ -336,6 +336,7 @@ fn new_place<'f>(
             old,
             new,
             conversion,
+            ..
         } if old.as_str() == name => Some((new, conversion)),
         _ => None,
     })

@@ -1,7 +1,7 @@
 //! The types that an object can take in place of one that is gone, with no import.
 
 use crate::config::{BlockName, Item, Scope};
-use crate::provider::reviewed::Successor;
+use crate::provider::reviewed::{ForEach, Successor};
 use crate::registry;
 use crate::state::{Address, Mode, implied};
 
@@ -12,6 +12,22 @@ pub(in crate::upgrade) fn declared(resource_type: &str) -> Option<Successor> {
     let lines = provider.tables?.reviewed.lines(resource_type);
     let has_one = lines.iter().any(|line| line.starts_with("becomes "));
     has_one.then(|| provider.reviewed(resource_type).successor)?
+}
+
+/// What the successor calls a member of the old type's set.
+pub(in crate::upgrade) fn member_name<'m>(
+    successor: &str,
+    for_each: &ForEach,
+    member: &'m str,
+) -> &'m str {
+    let provider = registry::named(implied(successor));
+    let reviewed = provider.reviewed(successor);
+    let retired = reviewed.retired(
+        &for_each.argument.into(),
+        member,
+        provider.any_release().planned,
+    );
+    retired.and_then(|retired| retired.new).unwrap_or(member)
 }
 
 /// Whether a patch can give a block this type.

@@ -4,6 +4,7 @@
 //! never pre-empted by a default.
 
 mod moves;
+mod retired;
 mod rules;
 
 use crate::diagnostics::Fix;
@@ -36,6 +37,7 @@ pub(crate) fn run<'v>(instance: &mut Instance<'v>, value: &mut Value<'v>) {
         (rewrite.run)(&mut settling);
     }
     moves::run(&mut settling, info);
+    retired::run(&mut settling, info);
     rules::run(&mut settling, info);
     withhold_secret_lines(instance);
 }

@@ -5,7 +5,7 @@ use crate::diagnostics::{Cause, Code, Diagnostic, Edit, Exposure, Origin, Stage,
 use crate::json::Value;
 use crate::path::AttributePath;
 use crate::provider::arguments::{Arguments, WhenUnset};
-use crate::provider::reviewed::{Conversion, Move, Template};
+use crate::provider::reviewed::{Condition, Conversion, Move, Template};
 use crate::provider::settling::Settling;
 use crate::schema::Type;
 use crate::schema::convert::convert;
@@ -35,11 +35,13 @@ pub(super) fn run(settling: &mut Settling, info: &ResourceTypeInfo) {
                 old,
                 new,
                 conversion,
-            } if old != new => mover.copy_all(old, new, conversion),
+                when,
+            } if old != new && mover.meets(*when) => mover.copy_all(old, new, conversion),
             Move::Made {
                 new,
                 from,
                 template: Some(template),
+                ..
             } => mover.make(new, from.first(), *template),
             _ => {}
         }
@@ -77,6 +79,10 @@ impl<'v> Mover<'_, '_, 'v> {
         let is_left_alone = matches!(argument.when_unset, WhenUnset::Kept | WhenUnset::ReadOnly);
         let has_both = old.is_some_and(|old| self.arguments.is_settable(old, planned));
         (is_left_alone || !has_both) && self.settling.is_open(new.as_str())
+    }
+
+    fn meets(&self, condition: Option<Condition>) -> bool {
+        condition.is_none_or(|condition| self.settling.text(condition.argument) == condition.value)
     }
 
     fn is_safe(&mut self, new: &AttributePath) -> bool {
@@ -165,7 +171,11 @@ impl<'v> Mover<'_, '_, 'v> {
             1
         };
         let is_nothing = stored.is_blank() || new_blocks == 0 && stored.is_zero();
-        if is_nothing || new_blocks > 1 || !to.find(self.settling.value).is_blank() {
+        // A release that had both names stored 0 under the one that was not set.
+        let present = to.find(self.settling.value);
+        let is_free = present.is_blank()
+            || matches!(present, Value::Number(_)) && present.is_zero() && !stored.is_zero();
+        if is_nothing || new_blocks > 1 || !is_free {
             return;
         }
         let Some(ty) = self.type_at(copy.target) else {
@@ -200,7 +210,13 @@ impl<'v> Mover<'_, '_, 'v> {
         if !ty.fields().is_empty() {
             self.copied_blocks.push(to.clone());
         }
-        let edit = Edit::typed(to, &Value::Null, &value, Exposure::Private);
+        let replaced = Some(to.find(self.settling.value)).filter(|present| !present.is_blank());
+        let edit = Edit::typed(
+            to,
+            replaced.unwrap_or(&Value::Null),
+            &value,
+            Exposure::Private,
+        );
         self.settling.log.edit(CAUSE, edit.from(origin));
         if let Some(block) = copy.block.find_mut(self.settling.value) {
             insert(block, copy.new, value);

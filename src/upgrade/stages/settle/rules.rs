@@ -176,6 +176,7 @@ impl Pass<'_> {
                 old,
                 new,
                 conversion,
+                ..
             } = step
                 && *old == path
                 && *new == path
