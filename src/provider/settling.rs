@@ -41,8 +41,12 @@ pub(crate) trait Configured {
     /// A setting in the block of the object's provider, if it is known.
     fn provider_setting(&self, name: &str) -> Option<String>;
 
-    /// The value of an argument, or the text of a file of the module, that `is_it` picks.
-    fn find_text(&self, name: &str, is_it: &dyn Fn(&str) -> bool) -> Option<String>;
+    /// The known values of an argument, one for each block that sets it. Repeated blocks give a list
+    /// of objects, with those of their arguments that are known.
+    fn values(&self, path: &str) -> Vec<Value<'static>>;
+
+    /// The text in an argument, or of a file of the module, that `is_it` picks.
+    fn find_text(&self, path: &str, is_it: &dyn Fn(&str) -> bool) -> Option<String>;
 }
 
 /// Which nulls may be filled.

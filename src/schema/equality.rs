@@ -35,6 +35,19 @@ pub(crate) fn is_same(left: &Value, right: &Value) -> bool {
     }
 }
 
+/// Whether what is known of a configured value leaves it open that this stored one came from it.
+/// Providers often store another letter case, and the first releases stored less.
+pub(crate) fn may_stand_for(known: &Value, stored: &Value) -> bool {
+    match (known, stored) {
+        (_, Value::Null) => true,
+        (Value::Object(fields), _) => fields
+            .iter()
+            .all(|(name, value)| may_stand_for(value, stored.get(name))),
+        (Value::String(known), Value::String(stored)) => known.eq_ignore_ascii_case(stored),
+        _ => is_same(known, stored),
+    }
+}
+
 fn is_same_member((name, value): &(Text, Value), (other_name, other): &(Text, Value)) -> bool {
     name == other_name && is_same(value, other)
 }

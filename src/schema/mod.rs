@@ -11,7 +11,7 @@ pub(crate) mod table;
 mod text;
 pub(crate) mod typing;
 
-pub(crate) use equality::{is_same, meaning};
+pub(crate) use equality::{is_same, may_stand_for, meaning};
 pub(crate) use infer::{infer, infer_entries};
 pub(crate) use scalar::{parse_bool, plain_number};
 

@@ -2,8 +2,9 @@
 
 use foldhash::HashMap;
 
-use crate::config::{Configuration, Item, Scope};
+use crate::config::{Change, Configuration, Item, Route, Scope};
 use crate::json::Value;
+use crate::limits::MAX_MATCHED_BLOCKS;
 use crate::path::AttributePath;
 use crate::provider::settling::Configured;
 use crate::state::{Key, ModulePath, Object};
@@ -64,6 +65,31 @@ impl Located<'_> {
     pub fn value_of(&self, argument: &Item) -> Option<Value<'static>> {
         self.scope.value_of(argument, self.key)
     }
+
+    /// The arguments of a block whose values are known strings, numbers or booleans.
+    pub fn known_scalars(&self, block: &Item) -> Value<'static> {
+        let known = |item: &Item| {
+            let value = self
+                .value_of(item)
+                .filter(|value| value.scalar().is_some())?;
+            Some((item.name.clone(), value))
+        };
+        let arguments = block.items().iter().filter(|item| item.is_present());
+        Value::object(arguments.filter_map(known))
+    }
+
+    /// Nobody knows how many blocks a `dynamic` one makes.
+    fn blocks_as_list<'b>(
+        &self,
+        blocks: impl IntoIterator<Item = &'b Item>,
+    ) -> Option<Value<'static>> {
+        let known = |block: &Item| (!block.is_dynamic()).then(|| self.known_scalars(block));
+        blocks
+            .into_iter()
+            .map(known)
+            .collect::<Option<_>>()
+            .map(Value::List)
+    }
 }
 
 impl Configured for Located<'_> {
@@ -92,12 +118,36 @@ impl Configured for Located<'_> {
             .map(str::to_owned)
     }
 
-    fn find_text(&self, name: &str, is_it: &dyn Fn(&str) -> bool) -> Option<String> {
-        let argument = self
-            .declaration
-            .and_then(|declaration| declaration.written.find(name));
-        let own = argument.and_then(|argument| self.value_of(argument));
-        let own = own.as_ref().and_then(Value::as_str);
+    fn values(&self, path: &str) -> Vec<Value<'static>> {
+        let Some(Declaration { edited, .. }) = self.declaration else {
+            return Vec::new();
+        };
+        let path = AttributePath::from(path).without_indexes();
+        let holders = edited.routes_to(&path.parent());
+        let value_in = |holder: &Route| {
+            let holder = holder.of(edited);
+            let first = holder.find(path.last())?;
+            match first.change {
+                Change::AsList => self.blocks_as_list(first.items()),
+                _ if first.is_block() => {
+                    self.blocks_as_list(holder.find_all(path.last()).map(|(_, block)| block))
+                }
+                _ => self.value_of(first),
+            }
+        };
+        holders
+            .iter()
+            .take(MAX_MATCHED_BLOCKS)
+            .filter_map(value_in)
+            .collect()
+    }
+
+    fn find_text(&self, path: &str, is_it: &dyn Fn(&str) -> bool) -> Option<String> {
+        let values = self.values(path);
+        let mut own = Vec::new();
+        for value in &values {
+            value.each_scalar(&mut |text| own.push(text));
+        }
         let files = self.scope.modules().flat_map(|module| &module.texts);
         let mut texts = own.into_iter().chain(files.map(String::as_str));
         texts.find(|text| is_it(text)).map(str::to_owned)

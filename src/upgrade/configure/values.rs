@@ -12,7 +12,7 @@ use crate::patch::Addition;
 use crate::path::{AttributePath, each_scalar};
 use crate::provider::arguments::{Argument, Arguments, History};
 use crate::provider::rules::BlockRules;
-use crate::schema::{Type, is_same};
+use crate::schema::{Type, may_stand_for};
 use crate::state::{Mode, Object};
 use crate::upgrade::instance::Instance;
 
@@ -229,22 +229,8 @@ impl<'w> Walk<'w> {
 
     /// The stored blocks that no known value of this one rules out.
     fn matching(&self, block: &Item, elements: &[&Value]) -> Vec<usize> {
-        let arguments = block.items().iter().filter(|item| item.is_present());
-        let known = arguments.filter_map(|item| Some((&item.name, self.located.value_of(item)?)));
-        let known: Vec<_> = known
-            .filter(|(_, value)| value.scalar().is_some())
-            .collect();
-        let agrees = |written: &Value, stored: &Value| {
-            let texts = written.as_str().zip(stored.as_str());
-            stored.is_null()
-                || is_same(written, stored)
-                || texts.is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
-        };
-        let fits = |index: &usize| {
-            known
-                .iter()
-                .all(|(name, value)| agrees(value, elements[*index].get(name)))
-        };
+        let known = self.located.known_scalars(block);
+        let fits = |index: &usize| may_stand_for(&known, elements[*index]);
         (0..elements.len()).filter(fits).collect()
     }
 

@@ -4,6 +4,7 @@
 //! never pre-empted by a default.
 
 mod moves;
+mod order;
 mod retired;
 mod rules;
 
@@ -39,6 +40,7 @@ pub(crate) fn run<'v>(instance: &mut Instance<'v>, value: &mut Value<'v>) {
     moves::run(&mut settling, info);
     retired::run(&mut settling, info);
     rules::run(&mut settling, info);
+    order::run(&mut settling, info);
     withhold_secret_lines(instance);
 }
 
