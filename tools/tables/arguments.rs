@@ -111,7 +111,7 @@ pub fn description(field: &Field, default: Option<&Value>, behaviour: &Behaviour
     if behaviour.forces && field.role != Role::Computed {
         words.push("forces".into());
     }
-    if matches!(when_unset, "optional" | "required") {
+    if field.role != Role::Computed {
         words.extend(
             behaviour
                 .conflicts

@@ -3,10 +3,11 @@
 use super::history::{Path, Stage, TypeHistory};
 use super::invent;
 use super::release::{Effect, Values};
+use super::validation;
 use crate::json::Value;
 use crate::provider::reviewed::Move;
 use crate::schema::convert::{convert, fits};
-use crate::schema::{Role, Type, is_same};
+use crate::schema::{Field, Role, Type, is_same};
 
 /// These steer where a provider looks for an object, so no default may stand in for them.
 const STEERING: [&str; 6] = ["account_id", "id", "location", "project", "region", "zone"];
@@ -48,11 +49,26 @@ fn meaning<'s>(stage: &'s Stage, path: &Path) -> Option<Meaning<'s>> {
     })
 }
 
+fn is_refused_today(history: &TypeHistory, path: &Path, meaning: &Meaning) -> bool {
+    let today = history.today();
+    match meaning {
+        Meaning::Default(value @ Value::String(_)) if today.default(path) != Some(value) => {
+            today.resource.field(path).is_some()
+                && validation::refuses(&today.resource, path, (*value).clone())
+        }
+        _ => false,
+    }
+}
+
 fn fill_for(history: &TypeHistory, path: &Path) -> Option<Value<'static>> {
-    let meanings: Vec<_> = history
+    let mut meanings: Vec<_> = history
         .stages()
         .filter_map(|stage| meaning(stage, path))
         .collect();
+    // A value that was renamed since describes the object as well under its new name.
+    if history.handover.resource.field(path).is_none() {
+        meanings.retain(|meaning| !is_refused_today(history, path, meaning));
+    }
     let value = first_default(&meanings)?;
     // Where the handover release left it to the cloud, an older object can have any value.
     let is_open_at_handover = matches!(meaning(&history.handover, path), Some(Meaning::Open));
@@ -164,6 +180,10 @@ pub fn changed_defaults(history: &TypeHistory, fills: &mut Values) -> Vec<String
                 }
             }
         }
+        if let Some(zero) = stored_for_unset(history, &path, field).filter(|_| default.is_null()) {
+            let in_todays_type = convert(&zero, &field.ty).unwrap_or_default();
+            note(effect(&in_todays_type), zero.to_string());
+        }
         match fills.get(&path) {
             // These stay null, since the real object may have another value than today's default.
             None if !default.is_zero() => note(effect(&Value::Null), "null".to_owned()),
@@ -178,6 +198,28 @@ pub fn changed_defaults(history: &TypeHistory, fills: &mut Values) -> Vec<String
         at_rest.extend(own.map(|value| (path, value)));
     }
     lines
+}
+
+/// What the handover release stored for an argument that was not set, if today's may tell that from null:
+/// a number or boolean that is a string now, or an empty collection.
+fn stored_for_unset(history: &TypeHistory, path: &Path, today: &Field) -> Option<Value<'static>> {
+    let field = history.handover.resource.field(path)?;
+    let has_no_default = history.handover.default(path).is_none_or(Value::is_zero);
+    if field.role != Role::Optional
+        || today.role != Role::Optional
+        || field.block
+        || !has_no_default
+    {
+        return None;
+    }
+    match (&field.ty, &today.ty) {
+        (Type::Number | Type::Bool, Type::String) => Some(invent::zero(&field.ty)),
+        (Type::Map(_), Type::Map(_)) if path.parent().is_root() => Some(Value::Object(Vec::new())),
+        (was, is) if was.is_sequence() && is.is_sequence() && path.parent().is_root() => {
+            Some(Value::List(Vec::new()))
+        }
+        _ => None,
+    }
 }
 
 /// Whether the handover release kept a stored value that the configuration did not set.

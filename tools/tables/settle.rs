@@ -149,10 +149,17 @@ fn copies(history: &TypeHistory) -> Vec<String> {
     let today = history.today();
     let derived = today.resource.release.hints.get("derived");
     let copy = |(path, field): (Path, &Field)| {
-        let from = derived.get(path.last()).as_str()?;
-        let sibling = history.stored.body.field_at(&path.parent().child(from))?;
-        (!sibling.block && shape(&sibling.ty) == shape(&field.ty))
-            .then(|| format!("copy {path} {from}"))
+        let names = derived.get(path.last());
+        let mut names = names
+            .items()
+            .iter()
+            .chain([names])
+            .filter_map(Value::as_str);
+        let from = names.find(|name| {
+            let sibling = history.stored.body.field_at(&path.parent().child(name));
+            sibling.is_some_and(|sibling| !sibling.block && shape(&sibling.ty) == shape(&field.ty))
+        })?;
+        Some(format!("copy {path} {from}"))
     };
     history.fields(today).into_iter().filter_map(copy).collect()
 }

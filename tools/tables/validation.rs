@@ -1,5 +1,7 @@
 //! What a release's error messages tell: enumerated values, conflicts and the form of ids.
 
+use std::collections::BTreeSet;
+
 use super::invent::{self, Blocks, Filler, MARK, put};
 use super::release::Resource;
 use crate::json::Value;
@@ -108,7 +110,31 @@ pub fn conflicts(resource: &Resource, paths: &[AttributePath<'static>]) -> Vec<(
         ))
     };
     let values: Vec<_> = paths.iter().filter_map(sample).collect();
-    errors_from(resource, &values)
+    let mut found = conflicts_among(resource, &values);
+    // An error names only the first conflict of an argument, so each is tried again without its known rivals.
+    let subjects: BTreeSet<_> = found.iter().map(|(subject, _)| subject.clone()).collect();
+    for subject in subjects {
+        loop {
+            let is_rival =
+                |path: &AttributePath| found.contains(&(subject.clone(), path.last().to_owned()));
+            let mut others = values.clone();
+            others.retain(|(path, _)| !is_rival(path));
+            let known = found.len();
+            found.extend(conflicts_among(resource, &others));
+            if found.len() == known {
+                break;
+            }
+        }
+    }
+    found.into_iter().collect()
+}
+
+fn conflicts_among(
+    resource: &Resource,
+    values: &[(AttributePath, Value<'static>)],
+) -> BTreeSet<(String, String)> {
+    let errors = errors_from(resource, values);
+    errors
         .iter()
         .flat_map(|error| conflicts_in(error))
         .collect()
