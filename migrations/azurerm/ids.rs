@@ -1,7 +1,7 @@
 //! Azure answers in any letter case, and old releases stored ids as they came. Today's provider
 //! parses only `/resourceGroups/`, and likewise for the other fixed parts.
 
-use crate::diagnostics::{Code, Diagnostic, Fix, Origin};
+use crate::diagnostics::Origin;
 use crate::json::Value;
 use crate::path::{AttributePath, each_scalar};
 use crate::provider::settling::Settling;
@@ -86,7 +86,10 @@ pub(super) fn respell(object: &mut Settling) {
             continue;
         };
         if is_written_out(object, &path, &id) {
-            respell_with_configuration(object, path, whole);
+            // Earlier releases take the old spelling, and would replace the object if only the state had the new one.
+            if object.is_ready(path.as_str(), TODAY) {
+                set(object, path.as_str(), Some(whole));
+            }
         } else {
             let start = Extent::Start.of_other(object, &id);
             set_as_far_as_safe(object, path.as_str(), start, whole);
@@ -100,25 +103,6 @@ fn is_written_out(object: &Settling, path: &AttributePath, id: &str) -> bool {
     object
         .configured
         .is_some_and(|configured| configured.find_text(path.as_str(), &is_old).is_some())
-}
-
-/// Earlier releases take the old spelling, and would replace the object if only the state had the new one.
-fn respell_with_configuration(object: &mut Settling, path: AttributePath<'static>, id: String) {
-    if !object.is_ready(path.as_str(), TODAY) {
-        return;
-    }
-    set(object, path.as_str(), Some(id.clone()));
-    let message = "the configuration has this id in a letter case that today's provider does not parse. The state now has \
-                   today's spelling, and a plan may replace the object until the configuration has it too";
-    let fix = Fix::SetArgument {
-        path: path.as_str().to_owned(),
-        value: Value::string(id),
-    };
-    object.report(
-        Diagnostic::new(Code::DefaultChanged, message)
-            .on(path)
-            .fix(fix),
-    );
 }
 
 /// The values that are the id of an object that is respelled, with their paths.

@@ -73,6 +73,7 @@ codes! {
     TypeGone "type-gone" Warning,
     DefaultChanged "default-changed" Warning,
     ValueMissing "value-missing" Warning,
+    ValueDiffers "value-differs" Warning,
     ArgumentChanged "argument-changed" Warning,
     LeavesManagement "leaves-management" Warning,
     NeedsPlugin "needs-plugin" Warning,

@@ -192,7 +192,7 @@ impl BlockRules {
     }
 
     /// The rules of the attribute at a path.
-    pub fn at<'r>(&'r self, path: &'r AttributePath) -> impl Iterator<Item = &'r SettleRule> {
+    pub fn at<'r>(&'r self, path: &AttributePath) -> impl Iterator<Item = &'r SettleRule> {
         let block = path.parent().names().try_fold(self, Self::block);
         let rules = block.into_iter().flat_map(|block| &block.attributes);
         let last = path.last();
@@ -208,7 +208,7 @@ impl BlockRules {
     }
 
     /// The values of the attribute at a path, if it is enumerated.
-    pub fn spelling<'r>(&'r self, path: &'r AttributePath) -> Option<&'r Spelling> {
+    pub fn spelling<'r>(&'r self, path: &AttributePath) -> Option<&'r Spelling> {
         self.at(path).find_map(|rule| match rule {
             SettleRule::Spelling(spelling) => Some(spelling),
             _ => None,

@@ -4,6 +4,7 @@
 //! object then adds its [`Wish`]es for its own block, and `tally` keeps those that all share.
 
 mod arguments;
+mod conflicts;
 mod draft;
 mod labels;
 mod located;
@@ -11,6 +12,7 @@ mod made;
 mod moves;
 mod pins;
 mod references;
+mod refusals;
 mod requirements;
 mod shapes;
 pub(super) mod splits;

@@ -118,10 +118,15 @@ impl Walk<'_> {
             .rules
             .and_then(|rules| rules.spelling(&name_path))
             .filter(|_| is_for_today);
-        let is_refused = spelling
-            .zip(stored.as_str())
-            .is_some_and(|(spelling, text)| spelling.of(text).is_none() && !text.is_empty());
+        let is_refused = self.is_refused(spot, name, stored);
         let Some(value) = as_argument(stored, history, self.planned).filter(|_| !is_refused) else {
+            let reason = message!(
+                "it needs `{}` to be set, and no longer takes the stored value. Its manual has those that it takes",
+                &path.without_indexes()
+            );
+            if is_required && is_refused {
+                return self.report_unplannable(self.item(&spot.route), reason);
+            }
             return self.leave(need, "the provider no longer takes the stored value");
         };
         let has_default = |argument: &Argument| matches!(&argument.when_unset, WhenUnset::Default(default) if !default.is_null());

@@ -89,13 +89,10 @@ fn take_up_fixes(instance: &mut Instance, declaration: Declaration) {
         })
     };
     for mut diagnostic in std::mem::take(&mut instance.log.diagnostics) {
-        if matches!(diagnostic.fixes[..], [Fix::SetArgument { .. }])
+        if let [Fix::SetArgument { path, .. }] = &diagnostic.fixes[..]
             && diagnostic.position.is_none()
         {
-            diagnostic.position = block
-                .find(diagnostic.attribute.as_str())
-                .unwrap_or(block)
-                .position();
+            diagnostic.position = block.find(path).unwrap_or(block).position();
         }
         match wish(&diagnostic) {
             Some(wish) => instance.wishes.push(wish),
@@ -158,6 +155,7 @@ impl<'w> Walk<'w> {
         if spot.stored[0].is_null() {
             return;
         }
+        self.check_conflicts(spot);
         let block = self.item(&spot.route);
         for history in spot
             .arguments
@@ -179,7 +177,8 @@ impl<'w> Walk<'w> {
                 }
                 Some(item) => {
                     self.check_stored(spot, item, history, argument);
-                    self.check_spelling(spot, item, history.name);
+                    self.check_value(spot, item, history.name);
+                    self.check_difference(spot, item, argument);
                 }
             }
         }

@@ -1,13 +1,11 @@
-//! Checks the arguments that a block sets, against the stored values and against what the provider takes.
+//! Compares the arguments that a block sets with the stored values.
 
-use super::draft::Need;
 use super::values::{Spot, Walk};
-use crate::config::expressions::each_result;
-use crate::config::{Item, Route};
-use crate::diagnostics::{Code, Diagnostic, Severity, Stage, message};
+use crate::config::{Item, Route, constant};
+use crate::diagnostics::{Code, Diagnostic, Severity, message};
 use crate::json::Value;
-use crate::path::AttributePath;
 use crate::provider::arguments::{Argument, History, WhenUnset};
+use crate::schema::is_same;
 
 impl Walk<'_> {
     /// An argument that is set, and for which an old provider stored nothing.
@@ -68,44 +66,33 @@ impl Walk<'_> {
         self.report(diagnostic);
     }
 
-    /// A value in the wrong letter case that comes from elsewhere. One that is written out has its edit already.
-    pub fn check_spelling(&mut self, spot: &Spot, item: &Item, name: &'static str) -> Option<()> {
-        let name_path = AttributePath::from(name);
-        let spelling = spot
-            .rules?
-            .spelling(&name_path)
-            .filter(|spelling| self.planned >= spelling.strict_since)?;
-        let mut is_written_out = false;
-        each_result(item.value()?.inner()?, &mut |_| is_written_out = true);
-        let path = spot.path.child(name);
-        let was_respelled = || {
-            let rewrites = self
-                .instance
-                .log
-                .steps
-                .iter()
-                .filter(|step| step.cause.stage == Stage::Rewrite);
-            let mut edits = rewrites.flat_map(|step| &step.edits);
-            edits.any(|edit| {
-                edit.path == path
-                    && edit
-                        .before
-                        .as_ref()
-                        .is_some_and(|before| spelling.respell(before).is_some())
-            })
+    /// A number or boolean that is written out, and is not the stored one. Strings are left alone,
+    /// since providers take many of their spellings for the same.
+    pub fn check_difference(
+        &mut self,
+        spot: &Spot,
+        item: &Item,
+        argument: &Argument,
+    ) -> Option<()> {
+        if !argument.forces || !self.instance.object.provider.was_legacy() {
+            return None;
+        }
+        let written = constant(item.expression()?)?;
+        let differs = |stored: &Value| {
+            stored.scalar().is_some()
+                && !is_same(&written, stored)
+                && !(written.is_zero() && stored.is_zero())
         };
-        let is_wrong = match self.located.value_of(item) {
-            _ if is_written_out => false,
-            Some(value) => spelling.respell(&value).is_some(),
-            None => was_respelled(),
-        };
-        if is_wrong {
-            let summary = format!(
-                "give `{}` the letter case that the provider's manual has",
-                path.without_indexes()
-            );
-            let need = Need::of_argument(&path, summary).at(item.position());
-            self.leave(need, "the value is not written out here");
+        let path = spot.path.child(&item.name);
+        if matches!(written, Value::Number(_) | Value::Bool(_))
+            && spot.values(&item.name).all(differs)
+            && !self.is_ignored(&path)
+        {
+            let message = "the configuration has another value here than the state, and a plan can replace the object \
+                           over that. If the change is not meant, set it to the stored value, which `terraform state pull` shows";
+            let mut diagnostic = Diagnostic::new(Code::ValueDiffers, message).on(path);
+            diagnostic.position = item.position();
+            self.report(diagnostic);
         }
         Some(())
     }

@@ -428,3 +428,87 @@ fn an_association_whose_type_is_newer_than_the_handover_stays_under_management()
     });
     assert_eq!(association, expected);
 }
+
+#[test]
+fn a_route_to_an_instance_refers_to_its_interface() {
+    let instance = json!({"id": "i-1", "primary_network_interface_id": "eni-1"});
+    let route = json!({"id": "r", "instance_id": "i-1"});
+    let folder = root_with(
+        json!({"aws_instance.nat": entry(1, instance), "aws_route.a": entry(0, route)}),
+        "resource \"aws_route\" \"a\" {\n  instance_id = aws_instance.nat.id\n}\n",
+    );
+    folder.patch(UPGRADE);
+    assert_eq!(
+        folder.attribute("aws_route.a", "network_interface_id"),
+        "eni-1"
+    );
+    let line = "  network_interface_id = aws_instance.nat.primary_network_interface_id\n";
+    assert!(folder.text("main.tf").contains(line));
+}
+
+#[test]
+fn a_function_app_refers_to_the_name_and_key_of_its_account() {
+    let account = json!({"id": "s", "name": "files", "primary_access_key": "c2VjcmV0a2V5"});
+    let app = json!({"id": "f", "storage_connection_string": "AccountName=files;AccountKey=c2VjcmV0a2V5"});
+    let folder = root_with(
+        json!({"azurerm_storage_account.a": entry(2, account), "azurerm_function_app.a": entry(0, app)}),
+        r#"
+resource "azurerm_function_app" "a" {
+  storage_connection_string = azurerm_storage_account.a.primary_connection_string
+}
+"#,
+    );
+    folder.patch(UPGRADE);
+    let lines = "  storage_account_access_key = azurerm_storage_account.a.primary_access_key\n  \
+                 storage_account_name       = azurerm_storage_account.a.name\n";
+    assert!(
+        folder.text("main.tf").contains(lines),
+        "{}",
+        folder.text("main.tf")
+    );
+    assert!(!folder.text("edits.patch").contains("c2VjcmV0a2V5"));
+}
+
+#[test]
+fn an_empty_value_makes_no_block_and_a_name_that_is_a_block_now_moves() {
+    let stored = json!({"id": "a", "name": "a", "public_client": "true", "reply_urls.#": "0"});
+    let folder = root_with(
+        json!({"azuread_application.a": entry(0, stored)}),
+        "resource \"azuread_application\" \"a\" {\n  public_client = true\n  reply_urls    = []\n}\n",
+    );
+    folder.patch(UPGRADE);
+    let main = folder.text("main.tf");
+    assert!(
+        main.contains("  fallback_public_client_enabled = true\n"),
+        "{main}"
+    );
+    assert!(
+        !main.contains("web") && !main.contains("reply_urls"),
+        "{main}"
+    );
+}
+
+#[test]
+fn an_id_that_is_written_out_in_a_list_follows_the_state() {
+    let id = |group| {
+        format!("/subscriptions/s/{group}/g/providers/Microsoft.Network/networkInterfaces/n")
+    };
+    let machine = json!({"id": "m", "network_interface_ids.#": "1", "network_interface_ids.0": id("resourcegroups")});
+    let main = |group| {
+        format!(
+            "resource \"azurerm_virtual_machine\" \"a\" {{\n  network_interface_ids = [\"{}\"]\n}}\n",
+            id(group)
+        )
+    };
+    let interface = json!({"id": id("resourcegroups")});
+    let folder = root_with(
+        json!({"azurerm_network_interface.a": entry(0, interface), "azurerm_virtual_machine.a": entry(0, machine)}),
+        &main("resourcegroups"),
+    );
+    folder.patch(UPGRADE);
+    assert!(folder.text("main.tf").contains(&id("resourceGroups")));
+    assert_eq!(
+        folder.attribute("azurerm_virtual_machine.a", "network_interface_ids"),
+        json!([id("resourceGroups")])
+    );
+}

@@ -7,6 +7,7 @@ mod evidence;
 mod flags;
 mod layout;
 mod pins;
+mod refusals;
 mod secrets;
 mod types;
 

@@ -36,7 +36,9 @@ pub(super) fn run(settling: &mut Settling, info: &ResourceTypeInfo) {
                 new,
                 conversion,
                 when,
-            } if old != new && mover.meets(*when) => mover.copy_all(old, new, conversion),
+            } if old != new && when.is_none_or(|when| mover.is_due(old, new, when)) => {
+                mover.copy_all(old, new, conversion)
+            }
             Move::Made {
                 new,
                 from,
@@ -81,8 +83,14 @@ impl<'v> Mover<'_, '_, 'v> {
         (is_left_alone || !has_both) && self.settling.is_open(new.as_str())
     }
 
-    fn meets(&self, condition: Option<Condition>) -> bool {
-        condition.is_none_or(|condition| self.settling.text(condition.argument) == condition.value)
+    /// A move under a condition changes what kind of object it is, so it waits for a release without the old place.
+    fn is_due(&mut self, old: &AttributePath, new: &AttributePath, condition: Condition) -> bool {
+        let release = self.settling.release;
+        let gone_since =
+            (release.lowest..=release.planned).find(|major| self.arguments.refuses(old, *major));
+        self.settling.text(condition.argument) == condition.value
+            && !old.find(self.settling.value).is_blank()
+            && gone_since.is_some_and(|major| self.settling.is_ready(new.as_str(), major))
     }
 
     fn is_safe(&mut self, new: &AttributePath) -> bool {

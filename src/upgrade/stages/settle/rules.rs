@@ -2,22 +2,24 @@
 
 use crate::catalog::ResourceTypeInfo;
 use crate::diagnostics::{
-    Cause, Code, Diagnostic, Edit, Exposure, InstanceLog, Origin, Part, Stage, message,
+    Cause, Code, Diagnostic, Edit, Exposure, InstanceLog, Origin, Part, Severity, Stage, message,
 };
 use crate::json::Value;
 use crate::path::AttributePath;
 use crate::provider::Readiness;
 use crate::provider::reviewed::Move;
-use crate::provider::rules::{BlockRules, SettleRule, Spelling};
-use crate::provider::settling::{Openings, Settling, waits_for_release};
-use crate::schema::Type;
+use crate::provider::rules::{BlockRules, ChangedDefault, Concerned, SettleRule, Spelling};
+use crate::provider::settling::{Configured, Openings, Settling, waits_for_release};
 use crate::schema::convert::{convert, fits, is_shaped_like};
+use crate::schema::{Type, is_same};
 
 pub(super) fn run<'v>(settling: &mut Settling<'_, 'v>, info: &'v ResourceTypeInfo) {
     if let Some(rules) = &info.rules {
         let mut pass = Pass {
             info,
             openings: settling.openings,
+            configured: settling.configured,
+            was_flat: settling.object.is_flat(),
             log: settling.log,
         };
         pass.block(settling.value, &AttributePath::ROOT, &rules.block);
@@ -27,6 +29,8 @@ pub(super) fn run<'v>(settling: &mut Settling<'_, 'v>, info: &'v ResourceTypeInf
 struct Pass<'s> {
     info: &'s ResourceTypeInfo,
     openings: Openings<'s>,
+    configured: Option<&'s dyn Configured>,
+    was_flat: bool,
     log: &'s mut InstanceLog,
 }
 
@@ -73,7 +77,10 @@ impl Pass<'_> {
                 SettleRule::Copy(from) => self.copy(slot, from),
                 SettleRule::Spelling(spelling) => self.respell(slot, spelling),
                 SettleRule::Retyped(wanted) => self.retype(slot, wanted),
-                SettleRule::Changed(_) | SettleRule::Required => {}
+                SettleRule::Changed(changed) => {
+                    self.match_emptiness(slot, changed);
+                }
+                SettleRule::Required => {}
             }
         }
         for (name, rules) in &rules.nested {
@@ -112,15 +119,59 @@ impl Pass<'_> {
         slot.set(value);
     }
 
+    /// Whether the configuration sets the attribute, if that is known.
+    fn is_set(&self, slot: &Slot) -> Option<bool> {
+        self.configured?.sets(slot.path().as_str())
+    }
+
     fn unset(&mut self, slot: &mut Slot) {
-        if slot.get().scalar().is_some() && slot.get().is_zero() {
-            self.rewrite(
-                slot,
-                "clear an empty value or 0 that meant \"not set\"",
-                Value::Null,
-                Exposure::Constant,
-            );
+        let stored = slot.get();
+        if stored.scalar().is_none() || !stored.is_zero() {
+            return;
         }
+        // Unlike `""`, a 0 is a value that someone may have set, which only the configuration shows.
+        let configured = self.configured.filter(|_| self.is_set(slot).is_some());
+        let values = configured.map(|configured| configured.values(slot.path().as_str()));
+        match values {
+            Some(values)
+                if !stored.is_blank() && values.iter().any(|value| is_same(value, stored)) => {}
+            None if !stored.is_blank() => {
+                let message = "early releases stored 0 where this was not set. Unless the configuration sets it, a \
+                               plan with no refresh shows an update to the default, which the object has already. \
+                               statemig stores the default where it can read the object's block";
+                let diagnostic = Diagnostic::new(Code::DefaultChanged, message);
+                self.log
+                    .report(diagnostic.severity(Severity::Note).on(slot.path()));
+            }
+            _ => {
+                let summary = "clear an empty value or 0 that meant \"not set\"";
+                self.rewrite(slot, summary, Value::Null, Exposure::Constant);
+            }
+        }
+    }
+
+    /// Old releases took an empty collection and none for the same, and some later ones do not.
+    fn match_emptiness(&mut self, slot: &mut Slot, changed: &ChangedDefault) -> Option<()> {
+        const SUMMARY: &str = "store an empty collection only where the configuration has one";
+        let Concerned::Value(empty @ (Value::List(_) | Value::Object(_))) = &changed.concerns
+        else {
+            return None;
+        };
+        if !empty.is_blank() || !slot.get().is_null() && slot.get() != empty {
+            return None;
+        }
+        let is_set = self.is_set(slot)?;
+        let wanted = match &self.configured?.values(slot.path().as_str())[..] {
+            _ if !is_set => Value::Null,
+            [value] if value.is_null() || value == empty => value.clone(),
+            // The language of 0.11 had no null, so an expression that stored nothing was empty.
+            [] if self.was_flat => empty.clone(),
+            _ => return None,
+        };
+        if *slot.get() != wanted {
+            self.rewrite(slot, SUMMARY, wanted, Exposure::Constant);
+        }
+        Some(())
     }
 
     fn default<'v>(&mut self, slot: &mut Slot<'_, 'v>, value: &'v Value, safe_since: u64) {
