@@ -60,6 +60,33 @@ pub(super) fn restore_user_data(instance: &mut Settling) {
     instance.report(Diagnostic::new(Code::DigestStored, message).on("user_data"));
 }
 
+/// Releases before 3.0 stored the digest of each text of an imported certificate, without its carriage
+/// returns and the white space around it. ACM does not give the key back.
+pub(super) fn restore_certificate(certificate: &mut Settling) {
+    for name in ["certificate_body", "certificate_chain", "private_key"] {
+        let stored = certificate.text(name).to_owned();
+        if !is_sha1(&stored) || certificate.release.planned < 3 {
+            continue;
+        }
+        let is_it = |text: &str| sha1(text.trim().replace('\r', "")) == stored;
+        let configured = certificate
+            .configured
+            .and_then(|configured| configured.find_text(name, &is_it));
+        match configured.or_else(|| certificate.index.with_digest(&stored)) {
+            Some(text) if certificate.is_ready(name, 3) => {
+                let origin = Origin::Described("the text put back in place of its digest");
+                certificate.replace_from(name, Value::string(text), origin);
+            }
+            Some(_) => {}
+            None => {
+                let message = "the state has only a digest of this value, where today's provider stores the text. \
+                               The plan shows one update, which imports the same certificate again";
+                certificate.report(Diagnostic::new(Code::DigestStored, message).on(name));
+            }
+        }
+    }
+}
+
 /// The handover release stored the SHA-256 of these, and SNS does not give them back.
 pub(super) fn platform_credentials(application: &mut Settling) {
     for name in ["platform_credential", "platform_principal"] {

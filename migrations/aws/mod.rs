@@ -1,6 +1,7 @@
 //! The aws provider.
 
 mod digests;
+mod flow_log;
 mod hashes;
 mod instance;
 mod region;

@@ -2,11 +2,17 @@
 
 use crate::diagnostics::{Code, Diagnostic, Exposure, Origin, Severity};
 use crate::json::Value;
+use crate::path::AttributePath;
 use crate::provider::settling::{Rewrite, Settling};
 use crate::schema::parse_bool;
 
 pub(super) const REWRITES: &[Rewrite] = &[
     Rewrite::new(&[], "fill in the region", super::region::fill),
+    Rewrite::new(
+        &["aws_acm_certificate"],
+        "put back the texts of an imported certificate, of which only digests were stored",
+        super::digests::restore_certificate,
+    ),
     Rewrite::new(
         &["aws_alb_listener_rule", "aws_lb_listener_rule"],
         "turn field and values of each condition into a host_header or path_pattern block",
@@ -74,8 +80,13 @@ pub(super) const REWRITES: &[Rewrite] = &[
     ),
     Rewrite::new(
         &["aws_flow_log"],
+        "set log_destination to the ARN of the group in log_group_name",
+        super::flow_log::destination,
+    ),
+    Rewrite::new(
+        &["aws_flow_log"],
         "empty log_group_name, on which 6.0 crashes",
-        flow_log,
+        super::flow_log::empty_group_name,
     ),
     Rewrite::new(
         &["aws_instance", "aws_spot_instance_request"],
@@ -91,6 +102,11 @@ pub(super) const REWRITES: &[Rewrite] = &[
         &["aws_lambda_function"],
         "turn reserved_concurrent_executions of 0 into -1 where it meant no limit",
         concurrency,
+    ),
+    Rewrite::new(
+        &["aws_route", "aws_route_table"],
+        "set network_interface_id of a route to an instance to that instance's interface",
+        route_interfaces,
     ),
     Rewrite::new(
         &["aws_route53_resolver_rule"],
@@ -228,15 +244,6 @@ fn cost_filters(budget: &mut Settling) {
     budget.derive("cost_filter", blocks, "cost_filters");
 }
 
-/// The upgrade of 6.0 crashes on a null name. From any other but `""` it builds `log_destination`,
-/// for which it needs the provider's settings, so a plugin can run it only once that is not needed.
-fn flow_log(log: &mut Settling) {
-    let is_built = log.release.reaches(6) && !log.text("log_destination").is_empty();
-    if *log.version == 0 && (log.get("log_group_name").is_null() || is_built) {
-        log.replace("log_group_name", Value::string(""), Exposure::Constant);
-    }
-}
-
 /// Releases before 1.44 stored 0 where none was set. To set 0 in the configuration would add data points to the metric.
 fn metric_default(filter: &mut Settling) {
     const PATH: &str = "metric_transformation.0.default_value";
@@ -345,6 +352,30 @@ fn concurrency(function: &mut Settling) {
                 .severity(Severity::Note)
                 .on(NAME),
         );
+    }
+}
+
+/// 5.0 takes no `instance_id` in a route. AWS allows one only for an instance with a single interface.
+///
+/// `instance_id = "i-1"` gains `network_interface_id = "eni-1"`.
+fn route_interfaces(object: &mut Settling) {
+    if !object.release.reaches(5) {
+        return;
+    }
+    let mut routes = AttributePath::from("route").blocks_in(object.value);
+    routes.push(AttributePath::ROOT);
+    for route in routes {
+        let instance = object.text(route.child("instance_id").as_str());
+        if instance.is_empty() {
+            continue;
+        }
+        let stored = |name| object.index.find("aws_instance", "id", instance, name);
+        if let Some(interface) =
+            stored("primary_network_interface_id").or_else(|| stored("network_interface_id"))
+        {
+            let path = route.child("network_interface_id");
+            object.derive(path.as_str(), Value::string(interface), "instance_id");
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Reviewed rewrites for azurerm. The moves that need no code are in `reviewed.txt`.
 
-use crate::diagnostics::{Code, Diagnostic, Exposure, Fix};
+use crate::diagnostics::{Code, Diagnostic, Exposure, Fix, Origin};
 use crate::json::Value;
 use crate::path::{AttributePath, each_scalar};
 use crate::provider::settling::{Rewrite, Settling};
@@ -42,8 +42,18 @@ pub(super) const REWRITES: &[Rewrite] = &[
     ),
     Rewrite::new(
         &["azurerm_kubernetes_cluster"],
-        "warn about a client_secret that was never stored",
+        "take a client_secret that the provider emptied from the configuration, or warn about it",
         client_secret,
+    ),
+    Rewrite::new(
+        &["azurerm_kubernetes_cluster"],
+        "add a role_based_access_control block that is off, without which the provider's step crashes",
+        access_control,
+    ),
+    Rewrite::new(
+        &["azurerm_monitor_diagnostic_setting"],
+        "turn the log blocks that are enabled into enabled_log blocks",
+        enabled_logs,
     ),
     Rewrite::new(
         &["azurerm_mssql_database"],
@@ -119,15 +129,51 @@ fn pool_type(cluster: &mut Settling) {
     }
 }
 
-/// Azure does not give the secret back, and early releases then emptied it at each refresh.
+/// Azure does not give the secret back, and early releases then emptied it at each refresh. They planned
+/// no change for the configuration's secret, so that is the one that the cluster was given.
 fn client_secret(cluster: &mut Settling) {
     const SECRET: &str = "service_principal.0.client_secret";
     if cluster.get(SECRET).as_str() != Some("") {
         return;
     }
+    let configured = cluster
+        .configured
+        .map(|configured| configured.values(SECRET));
+    if let Some([secret @ Value::String(_)]) = configured.as_deref() {
+        let origin = Origin::Described("taken from the configuration");
+        return cluster.replace_from(SECRET, secret.clone(), origin);
+    }
     let message = "the state does not have this secret, and Azure does not give it back, so each plan shows an \
                    update that resets the cluster's credentials. Apply that once, or list it under `ignore_changes`";
     cluster.report(Diagnostic::new(Code::ValueMissing, message).on(SECRET));
+}
+
+/// The provider's step from version 1 takes the first of these blocks, whether or not there is one. A
+/// cluster that has none was made with it off.
+fn access_control(cluster: &mut Settling) {
+    const NAME: &str = "role_based_access_control";
+    if *cluster.version < 2 && cluster.release.reaches(3) && cluster.get(NAME).is_blank() {
+        let block = Value::object([
+            ("azure_active_directory", Value::List(Vec::new())),
+            ("enabled", Value::Bool(false)),
+        ]);
+        cluster.replace(NAME, Value::List(vec![block]), Exposure::Constant);
+    }
+}
+
+/// 4.0 removed `log`.
+///
+/// `log {category = "a", enabled = true}` gains `enabled_log {category = "a"}`.
+fn enabled_logs(setting: &mut Settling) {
+    if !setting.release.reaches(4) {
+        return;
+    }
+    let logs = setting.get("log").items().iter();
+    let enabled = logs.filter(|log| *log.get("enabled") != Value::Bool(false));
+    let blocks = enabled.map(|log| {
+        Value::object(["category", "retention_policy"].map(|name| (name, log.get(name).clone())))
+    });
+    setting.derive("enabled_log", Value::List(blocks.collect()), "log");
 }
 
 /// Azure makes no more Basic addresses, so today's provider refuses a plan that would replace one.
@@ -149,17 +195,13 @@ fn basic_location(address: &mut Settling) {
     {
         return;
     }
-    let message = "today's provider refuses to plan a Basic address whose configuration spells the location otherwise \
+    let message = "today's provider refuses to plan a Basic address whose configuration spells `location` otherwise \
                    than the state does. This line has the state's spelling";
     let fix = Fix::SetArgument {
         path: "location".to_owned(),
         value: Value::string(stored),
     };
-    address.report(
-        Diagnostic::new(Code::DefaultChanged, message)
-            .on("location")
-            .fix(fix),
-    );
+    address.report(Diagnostic::new(Code::ArgumentChanged, message).fix(fix));
 }
 
 /// `azurerm_sql_database` had `max_size_bytes = "2147483648"` where its successor has `max_size_gb = 2`.

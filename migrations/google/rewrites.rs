@@ -11,6 +11,11 @@ pub(super) const REWRITES: &[Rewrite] = &[
         super::location::fill,
     ),
     Rewrite::new(
+        &["google_cloudfunctions_function"],
+        "turn trigger_bucket and trigger_topic into an event_trigger block",
+        event_trigger,
+    ),
+    Rewrite::new(
         &["google_compute_project_metadata"],
         "make the project the id",
         metadata_id,
@@ -21,6 +26,31 @@ pub(super) const REWRITES: &[Rewrite] = &[
         client_certificate,
     ),
 ];
+
+/// 2.0 removed these two, which each stood for one kind of event, and releases before 1.19 stored nothing else.
+///
+/// `trigger_topic = "a"` gains `event_trigger {event_type = "google.pubsub.topic.publish", resource = "a"}`.
+fn event_trigger(function: &mut Settling) {
+    for (old, event_type) in [
+        (
+            "trigger_bucket",
+            "providers/cloud.storage/eventTypes/object.change",
+        ),
+        ("trigger_topic", "google.pubsub.topic.publish"),
+    ] {
+        if function.get(old).is_blank() {
+            continue;
+        }
+        let retries = function.get("retry_on_failure").scalar() == Some("true");
+        let policy = retries.then(|| Value::object([("retry", Value::Bool(true))]));
+        let trigger = Value::object([
+            ("event_type", Value::string(event_type)),
+            ("failure_policy", Value::List(policy.into_iter().collect())),
+            ("resource", function.get(old).clone()),
+        ]);
+        function.derive("event_trigger", Value::List(vec![trigger]), old);
+    }
+}
 
 /// Releases before 2.0 gave every project's metadata the id `common_metadata`. Today's provider
 /// takes the id for the project that it reads.

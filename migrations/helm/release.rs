@@ -76,7 +76,10 @@ fn with_type<'v>(blocks: &Value<'v>, value_type: &'static str) -> Vec<Value<'v>>
 }
 
 fn set_list<'v>(release: &mut Settling<'_, 'v>, name: &'static str, blocks: Vec<Value<'v>>) {
-    if blocks.len() > 1 {
+    let is_ordered = release
+        .configured
+        .is_some_and(|configured| !configured.values(name).is_empty());
+    if blocks.len() > 1 && !is_ordered {
         let message = "3.0 made this set a list, and the state has no order for it. If the configuration has another \
                        order, the plan shows an update that gives the release the same values";
         release.report(

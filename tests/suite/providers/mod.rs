@@ -3,6 +3,7 @@
 mod fills;
 mod location;
 mod moves;
+mod order;
 mod reports;
 mod sources;
 mod spelling;
@@ -45,6 +46,13 @@ fn settled(resource_type: &str, version: u64, attributes: Json) -> Json {
 /// The attributes that an object gets for today's release.
 fn settled_for_today(resource_type: &str, version: u64, attributes: Json) -> Json {
     let result = upgrade_for_today(&state_with(resource_type, version, attributes), "");
+    result.attributes(&format!("{resource_type}.x")).clone()
+}
+
+/// The attributes that an object gets for today's release, where its block has this body.
+fn settled_beside(resource_type: &str, version: u64, attributes: Json, body: &str) -> Json {
+    let main = format!("resource \"{resource_type}\" \"x\" {{\n{body}\n}}\n");
+    let result = upgrade_for_today(&state_with(resource_type, version, attributes), &main);
     result.attributes(&format!("{resource_type}.x")).clone()
 }
 

@@ -159,3 +159,56 @@ fn a_cluster_s_certificate_shows_whether_it_issues_one() {
         assert_eq!(*block, json!([{"issue_client_certificate": is_issued}]));
     }
 }
+
+#[test]
+fn a_flow_log_s_group_becomes_its_destination() {
+    let stored =
+        json!({"log_group_name": "flows", "iam_role_arn": "arn:aws:iam::123456789012:role/r"});
+    let main = "provider \"aws\" {\n  region = \"eu-west-1\"\n}\n";
+    let result = upgrade_for_today(&state_with("aws_flow_log", 0, stored), main);
+    assert_eq!(
+        result.attributes("aws_flow_log.x")["log_destination"],
+        "arn:aws:logs:eu-west-1:123456789012:log-group:flows"
+    );
+}
+
+#[test]
+fn a_function_s_topic_becomes_its_event_trigger() {
+    let stored = json!({"trigger_topic": "jobs", "retry_on_failure": "true"});
+    let function = settled("google_cloudfunctions_function", 0, stored);
+    let expected = json!([{
+        "event_type": "google.pubsub.topic.publish", "resource": "jobs", "failure_policy": [{"retry": true}],
+    }]);
+    assert_eq!(function["event_trigger"], expected);
+}
+
+#[test]
+fn only_the_logs_that_are_on_become_enabled_logs() {
+    let stored = json!({
+        "log.#": "2", "log.1.category": "Audit", "log.1.enabled": "true",
+        "log.2.category": "Policy", "log.2.enabled": "false",
+    });
+    let setting = settled_for_today("azurerm_monitor_diagnostic_setting", 0, stored);
+    assert_values(
+        &setting,
+        json!({"/enabled_log/0/category": "Audit", "/enabled_log/1": null}),
+    );
+}
+
+#[test]
+fn an_imported_certificate_gets_back_the_text_that_has_its_digest() {
+    // The SHA-1 of "abc", from FIPS 180.
+    const DIGEST: &str = "a9993e364706816aba3e25717850c26c9cd0d89d";
+    let body = |text: &str| {
+        let stored = json!({"certificate_body": DIGEST});
+        let certificate = settled_beside(
+            "aws_acm_certificate",
+            0,
+            stored,
+            &format!("certificate_body = {text:?}"),
+        );
+        certificate["certificate_body"].clone()
+    };
+    assert_eq!(body("abc\n"), "abc\n");
+    assert_eq!(body("abd\n"), DIGEST);
+}

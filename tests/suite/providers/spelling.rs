@@ -96,10 +96,10 @@ fn a_basic_address_gets_the_line_for_a_location_in_another_spelling() {
             json!({"location": "centralus", "sku": sku}),
         );
         let main = format!(
-            "resource \"azurerm_public_ip\" \"x\" {{\n  location = \"{location}\"\n  sku = \"{sku}\"\n}}\n"
+            "provider \"azurerm\" {{\n  features {{}}\n}}\nresource \"azurerm_public_ip\" \"x\" {{\n  location = \"{location}\"\n  sku = \"{sku}\"\n}}\n"
         );
         let result = upgrade_for_today(&state, &main);
-        let findings = result.findings(Code::DefaultChanged);
+        let findings = result.findings(Code::ArgumentChanged);
         findings
             .iter()
             .map(|finding| finding.configuration())
@@ -111,34 +111,30 @@ fn a_basic_address_gets_the_line_for_a_location_in_another_spelling() {
 }
 
 #[test]
-fn an_id_that_the_configuration_writes_out_gets_its_line() {
-    let id = |namespace: &str| format!("{GROUP}/providers/{namespace}/virtualMachines/m");
-    let old = id("microsoft.compute");
-    let state = legacy(json!({
-        "azurerm_virtual_machine.x": entry(0, json!({"id": old})),
-        "azurerm_virtual_machine_data_disk_attachment.x": entry(0, json!({"id": "d", "virtual_machine_id": old})),
-    }));
-    let lines = |expression: &str| {
-        let main = format!(
-            "resource \"azurerm_virtual_machine_data_disk_attachment\" \"x\" {{\n  virtual_machine_id = {expression}\n}}\n"
+fn an_id_that_the_configuration_writes_out_waits_for_the_release() {
+    let old = format!("{GROUP}/providers/microsoft.network/virtualNetworks/v/subnets/s");
+    let interface =
+        json!({"id": "n", "ip_configuration.#": "1", "ip_configuration.0.subnet_id": old});
+    let resources = json!({
+        "azurerm_subnet.x": entry(0, json!({"id": old})),
+        "azurerm_network_interface.x": entry(0, interface),
+    });
+    let stored_id = |expression: &str| {
+        let folder = Folder::with(&legacy(resources.clone()));
+        let block = format!("ip_configuration {{\nsubnet_id = {expression}\n}}");
+        folder.write(
+            "main.tf",
+            format!("resource \"azurerm_network_interface\" \"x\" {{\n{block}\n}}\n"),
         );
-        let result = upgrade_for_today(&state, &main);
-        let attachment = result.attributes("azurerm_virtual_machine_data_disk_attachment.x");
-        assert_eq!(attachment["virtual_machine_id"], id("Microsoft.Compute"));
-        let mut findings = result.findings(Code::DefaultChanged);
-        findings.retain(|finding| finding.attribute == "virtual_machine_id");
-        findings
-            .iter()
-            .map(|finding| finding.configuration())
-            .collect::<Vec<_>>()
+        folder.statemig("upgrade terraform.tfstate").exits(0);
+        let state: Json = serde_json::from_slice(&folder.state()).unwrap();
+        state["resources"][0]["instances"][0]["attributes"]["ip_configuration"][0]["subnet_id"]
+            .clone()
     };
-    assert_eq!(lines("azurerm_virtual_machine.x.id"), [""; 0]);
+    assert_eq!(stored_id(&format!("{old:?}")), old);
     assert_eq!(
-        lines(&format!("{old:?}")),
-        [format!(
-            "virtual_machine_id = {:?}",
-            id("Microsoft.Compute")
-        )]
+        stored_id("azurerm_subnet.x.id"),
+        old.replace("microsoft.network", "Microsoft.Network")
     );
 }
 
@@ -148,11 +144,14 @@ fn a_line_is_withheld_if_its_value_is_secret() {
         "azurerm_public_ip.x": entry(0, json!({"id": "x", "location": "hunter2hunter2"})),
         "random_password.x": entry(0, json!({"id": "none", "result": "hunter2hunter2"})),
     }));
-    let main = "resource \"azurerm_public_ip\" \"x\" {\n  location = \"Hunter2 Hunter2\"\n  sku = \"Basic\"\n}\n";
+    let main = "provider \"azurerm\" {\n  features {}\n}\nresource \"azurerm_public_ip\" \"x\" {\n  location = \"Hunter2 Hunter2\"\n  sku = \"Basic\"\n}\n";
     let result = upgrade_for_today(&state, main);
     assert_eq!(
-        result.places(Code::DefaultChanged),
-        ["azurerm_public_ip.x location"]
+        result.places(Code::ArgumentChanged),
+        ["azurerm_public_ip.x"]
     );
-    assert_eq!(result.findings(Code::DefaultChanged)[0].configuration(), "");
+    assert_eq!(
+        result.findings(Code::ArgumentChanged)[0].configuration(),
+        ""
+    );
 }

@@ -85,3 +85,28 @@ fn a_helm_release_s_strings_join_its_settings() {
     assert!(places.contains(&"helm_release.x set".to_owned()));
     assert!(!places.contains(&"helm_release.x status".to_owned()));
 }
+
+#[test]
+fn a_cluster_has_the_block_that_the_provider_s_step_takes() {
+    let cluster = settled_for_today(
+        "azurerm_kubernetes_cluster",
+        0,
+        json!({"role_based_access_control.#": "0"}),
+    );
+    assert_values(
+        &cluster,
+        json!({"/role_based_access_control/0/enabled": false, "/role_based_access_control_enabled": false}),
+    );
+}
+
+#[test]
+fn an_emptied_client_secret_is_taken_only_from_a_known_value() {
+    let secret = |expression: &str| {
+        let stored = json!({"service_principal.#": "1", "service_principal.7.client_secret": ""});
+        let body = format!("service_principal {{\nclient_secret = {expression}\n}}");
+        let cluster = settled_beside("azurerm_kubernetes_cluster", 0, stored, &body);
+        cluster["service_principal"][0]["client_secret"].clone()
+    };
+    assert_eq!(secret("\"hunter2hunter2\""), "hunter2hunter2");
+    assert_eq!(secret("var.secret"), "");
+}

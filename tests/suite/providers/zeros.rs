@@ -1,13 +1,16 @@
 //! A stored 0, -1 or `""` that meant "not set".
 
+use statemig::Code;
+
 use super::*;
 
 #[test]
 fn they_become_what_means_that_today() {
-    let nat = settled(
+    let nat = settled_beside(
         "google_compute_router_nat",
         0,
         json!({"udp_idle_timeout_sec": "0", "icmp_idle_timeout_sec": "45"}),
+        "",
     );
     assert_values(
         &nat,
@@ -107,4 +110,74 @@ fn a_bound_of_minus_1_stays_where_aws_could_have_taken_it() {
         bounds(&[["", "-1"], ["-1", "0"]]),
         json!([["", "-1"], ["-1", "0"]])
     );
+}
+
+#[test]
+fn a_0_stays_unless_the_configuration_shows_that_nobody_set_it() {
+    const TIME: &str = "udp_idle_timeout_sec";
+    let nat = settled_beside(
+        "google_compute_router_nat",
+        0,
+        json!({TIME: "0"}),
+        &format!("{TIME} = 0"),
+    );
+    assert_eq!(nat[TIME], 0);
+
+    let result = upgrade(
+        &state_with("google_compute_router_nat", 0, json!({TIME: "0"})),
+        "",
+    );
+    assert_eq!(result.attributes("google_compute_router_nat.x")[TIME], 0);
+    assert_eq!(
+        result.places(Code::DefaultChanged),
+        [format!("google_compute_router_nat.x {TIME}")]
+    );
+}
+
+#[test]
+fn an_empty_collection_that_would_replace_the_object_is_cleared_or_announced() {
+    const TYPE: &str = "google_storage_notification";
+    let stored = json!({"custom_attributes.%": "0"});
+    let attributes =
+        |body| settled_beside(TYPE, 0, stored.clone(), body)["custom_attributes"].clone();
+    assert_eq!(attributes(""), Json::Null);
+    assert_eq!(attributes("custom_attributes = {}"), json!({}));
+
+    let result = upgrade(&state_with(TYPE, 0, stored.clone()), "");
+    assert_eq!(
+        result.findings(Code::DefaultChanged)[0].configuration(),
+        "custom_attributes = {}"
+    );
+}
+
+#[test]
+fn a_0_that_was_sent_for_an_unset_number_is_pinned_where_that_is_a_string_now() {
+    let stored = json!({
+        "spec.#": "1", "spec.0.security_context.#": "1",
+        "spec.0.security_context.0.run_as_user": "101", "spec.0.security_context.0.run_as_group": "0",
+    });
+    let main = "resource \"kubernetes_pod\" \"x\" {\nspec {\nsecurity_context {\nrun_as_user = 101\n}\n}\n}\n";
+    let result = upgrade_for_today(&state_with("kubernetes_pod", 0, stored), main);
+    let place = "kubernetes_pod.x spec.0.security_context.0.run_as_group".to_owned();
+    assert!(result.places(Code::DefaultChanged).contains(&place));
+}
+
+#[test]
+fn a_0_under_the_new_name_gives_way_to_the_value_under_the_old() {
+    let stored = json!({"min_adjustment_step": "2", "min_adjustment_magnitude": "0"});
+    assert_eq!(
+        settled_for_today("aws_autoscaling_policy", 0, stored)["min_adjustment_magnitude"],
+        2
+    );
+}
+
+#[test]
+fn a_certificate_gets_the_empty_list_without_which_it_would_be_replaced() {
+    let names =
+        |body| settled_beside("tls_self_signed_cert", 0, json!({}), body)["dns_names"].clone();
+    assert_eq!(names("dns_names = []"), json!([]));
+    assert_eq!(names("dns_names = concat(var.names, [])"), json!([]));
+    assert_eq!(names("dns_names = null"), Json::Null);
+    assert_eq!(names("dns_names = [\"a.example\"]"), Json::Null);
+    assert_eq!(names(""), Json::Null);
 }
