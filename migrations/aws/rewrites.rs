@@ -79,6 +79,11 @@ pub(super) const REWRITES: &[Rewrite] = &[
         gateway_type,
     ),
     Rewrite::new(
+        &["aws_elasticache_replication_group"],
+        "set auth_token_update_strategy, as the provider's own step will",
+        token_strategy,
+    ),
+    Rewrite::new(
         &["aws_flow_log"],
         "set log_destination to the ARN of the group in log_group_name",
         super::flow_log::destination,
@@ -242,6 +247,18 @@ fn cost_filters(budget: &mut Settling) {
     });
     let blocks = Value::List(blocks.collect());
     budget.derive("cost_filter", blocks, "cost_filters");
+}
+
+/// The step of 5.x from version 1 stores `"ROTATE"`, which 6.0 no longer has as a default. With the value
+/// in the state beforehand, the configuration gets its pin.
+fn token_strategy(group: &mut Settling) {
+    if *group.version < 2 && group.release.reaches(6) && !group.get("auth_token").is_blank() {
+        group.derive(
+            "auth_token_update_strategy",
+            Value::string("ROTATE"),
+            "auth_token",
+        );
+    }
 }
 
 /// Releases before 1.44 stored 0 where none was set. To set 0 in the configuration would add data points to the metric.

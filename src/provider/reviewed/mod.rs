@@ -20,6 +20,8 @@ pub(crate) struct Reviewed {
     pub moves: Vec<Move>,
     pub retired: Vec<RetiredValue>,
     pub yielding: Vec<Yielding>,
+    /// Arguments for which the provider takes a number, and stores a name.
+    pub normalized: Vec<Path>,
     pub successor: Option<Successor>,
     /// The id that an `import` block takes, if that is not the stored one.
     pub import_id: Option<Template>,

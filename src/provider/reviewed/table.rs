@@ -78,6 +78,7 @@ impl Reviewed {
                 old,
                 new: new.first().copied(),
             }),
+            ["normalized", path] => self.normalized.push(path.into()),
             ["yields", argument, to] => self.yielding.push(Yielding { argument, to }),
             ["dropped", ref paths @ ..] => self
                 .moves

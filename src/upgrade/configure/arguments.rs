@@ -11,6 +11,7 @@ use crate::config::{Change, Content, Expr, Item, Route, constant};
 use crate::path::AttributePath;
 use crate::provider::arguments::{Argument, Arguments, History};
 use crate::provider::reviewed::Move;
+use crate::schema::Type;
 use crate::state::Quoted;
 
 pub(super) fn run(draft: &mut ModuleDraft, index: usize, facts: &TypeFacts) {
@@ -44,6 +45,8 @@ impl Check<'_, '_> {
             let mut inner = route.child(at);
             match history.settable_in(self.facts.planned) {
                 None => self.refused(&inner, &path),
+                // A map has any keys.
+                Some(argument) if matches!(argument.ty, Type::Map(_)) => {}
                 Some(_) if item.is_block() => {
                     if let Some(content) = item.index_of("content").filter(|_| item.is_dynamic()) {
                         inner = inner.child(content);

@@ -96,17 +96,17 @@ impl Walk<'_> {
         }
         let path = spot.path.child(name);
         let is_required = argument.when_unset == WhenUnset::Required;
-        // Many a provider passes over a missing block. One that it used to compute is the exception.
-        let says_something = || {
-            (history.was_ever_kept() || self.holds_what_was_kept(&path))
-                && !spot.values(name).all(holds_only_zeros)
-        };
-        let is_passed_over = holds_objects(&argument.ty) && !is_required && !says_something();
-        if is_passed_over
-            || self.is_set_otherwise(spot, &path, argument)
-            || !is_required && self.is_ignored(&path)
-        {
+        if self.is_set_otherwise(spot, &path, argument) || !is_required && self.is_ignored(&path) {
             return;
+        }
+        if holds_objects(&argument.ty) && !is_required {
+            if spot.values(name).all(holds_only_zeros) {
+                return;
+            }
+            // Only a block that the provider used to compute is one that the upgrade has to pin.
+            if !history.was_ever_kept() && !self.holds_what_was_kept(&path) {
+                return self.check_missing_block(spot, name, argument);
+            }
         }
 
         let need = self.need_to_pin(spot, &path, argument);

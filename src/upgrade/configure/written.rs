@@ -4,6 +4,7 @@ use super::values::{Spot, Walk};
 use crate::config::{Item, Route, constant};
 use crate::diagnostics::{Code, Diagnostic, Severity, message};
 use crate::json::Value;
+use crate::path::AttributePath;
 use crate::provider::arguments::{Argument, History, WhenUnset};
 use crate::schema::is_same;
 
@@ -84,16 +85,33 @@ impl Walk<'_> {
                 && !(written.is_zero() && stored.is_zero())
         };
         let path = spot.path.child(&item.name);
+        let mut normalized = self.instance.info.reviewed.normalized.iter();
         if matches!(written, Value::Number(_) | Value::Bool(_))
             && spot.values(&item.name).all(differs)
-            && !self.is_ignored(&path)
+            && !normalized.any(|other| other.names().eq(path.names()))
         {
-            let message = "the configuration has another value here than the state, and a plan can replace the object \
-                           over that. If the change is not meant, set it to the stored value, which `terraform state pull` shows";
-            let mut diagnostic = Diagnostic::new(Code::ValueDiffers, message).on(path);
-            diagnostic.position = item.position();
-            self.report(diagnostic);
+            self.report_difference(path, item);
         }
         Some(())
+    }
+
+    /// The state has blocks of this name where the configuration has none. No earlier release kept those either.
+    pub fn check_missing_block(&mut self, spot: &Spot, name: &str, argument: &Argument) {
+        if argument.forces && self.instance.object.provider.was_legacy() {
+            self.report_difference(spot.path.child(name), self.item(&spot.route));
+        }
+    }
+
+    fn report_difference(&mut self, path: AttributePath<'static>, item: &Item) {
+        if self.is_ignored(&path) {
+            return;
+        }
+        let message = "the configuration and the state differ in this, and a plan can replace the object over that. If \
+                       the change is not meant, set it to the stored value, which `terraform state pull` shows";
+        let mut diagnostic = Diagnostic::new(Code::ValueDiffers, message).on(path);
+        diagnostic.position = item
+            .position()
+            .or_else(|| self.declaration.written.position());
+        self.report(diagnostic);
     }
 }

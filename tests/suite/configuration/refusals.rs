@@ -158,3 +158,42 @@ fn a_number_that_differs_from_the_stored_one_announces_its_replacement() {
     assert_eq!(places("80"), [""; 0]);
     assert_eq!(places("var.port"), [""; 0]);
 }
+
+#[test]
+fn a_protocol_s_number_is_no_difference_from_its_name() {
+    let main = "resource \"aws_security_group_rule\" \"a\" {\n  protocol = 6\n}\n";
+    let rule = entry(2, json!({"id": "r", "protocol": "tcp"}));
+    let folder = root_with(json!({"aws_security_group_rule.a": rule}), main);
+    assert_eq!(folder.report(UPGRADE).places("value-differs"), [""; 0]);
+}
+
+fn pod(stored_container: Json, container: &str) -> Outcome {
+    let mut stored = json!({"id": "default/a", "spec.#": "1", "spec.0.container.#": "1"});
+    for (key, value) in stored_container.as_object().unwrap() {
+        stored[format!("spec.0.container.0.{key}")] = value.clone();
+    }
+    let main = format!(
+        "resource \"kubernetes_pod\" \"a\" {{\nspec {{\ncontainer {{\n{container}\n}}\n}}\n}}\n"
+    );
+    root_with(json!({"kubernetes_pod.a": entry(0, stored)}), &main).patch(UPGRADE)
+}
+
+#[test]
+fn a_stored_block_that_the_configuration_lacks_announces_its_replacement() {
+    let places = |container| {
+        pod(json!({"env.#": "1", "env.0.name": "A"}), container).places("value-differs")
+    };
+    assert_eq!(
+        places(""),
+        ["main.tf:3 kubernetes_pod.a spec.0.container.0.env"]
+    );
+    assert_eq!(places("env {\nname = \"A\"\n}"), [""; 0]);
+}
+
+#[test]
+fn the_keys_of_a_block_that_became_a_map_are_no_refused_arguments() {
+    let stored =
+        json!({"resources.#": "1", "resources.0.limits.#": "1", "resources.0.limits.0.cpu": "1"});
+    let outcome = pod(stored, "resources {\nlimits {\ncpu = \"1\"\n}\n}");
+    assert_eq!(outcome.places("argument-changed"), [""; 0]);
+}

@@ -110,3 +110,12 @@ fn an_emptied_client_secret_is_taken_only_from_a_known_value() {
     assert_eq!(secret("\"hunter2hunter2\""), "hunter2hunter2");
     assert_eq!(secret("var.secret"), "");
 }
+
+#[test]
+fn a_group_with_a_token_has_the_strategy_that_the_provider_s_step_gives() {
+    let strategy = |stored| {
+        settled_for_today("aws_elasticache_replication_group", 1, stored)["auth_token_update_strategy"].clone()
+    };
+    assert_eq!(strategy(json!({"auth_token": "hunter2hunter2"})), "ROTATE");
+    assert_eq!(strategy(json!({})), Json::Null);
+}
