@@ -118,6 +118,9 @@ pub fn fills(history: &TypeHistory) -> Values {
             fills.entry(path).or_insert(empty);
         }
     }
+    for (path, value) in needed_in_between(history, &fills) {
+        fills.entry(path).or_insert(value);
+    }
     fills.retain(|path, value| {
         !STEERING.contains(&path.last())
             && today
@@ -128,6 +131,28 @@ pub fn fills(history: &TypeHistory) -> Values {
     fills.extend(history.reviewed_values("fill"));
     fills.retain(|_, value| !value.is_null());
     fills
+}
+
+/// The values that only a release in between has for a null, where it would replace the object over that null.
+fn needed_in_between(history: &TypeHistory, fills: &Values) -> Vec<(Path, Value<'static>)> {
+    let mut needed = Vec::new();
+    for stage in history.earlier().filter(|stage| stage.defaults.is_some()) {
+        let at_rest = stage.at_rest();
+        let fields = history.fields(stage);
+        for (path, value) in &at_rest {
+            let is_gained = history.handover.resource.field(path).is_none();
+            if fills.contains_key(path)
+                || !fields.contains_key(path)
+                || !is_gained && !value.is_blank()
+            {
+                continue;
+            }
+            if stage.resource.effect_of(path, &Value::Null, &at_rest) == Some(Effect::Replace) {
+                needed.push((path.clone(), value.clone()));
+            }
+        }
+    }
+    needed
 }
 
 /// The lines for defaults that changed. It takes out the fills that today's release would only undo.

@@ -11,10 +11,10 @@ use crate::schema::convert::fits;
 use crate::schema::{Field, Role, Type};
 
 pub fn lines(history: &TypeHistory) -> Vec<String> {
-    if let Some(major) = history.gone_since {
-        return vec![format!("gone {major}")];
-    }
     let mut fills = fills(history);
+    if let Some(major) = history.gone_since {
+        return gone(history, major, &fills);
+    }
     let changed = changed_defaults(history, &mut fills);
 
     let mut lines = id_and_steering(history);
@@ -22,26 +22,42 @@ pub fn lines(history: &TypeHistory) -> Vec<String> {
     lines.extend(retyped(history));
     lines.extend(copies(history));
     lines.extend(unset(history, &fills));
-    for (path, value) in &fills {
-        // A default that every release shares cannot be unsafe in one.
-        let is_constant = history.stages().all(|stage| {
-            stage.resource.field(path).is_none() || stage.default(path) == Some(value)
-        });
-        lines.push(
-            match (!is_constant)
-                .then(|| safe_since(history, path, value, &fills))
-                .flatten()
-            {
-                Some(major) => format!("since {path} {major} {value}"),
-                None => format!("default {path} {value}"),
-            },
-        );
-    }
+    lines.extend(defaults(history, &fills));
     lines.extend(spellings(history));
     lines.extend(changed);
     lines.extend(required(history));
     lines.extend(sensitive(&history.today().resource.schema.body));
     lines
+}
+
+/// A type that today's release lacks still gets the values without which its last release would replace it.
+fn gone(history: &TypeHistory, major: u64, fills: &Values) -> Vec<String> {
+    let last = history.today();
+    let at_rest = last.at_rest();
+    let mut needed = fills.clone();
+    needed.retain(|path, _| {
+        history.handover.resource.field(path).is_none()
+            && last.resource.effect_of(path, &Value::Null, &at_rest) == Some(Effect::Replace)
+    });
+    let mut lines = vec![format!("gone {major}")];
+    lines.extend(copies(history).into_iter().filter(|_| !needed.is_empty()));
+    lines.extend(defaults(history, &needed));
+    lines
+}
+
+fn defaults(history: &TypeHistory, fills: &Values) -> Vec<String> {
+    let line = |(path, value): (&Path, &Value<'static>)| {
+        // A default that every release shares cannot be unsafe in one.
+        let is_constant = history.stages().all(|stage| {
+            stage.resource.field(path).is_none() || stage.default(path) == Some(value)
+        });
+        let since = (!is_constant).then(|| safe_since(history, path, value, fills));
+        match since.flatten() {
+            Some(major) => format!("since {path} {major} {value}"),
+            None => format!("default {path} {value}"),
+        }
+    };
+    fills.iter().map(line).collect()
 }
 
 pub fn sensitive(body: &Type) -> Vec<String> {
