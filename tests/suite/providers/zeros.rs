@@ -165,10 +165,11 @@ fn a_0_that_was_sent_for_an_unset_number_is_pinned_where_that_is_a_string_now() 
 #[test]
 fn a_0_under_the_new_name_gives_way_to_the_value_under_the_old() {
     let stored = json!({"min_adjustment_step": "2", "min_adjustment_magnitude": "0"});
-    assert_eq!(
-        settled_for_today("aws_autoscaling_policy", 0, stored)["min_adjustment_magnitude"],
-        2
-    );
+    let magnitude = |body| {
+        settled_beside("aws_autoscaling_policy", 0, stored.clone(), body)["min_adjustment_magnitude"].clone()
+    };
+    assert_eq!(magnitude("min_adjustment_step = 2"), 2);
+    assert_eq!(magnitude(""), 0);
 }
 
 #[test]

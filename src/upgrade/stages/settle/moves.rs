@@ -181,8 +181,13 @@ impl<'v> Mover<'_, '_, 'v> {
         let is_nothing = stored.is_blank() || new_blocks == 0 && stored.is_zero();
         // A release that had both names stored 0 under the one that was not set.
         let present = to.find(self.settling.value);
-        let is_free = present.is_blank()
-            || matches!(present, Value::Number(_)) && present.is_zero() && !stored.is_zero();
+        let is_unset_number =
+            matches!(present, Value::Number(_)) && present.is_zero() && !stored.is_zero();
+        let is_old_set = || {
+            let configured = self.settling.configured;
+            configured.is_some_and(|configured| configured.sets(from.as_str()) == Some(true))
+        };
+        let is_free = present.is_blank() || is_unset_number && is_old_set();
         if is_nothing || new_blocks > 1 || !is_free {
             return;
         }
