@@ -213,3 +213,18 @@ fn getting_started_goes_from_an_old_folder_to_a_clean_plan() {
         assert!(folder.read(name) == *bytes, "{name}");
     }
 }
+
+#[test]
+fn an_empty_list_that_the_state_lacks_does_not_replace_the_certificate() {
+    let folder = Folder::estate("util-bootstrap", "terraform.tfstate");
+    let add_list = r#"sed -i 's/^resource "tls_self_signed_cert".*/&\n  uris = []/' main.tf"#;
+    folder.shell(add_list).exits(0);
+    folder
+        .statemig(&format!("upgrade terraform.tfstate {BOOTSTRAP_RENAMES}"))
+        .exits(0);
+    let changes = folder.changes(TERRAFORM, "");
+    assert!(
+        !changes.iter().any(|change| change.contains("tls_")),
+        "{changes:?}"
+    );
+}

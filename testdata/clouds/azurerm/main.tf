@@ -35,6 +35,7 @@ resource "azurerm_network_interface" "win" {
   name                = "win"
   location            = "westeurope"
   resource_group_name = "Shop"
+  dns_servers         = ["10.0.0.9", "10.0.0.4"] # a set in the state
 
   ip_configuration {
     name                          = "main"
@@ -199,5 +200,57 @@ resource "azurerm_backup_policy_vm" "daily" {
   }
   retention_daily {
     count = 10
+  }
+}
+
+# Today's provider fails in its own step for each of these. The cluster's secret was emptied, too.
+
+resource "azurerm_kubernetes_cluster" "jobs" {
+  name                              = "jobs"
+  location                          = "westeurope"
+  resource_group_name               = "Shop"
+  dns_prefix                        = "apps"
+  role_based_access_control_enabled = false
+
+  default_node_pool {
+    name       = "main"
+    node_count = 2
+    vm_size    = "Standard_D2_v2"
+  }
+  service_principal {
+    client_id     = local.tenant
+    client_secret = "throwaway"
+  }
+}
+
+resource "azurerm_virtual_machine_scale_set" "web" {
+  name                = "web"
+  location            = "westeurope"
+  resource_group_name = "Shop"
+  upgrade_policy_mode = "Manual"
+
+  sku {
+    name     = "Standard_A1"
+    tier     = "Standard"
+    capacity = 2
+  }
+  os_profile {
+    admin_username       = "ops"
+    computer_name_prefix = "web"
+  }
+  network_profile {
+    name    = "main"
+    primary = true
+
+    ip_configuration {
+      name      = "main"
+      primary   = true
+      subnet_id = azurerm_subnet.web.id
+    }
+  }
+  storage_profile_os_disk {
+    create_option     = "FromImage"
+    caching           = "ReadWrite"
+    managed_disk_type = "Standard_LRS"
   }
 }

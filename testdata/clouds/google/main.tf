@@ -101,3 +101,11 @@ resource "google_project_service" "apis" {
   service            = each.key
   disable_on_destroy = true
 }
+
+# The state has an empty map and an empty set, over which today's provider would replace it.
+
+resource "google_storage_notification" "uploads" {
+  bucket         = "uploads"
+  payload_format = "JSON_API_V1"
+  topic          = "projects/shop-prod/topics/uploads"
+}
