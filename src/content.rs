@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::parallel;
+
 /// The bytes of a state, in the parts that threads wrote them in.
 ///
 /// Those of a large state are compressed, so that it is not held whole beside the old one.
@@ -20,7 +22,15 @@ pub(crate) enum Part<'p> {
 impl Content<'_> {
     /// The parts, in order. Writing them one by one saves a copy of the whole.
     pub fn parts(&self) -> impl Iterator<Item = Cow<'_, [u8]>> {
-        self.0.iter().map(Part::bytes)
+        /// Enough for each core to unpack some, and too few to take much room.
+        const AT_A_TIME: usize = 8;
+        self.0.chunks(AT_A_TIME).flat_map(|parts| {
+            if parts.iter().any(|part| matches!(part, Part::Packed { .. })) {
+                parallel::map_tasks(parts.iter().collect(), Part::bytes)
+            } else {
+                parts.iter().map(Part::bytes).collect()
+            }
+        })
     }
 
     /// The whole file.

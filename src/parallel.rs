@@ -108,6 +108,16 @@ pub(crate) fn discard<T: Send>(items: Vec<T>) {
     }
 }
 
+/// Frees a buffer while the caller goes on. Giving a large one back to the system takes time.
+pub(crate) fn discard_meanwhile(bytes: Vec<u8>) {
+    const WORTH_SHARING: usize = 4 << 20;
+    if bytes.len() > WORTH_SHARING
+        && let Some(pool) = pool()
+    {
+        pool.spawn(move || drop(bytes));
+    }
+}
+
 /// The result of `work` for each item, in order, from up to `workers` threads outside the pool.
 ///
 /// Each thread has one item at a time. That is not so in the pool, where a thread that waits takes

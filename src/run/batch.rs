@@ -87,6 +87,10 @@ impl Batch {
     }
 
     fn workers(&self, states: &[FoundState]) -> usize {
+        // Counting the cores takes a dozen system calls.
+        if states.len() == 1 {
+            return 1;
+        }
         if let Some(jobs) = self.jobs {
             return jobs.get();
         }

@@ -5,6 +5,7 @@ use super::{Destination, Upgrader};
 use crate::backend::{BackendError, Location, Place, write_to_stream};
 use crate::content::Content;
 use crate::diagnostics::Code;
+use crate::parallel;
 use crate::report::{FileReport, Finding, Report, Status};
 use crate::run::batch_report::{StateOutcome, file_report, not_read};
 use crate::run::readers::{Reading, readings_of};
@@ -120,7 +121,10 @@ impl<'a> Job<'a> {
         let status = upgrade.report.status;
         self.report = Some(upgrade.report);
         let content = match upgrade.state {
-            Some(new_state) => new_state,
+            Some(new_state) => {
+                parallel::discard_meanwhile(input);
+                new_state
+            }
             None if status == Status::Current => Content::from(&input),
             None => return Ok(()),
         };
