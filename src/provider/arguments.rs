@@ -4,7 +4,7 @@
 
 use crate::json::Value;
 use crate::path::AttributePath;
-use crate::schema::table::Section;
+use crate::schema::table::{Section, depth_of, first_word};
 use crate::schema::{Field, Type};
 
 /// The arguments and nested blocks of one block, in name order.
@@ -159,22 +159,19 @@ impl Section for Arguments {
 
 fn read_block(lines: &mut &[&'static str], depth: usize) -> Option<Arguments> {
     let mut histories = Vec::<History>::new();
-    while let Some(line) = lines
-        .first()
-        .filter(|line| line.len() - line.trim_start().len() == depth)
-    {
+    while let Some(line) = lines.first().filter(|line| depth_of(line) == depth) {
         *lines = &lines[1..];
-        let mut words = line[depth..].splitn(3, ' ');
-        let name = words.next()?;
-        let since = words.next()?.parse().ok()?;
-        let argument = match words.next()? {
+        let (name, rest) = first_word(&line[depth..]);
+        let (since, rest) = first_word(rest);
+        let since = since.parse().ok()?;
+        let argument = match rest {
             "absent" => None,
             words => Some(read_argument(words)?),
         };
         if histories.last().is_none_or(|last| last.name != name) {
             histories.push(History {
                 name,
-                stages: Vec::new(),
+                stages: Vec::with_capacity(1),
                 nested: Arguments::default(),
             });
         }
@@ -186,11 +183,11 @@ fn read_block(lines: &mut &[&'static str], depth: usize) -> Option<Arguments> {
 }
 
 fn read_argument(line: &'static str) -> Option<Argument> {
-    let (words, default) = match line.split_once(" = ") {
-        Some((words, json)) => (words, Value::parse(json).ok()?),
+    let (words, default) = match line.bytes().position(|byte| byte == b'=') {
+        Some(sign) => (&line[..sign], Value::parse(&line[sign + 1..]).ok()?),
         None => (line, Value::Null),
     };
-    let mut words = words.split(' ');
+    let mut words = words.split_ascii_whitespace();
     let when_unset = match words.next()? {
         "required" => WhenUnset::Required,
         "optional" => WhenUnset::Default(default),

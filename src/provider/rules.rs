@@ -4,7 +4,7 @@
 
 use crate::json::Value;
 use crate::path::AttributePath;
-use crate::schema::table::Section;
+use crate::schema::table::{Section, first_word};
 
 #[derive(Debug, Default)]
 pub(crate) struct Rules {
@@ -109,10 +109,8 @@ impl Section for Rules {
     fn parse(_: &'static str, lines: &[&'static str]) -> Option<Self> {
         let mut rules = Self::default();
         for line in lines {
-            let mut words = line.trim_start().splitn(3, ' ');
-            let word = words.next()?;
-            let subject = words.next()?;
-            let rest = words.next().unwrap_or_default();
+            let (word, rest) = first_word(line.trim_ascii_start());
+            let (subject, rest) = first_word(rest);
             match word {
                 "gone" => rules.gone_since = Some(subject.parse().ok()?),
                 "id" => {

@@ -5,7 +5,7 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use memchr::memmem;
 
@@ -16,6 +16,8 @@ pub(crate) struct Table<T> {
     text: &'static str,
     /// By name, for each mode. A name that the table lacks is kept too, up to [`MOST_NAMES`].
     known: [RwLock<ByName<T>>; 2],
+    /// Where the sections of data sources end, and those of resources start.
+    end_of_data: OnceLock<usize>,
 }
 
 type ByName<T> = BTreeMap<Box<str>, Option<Arc<T>>>;
@@ -37,12 +39,33 @@ struct Heading {
 
 impl Heading {
     fn of(line: &'static str) -> Self {
-        let mut words = line.splitn(3, ' ').skip(1);
-        Self {
-            name: words.next().unwrap_or_default(),
-            rest: words.next().unwrap_or_default(),
-        }
+        let (_mode, line) = first_word(line);
+        let (name, rest) = first_word(line);
+        Self { name, rest }
     }
+}
+
+/// The text before the first space, and that after it. For words this short, `split` is slow to start.
+pub(crate) fn first_word(line: &str) -> (&str, &str) {
+    match line.bytes().position(|byte| byte == b' ') {
+        Some(space) => (&line[..space], &line[space + 1..]),
+        None => (line, ""),
+    }
+}
+
+/// How many spaces a line starts with.
+pub(crate) fn depth_of(line: &str) -> usize {
+    line.bytes().take_while(|byte| *byte == b' ').count()
+}
+
+fn lines_of(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    memchr::memchr_iter(b'\n', text.as_bytes()).map(move |end| {
+        let line = &text[start..end];
+        start = end + 1;
+        // A checkout on Windows may have changed the line ends.
+        line.strip_suffix('\r').unwrap_or(line)
+    })
 }
 
 impl<T: Section> Table<T> {
@@ -50,6 +73,7 @@ impl<T: Section> Table<T> {
         Self {
             text,
             known: [const { RwLock::new(BTreeMap::new()) }; 2],
+            end_of_data: OnceLock::new(),
         }
     }
 
@@ -71,7 +95,7 @@ impl<T: Section> Table<T> {
     }
 
     fn parse(&self, mode: Mode, name: &str) -> Option<T> {
-        let mut lines = self.find(mode, name)?.lines();
+        let mut lines = lines_of(self.find(mode, name)?);
         let heading = Heading::of(lines.next()?);
         let body: Vec<_> = lines.take_while(|line| line.starts_with(' ')).collect();
         T::parse(heading.rest, &body)
@@ -84,7 +108,9 @@ impl<T: Section> Table<T> {
         let (opening, mut range) = match mode {
             Mode::Data => (
                 "\ndata ",
-                0..memmem::find(bytes, RESOURCE.as_bytes()).unwrap_or(bytes.len()),
+                0..*self.end_of_data.get_or_init(|| {
+                    memmem::find(bytes, RESOURCE.as_bytes()).unwrap_or(bytes.len())
+                }),
             ),
             Mode::Managed => (RESOURCE, 0..bytes.len()),
         };
@@ -101,7 +127,7 @@ impl<T: Section> Table<T> {
                 continue;
             };
             let section = &self.text[line_break + 1..];
-            match Heading::of(section.lines().next()?).name.cmp(name) {
+            match Heading::of(lines_of(section).next()?).name.cmp(name) {
                 Ordering::Less => range.start = line_break + 1,
                 Ordering::Greater => range.end = middle,
                 Ordering::Equal => return Some(section),

@@ -9,7 +9,7 @@
 
 use std::fmt::{self, Display};
 
-use super::table::Section;
+use super::table::{Section, depth_of};
 use super::{Field, Schema, Type};
 
 impl Section for Schema {
@@ -25,10 +25,10 @@ impl Section for Schema {
 fn parse_fields(lines: &mut &[&'static str], depth: usize) -> Option<Vec<Field>> {
     let mut fields = Vec::new();
     while let [line, rest @ ..] = *lines
-        && line.len() - line.trim_start().len() == depth
+        && depth_of(line) == depth
     {
         *lines = rest;
-        let mut words = line[depth..].split(' ');
+        let mut words = line[depth..].split_ascii_whitespace();
         let name = words.next()?;
         let inner_fields = parse_fields(lines, depth + 1)?;
         let mut field = Field::new(name, Type::from_words(&mut words, inner_fields)?);

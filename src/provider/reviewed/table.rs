@@ -27,11 +27,11 @@ impl ReviewedTable {
             let mut lines_by_type = foldhash::HashMap::<_, Vec<_>>::default();
             let mut heading = "";
             for line in self.text.lines() {
-                match line.trim_start() {
+                match line.trim_ascii_start() {
                     words if words.is_empty() || words.starts_with('#') => {}
                     words if words.len() == line.len() => heading = words,
                     words => {
-                        for resource_type in heading.split(' ') {
+                        for resource_type in heading.split_ascii_whitespace() {
                             lines_by_type.entry(resource_type).or_default().push(words);
                         }
                     }
@@ -65,7 +65,7 @@ impl ReviewedTable {
 
 impl Reviewed {
     fn read(&mut self, line: &'static str) -> Option<()> {
-        let words: Vec<&'static str> = line.split(' ').collect();
+        let words: Vec<&'static str> = line.split_ascii_whitespace().collect();
         match words[..] {
             ["moved", old, new, ref how @ .., "when", argument, value] => {
                 self.moved(old, new, how, Some(Condition { argument, value }))?;
