@@ -37,14 +37,19 @@ pub(super) fn run(
         return Vec::new();
     }
     splits::adopt(&mut state.objects, options, &mut progress.log);
-    address::sort_and_link(state, &forgotten, &mut progress.log);
+    address::put_in_order(state, &forgotten, &mut progress.log);
 
-    let (catalog, ()) = parallel::both(
+    let (links, catalog) = parallel::both(
         state.objects.len(),
-        || Catalog::new(&state.objects, options.additions()),
-        || progress.report.list_providers(&state.objects),
+        || address::link(&state.objects, &mut progress.log),
+        || {
+            progress.report.list_providers(&state.objects);
+            let catalog = Catalog::new(&state.objects, options.additions());
+            progress.redactor.learn(&state.objects, &catalog);
+            catalog
+        },
     );
-    progress.redactor.learn(&state.objects, &catalog);
+    links.store_in(&mut state.objects);
     let setup = set_up(&state.objects, &forgotten, options, progress);
     outputs::run(state, setup.as_ref(), options, progress);
     leftovers::leave_out(state, &mut progress.log);

@@ -14,6 +14,7 @@ use crate::json::read::{Members, Str, sort_members};
 use crate::json::record::{record, respell_fields};
 use crate::json::{Fields, Text, Value};
 use crate::limits::MAX_KEY_DEPTH;
+use crate::parallel;
 
 record! {
     pub(super) struct StoredModule<'a> {
@@ -114,17 +115,30 @@ pub(super) fn read<'a>(
     state: &mut State<'a>,
     modules: Vec<ReadModule<'a>>,
 ) -> Result<(), ReadError> {
-    let readable = modules.iter().flat_map(|ReadModule(module)| module);
-    state
-        .objects
-        .reserve(readable.map(|module| module.objects.len()).sum());
+    let modules = modules.into_iter().map(|ReadModule(module)| module);
+    let mut modules = modules.collect::<Result<Vec<_>, _>>()?;
+    let take_objects = |module: &mut Module<'a>| std::mem::take(&mut module.objects);
+    let lists: Vec<_> = modules.iter_mut().map(take_objects).collect();
+    let count = lists.iter().map(Vec::len).sum();
+    let gather = || {
+        let mut objects = Vec::with_capacity(count);
+        for mut list in lists {
+            objects.append(&mut list);
+        }
+        objects
+    };
+    let (objects, result) = parallel::both(count, gather, || read_modules(state, modules));
+    state.objects = objects;
+    result
+}
+
+/// All that the modules hold apart from their objects.
+fn read_modules<'a>(state: &mut State<'a>, modules: Vec<Module<'a>>) -> Result<(), ReadError> {
     let mut root_outputs = Vec::new();
-    for ReadModule(module) in modules {
-        let mut module = module?;
+    for mut module in modules {
         if module.path.is_root() {
             root_outputs.append(&mut module.outputs);
         }
-        state.objects.extend(module.objects);
         state.unknown_fields.extend(module.unknown_fields);
         state.modules.push(super::Module {
             outputs: outputs(state.format, &module.path, module.outputs)?,

@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::{HashMap, HashSet};
 
 use crate::diagnostics::{Code, Diagnostic, Part, StateChange, StateLog, message};
+use crate::json::compare;
 use crate::limits::MAX_MODULE_DEPENDENCIES;
 use crate::parallel;
 use crate::state::{Address, Mode, Object, Target};
@@ -114,11 +115,13 @@ impl<'s, 'a> Index<'s, 'a> {
             &self.stored[self.modules.get(module)?.clone()],
         );
         let order = |(address, _): &(&Address, Id)| {
-            (address.mode, &*address.resource_type, &*address.name).cmp(&(
-                mode,
-                resource_type,
-                name,
-            ))
+            let by_type = || compare(&address.resource_type, resource_type);
+            let by_name = || compare(&address.name, name);
+            address
+                .mode
+                .cmp(&mode)
+                .then_with(by_type)
+                .then_with(by_name)
         };
         let from = &own[own.partition_point(|other| order(other).is_lt())..];
         let count = from.iter().take_while(|other| order(other).is_eq()).count();
@@ -163,11 +166,28 @@ impl<'s, 'a> Index<'s, 'a> {
     }
 }
 
-/// Gives each object its `dependencies`.
-pub(super) fn link(objects: &mut [Object], forgotten: &[Object], log: &mut StateLog) {
-    follow_renames(objects, forgotten, log);
+/// What `depends_on` comes to, for each object in order. It is empty if no object has any.
+#[derive(Default)]
+pub(in crate::upgrade) struct Links(Vec<Vec<Vec<Arc<str>>>>);
+
+impl Links {
+    /// Gives each object its `dependencies`.
+    pub fn store_in(self, objects: &mut [Object]) {
+        for (object, list) in objects.iter_mut().zip(self.0.into_iter().flatten()) {
+            if object.dependencies.is_empty() {
+                object.dependencies = list;
+            } else {
+                let all: BTreeSet<_> = object.dependencies.drain(..).chain(list).collect();
+                object.dependencies = all.into_iter().collect();
+            }
+        }
+    }
+}
+
+/// The objects must be in order. They are only read, so that other work can go on meanwhile.
+pub(in crate::upgrade) fn link(objects: &[Object], log: &mut StateLog) -> Links {
     if objects.iter().all(|object| object.depends_on.is_empty()) {
-        return;
+        return Links::default();
     }
     log.record(StateChange::Dependencies);
     let index = Index::new(objects);
@@ -186,36 +206,24 @@ pub(super) fn link(objects: &mut [Object], forgotten: &[Object], log: &mut State
         list.dedup();
         list
     };
-    let lists = parallel::map(edges.len(), |id| {
+    let of_resource = |id: usize| {
         let resource = index.resources[id];
         let runs = resource.chunk_by(|a, b| {
             a.depends_on == b.depends_on && a.stored_address().module == b.stored_address().module
         });
-        let of_run = |run| {
-            let run: &[Object] = run;
+        let (spell, index, edges) = (&spell, &index, &edges[id]);
+        runs.flat_map(move |run| {
             let list = if run.len() == resource.len() {
-                spell(&edges[id])
+                spell(edges)
             } else {
-                spell(&index.own_edges(&run[..1], &edges[id]))
+                spell(&index.own_edges(&run[..1], edges))
             };
             std::iter::repeat_n(list, run.len())
-        };
-        runs.flat_map(of_run).collect::<Vec<_>>()
-    });
-    let lists = lists.into_iter().flatten();
-    for (object, list) in objects.iter_mut().zip(lists) {
-        if object.dependencies.is_empty() {
-            object.dependencies = list;
-        } else {
-            object.dependencies = object
-                .dependencies
-                .drain(..)
-                .chain(list)
-                .collect::<BTreeSet<_>>()
-                .into_iter()
-                .collect();
-        }
-    }
+        })
+    };
+    Links(parallel::in_runs(edges.len(), |ids| {
+        ids.flat_map(of_resource).collect()
+    }))
 }
 
 /// The resources that each resource depends on.
@@ -310,7 +318,7 @@ fn break_cycles(edges: &mut [Vec<Id>], index: &Index, log: &mut StateLog) {
 
 /// Keeps the `dependencies` of a format 4 state in step with renames, and drops those that would
 /// stop it from loading. One that names nothing is harmless and stays.
-fn follow_renames(objects: &mut [Object], forgotten: &[Object], log: &mut StateLog) {
+pub(super) fn follow_renames(objects: &mut [Object], forgotten: &[Object], log: &mut StateLog) {
     if objects.iter().all(|object| object.dependencies.is_empty()) {
         return;
     }

@@ -7,6 +7,7 @@ mod providers;
 mod targets;
 mod types;
 
+pub(super) use dependencies::link;
 pub(super) use providers::source_of;
 
 use super::Options;
@@ -31,15 +32,15 @@ pub(super) fn apply_decisions<'a>(
     forgotten
 }
 
-/// Drops what stands for no object, sorts the rest, and links their dependencies.
-pub(super) fn sort_and_link(state: &mut State, forgotten: &[Object], log: &mut StateLog) {
+/// Drops what stands for no object, sorts the rest, and keeps their `dependencies` in step with renames.
+pub(super) fn put_in_order(state: &mut State, forgotten: &[Object], log: &mut StateLog) {
     for object in state.objects.extract_if(.., |object| !object.exists) {
         leave_out(&object, log);
     }
     state.sort();
     merge_twins(&mut state.objects, log);
     providers::unify(&mut state.objects);
-    dependencies::link(&mut state.objects, forgotten, log);
+    dependencies::follow_renames(&mut state.objects, forgotten, log);
 }
 
 /// Lists every decision that only the user can take, and what the configuration needs.
