@@ -120,15 +120,18 @@ pub(crate) fn invalid_names(objects: &[Object]) -> Vec<Diagnostic> {
         modules: HashSet::default(),
         diagnostics: Vec::new(),
     };
-    let mut last_module = &ModulePath::default();
+    // The modules of neighbours are mostly the same, and so are those of their providers.
+    let root = ModulePath::default();
+    let mut last_modules = [&root; 2];
     for resource in resources(objects) {
         let first = &resource[0];
-        for module in [&first.address.module, &first.provider.module] {
-            if module != last_module {
+        let modules = [&first.address.module, &first.provider.module];
+        for (module, last) in modules.into_iter().zip(last_modules) {
+            if module != last {
                 check.module(module);
-                last_module = module;
             }
         }
+        last_modules = modules;
         check.resource(&first.address);
         for run in resource.chunk_by(|first, next| first.provider == next.provider) {
             check.alias(&run[0].provider, &first.address);

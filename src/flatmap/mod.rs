@@ -9,7 +9,7 @@ pub(crate) use tree::{Branch, Node, Shape};
 
 use self::thin_cow::ThinCow;
 use crate::json::read::{Members, Str, sort_members};
-use crate::json::{Text, compare};
+use crate::json::{Text, compare, is_equal};
 use crate::limits::MAX_KEY_DEPTH;
 
 /// What old releases wrote, by mistake, for a value that was not known yet.
@@ -70,7 +70,7 @@ impl<'a> FlatMap<'a> {
         // and in a large state those are seldom in the cache.
         const WORTH_A_SEARCH: usize = 128;
         let entry = if self.len() < WORTH_A_SEARCH {
-            self.0.iter().find(|entry| &*entry.key == key)?
+            self.0.iter().find(|entry| is_equal(&entry.key, key))?
         } else {
             &self.0[self.position(key).ok()?]
         };

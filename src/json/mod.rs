@@ -9,4 +9,4 @@ pub(crate) mod write;
 
 pub use value::{Fields, Text, Value};
 
-pub(crate) use value::compare;
+pub(crate) use value::{compare, is_equal};

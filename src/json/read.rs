@@ -135,6 +135,9 @@ impl<'a> Value<'a> {
         Ok(match text.as_bytes() {
             [b'n', ..] => Self::Null,
             [b't' | b'f', ..] => Self::Bool(text == "true"),
+            [b'"', inside @ .., b'"'] if !inside.contains(&b'\\') => {
+                Self::string(&text[1..text.len() - 1])
+            }
             [b'"', ..] => Self::String(split::<Str>(text)?.0),
             b"{}" => Self::Object(Vec::new()),
             [b'[', ..] => {

@@ -1,7 +1,7 @@
 //! Objects with known fields, whose names count in any letter case, as they do for Terraform.
 
-use super::Fields;
 use super::read::sort_members;
+use super::{Fields, is_equal};
 
 /// The one of `names` that Go's JSON decoder, and so Terraform, takes this key for. It ignores case.
 pub fn field_named(key: &str, names: &[&'static str]) -> Option<&'static str> {
@@ -11,7 +11,7 @@ pub fn field_named(key: &str, names: &[&'static str]) -> Option<&'static str> {
         '\u{17f}' => 's',
         _ => char.to_ascii_lowercase(),
     };
-    if let Some(exact) = names.iter().find(|name| **name == key) {
+    if let Some(exact) = names.iter().find(|name| is_equal(name, key)) {
         return Some(exact);
     }
     let matches_key = |name: &&str| key.chars().map(fold).eq(name.chars());

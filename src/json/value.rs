@@ -209,6 +209,14 @@ pub(crate) fn compare(left: &str, right: &str) -> std::cmp::Ordering {
     by_first_byte.then_with(|| left.cmp(right))
 }
 
+/// As [`compare`], for equality.
+#[inline]
+pub(crate) fn is_equal(left: &str, right: &str) -> bool {
+    left.len() == right.len()
+        && left.as_bytes().first() == right.as_bytes().first()
+        && left == right
+}
+
 impl Serialize for Value<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         match self {

@@ -13,20 +13,6 @@ pub struct Writer {
     filled: bool,
 }
 
-/// The bytes that Go's encoder escapes, and 0xE2, which starts U+2028 and U+2029.
-static SPECIAL: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        table[byte] = matches!(
-            byte as u8,
-            0..0x20 | b'"' | b'\\' | b'<' | b'>' | b'&' | 0xE2
-        );
-        byte += 1;
-    }
-    table
-};
-
 const LINE_BREAK: &str = "\n                                                                ";
 
 impl Writer {
@@ -212,12 +198,25 @@ fn is_dynamic(fields: &[(super::Text, Value)]) -> bool {
     ty.items().len() == 2 || ty.as_str() == Some("number")
 }
 
-/// It looks at every byte, since a loop with no early exit is the faster one on short texts.
+/// Whether all are among the usual bytes, which Go's encoder does not escape. With no branch in the
+/// loop, the compiler checks many at once.
+#[inline]
+fn are_plain(bytes: &[u8]) -> bool {
+    let is_plain = |byte: &u8| {
+        let is_letter_or_sign = (b'?'..=b'~').contains(byte) & (*byte != b'\\');
+        let is_digit_or_sign = (b'\''..=b';').contains(byte);
+        is_letter_or_sign | is_digit_or_sign | (*byte == b' ')
+    };
+    bytes.iter().fold(true, |all, byte| all & is_plain(byte))
+}
+
+/// Most texts are short. Pieces of a fixed size, of which the last may overlap, need no loop over single bytes.
 #[inline]
 fn may_need_escapes(text: &str) -> bool {
-    let mut found = false;
-    for byte in text.bytes() {
-        found |= SPECIAL[usize::from(byte)];
-    }
-    found
+    let bytes = text.as_bytes();
+    let Some(last) = bytes.last_chunk::<8>() else {
+        return !are_plain(bytes);
+    };
+    let (pieces, _) = bytes.as_chunks::<8>();
+    !are_plain(last) || !pieces.iter().all(|piece| are_plain(piece))
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Field, Type, infer, parse_bool, plain_number, set_order};
 use crate::flatmap::{Branch, FlatMap, Node, Shape, is_count};
-use crate::json::{Fields, Value, compare};
+use crate::json::{Fields, Value, compare, is_equal};
 use crate::state::literal_type;
 
 /// A stored value that its attribute's type cannot hold.
@@ -138,7 +138,7 @@ fn object<'f>(branch: Branch<'f>, fields: &'f [Field]) -> Typed<'f> {
 fn position_of(name: &str, fields: &[Field], likely: usize) -> Option<usize> {
     const LOOK_AHEAD: usize = 8;
     let mut ahead = fields[likely..].iter().take(LOOK_AHEAD);
-    match ahead.position(|field| field.name == name) {
+    match ahead.position(|field| is_equal(&field.name, name)) {
         Some(distance) => Some(likely + distance),
         None => fields
             .binary_search_by(|field| compare(&field.name, name))

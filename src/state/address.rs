@@ -142,11 +142,12 @@ impl ModulePath {
 
 impl Ord for ModulePath {
     fn cmp(&self, other: &Self) -> Ordering {
-        // The objects of one module share its text, which spares comparing it.
-        if std::ptr::eq(self.as_str(), other.as_str()) {
-            return Ordering::Equal;
+        match (&self.0, &other.0) {
+            // The objects of one module share its text, which spares comparing it.
+            (Some(own), Some(other)) if Arc::ptr_eq(own, other) => Ordering::Equal,
+            (Some(own), Some(other)) => own.address.cmp(&other.address),
+            (own, other) => own.is_some().cmp(&other.is_some()),
         }
-        self.as_str().cmp(other.as_str())
     }
 }
 
