@@ -8,9 +8,9 @@ use crate::support::root;
 /// A module may import only those that come before it.
 const LAYERS: [&str; 29] = [
     "limits",
+    "parallel",
     "content",
     "printable",
-    "parallel",
     "interrupt",
     "json",
     "path",
