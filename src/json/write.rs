@@ -13,7 +13,7 @@ pub struct Writer {
     filled: bool,
 }
 
-const LINE_BREAK: &str = "\n                                                                ";
+const LINE_BREAK: &str = "\n                               ";
 
 impl Writer {
     /// A writer for a whole document.
@@ -89,13 +89,15 @@ impl Writer {
 
     #[inline]
     fn line(&mut self) {
-        let width = self.depth * self.indent;
-        match LINE_BREAK.get(..=width) {
-            Some(line) => self.out.push_str(line),
-            None => {
-                self.out.push('\n');
-                self.out.extend(std::iter::repeat_n(' ', width));
-            }
+        let length = 1 + self.depth * self.indent;
+        if length <= LINE_BREAK.len() {
+            // A copy of a fixed size needs no call, which is worth cutting off what is too much.
+            let end = self.out.len() + length;
+            self.out.push_str(LINE_BREAK);
+            self.out.truncate(end);
+        } else {
+            self.out.push('\n');
+            self.out.extend(std::iter::repeat_n(' ', length - 1));
         }
     }
 

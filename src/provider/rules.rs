@@ -206,10 +206,18 @@ impl BlockRules {
     }
 
     /// The values of the attribute at a path, if it is enumerated.
-    pub fn spelling<'r>(&'r self, path: &AttributePath) -> Option<&'r Spelling> {
-        self.at(path).find_map(|rule| match rule {
-            SettleRule::Spelling(spelling) => Some(spelling),
-            _ => None,
-        })
+    pub fn spelling(&self, path: &AttributePath) -> Option<&Spelling> {
+        let block = path.parent().names().try_fold(self, Self::block)?;
+        block.own_spelling(path.last())
+    }
+
+    /// The same for an attribute of this block itself.
+    pub fn own_spelling(&self, name: &str) -> Option<&Spelling> {
+        self.attributes
+            .iter()
+            .find_map(|(attribute, rule)| match rule {
+                SettleRule::Spelling(spelling) if *attribute == name => Some(spelling),
+                _ => None,
+            })
     }
 }

@@ -124,20 +124,19 @@ impl<'s> StateIndex<'s> {
         key: &str,
         ask: impl Fn(&Object, &mut Answers) + Sync,
     ) -> Option<String> {
-        let cell = self.cell(question);
-        let answers = cell.get_or_init(|| self.ask_all(ask));
-        answers.by_key.get(key)?.as_deref().map(str::to_owned)
-    }
-
-    fn cell(&self, question: Question) -> Arc<OnceLock<Answers>> {
+        let answer_in = |answers: &Answers| answers.by_key.get(key)?.as_deref().map(str::to_owned);
         let questions = self
             .questions
             .read()
             .unwrap_or_else(PoisonError::into_inner);
-        if let Some(cell) = questions.get(&question) {
-            return cell.clone();
+        if let Some(answers) = questions.get(&question).and_then(|cell| cell.get()) {
+            return answer_in(answers);
         }
         drop(questions);
+        answer_in(self.cell(question).get_or_init(|| self.ask_all(ask)))
+    }
+
+    fn cell(&self, question: Question) -> Arc<OnceLock<Answers>> {
         let mut questions = self
             .questions
             .write()

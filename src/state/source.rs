@@ -6,6 +6,7 @@ use std::str::FromStr;
 use super::AddressError;
 
 const DEFAULT_HOST: &str = "registry.terraform.io";
+const OPENTOFU_HOST: &str = "registry.opentofu.org";
 
 /// Where a provider comes from: `HOST/NAMESPACE/NAME`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,7 +29,7 @@ impl Source {
 
     /// Whether it comes from Terraform's or OpenTofu's public registry.
     pub(crate) fn is_public(&self) -> bool {
-        self.on_default_host().host == DEFAULT_HOST
+        self.host == DEFAULT_HOST || self.host == OPENTOFU_HOST
     }
 
     /// Whether the provider is part of Terraform itself.
@@ -47,14 +48,15 @@ impl Source {
 
     /// The same provider under Terraform's host, if this is OpenTofu's, which reads one as the other.
     pub(crate) fn on_default_host(&self) -> Self {
-        let host = if self.host == "registry.opentofu.org" {
+        let host = if self.host == OPENTOFU_HOST {
             DEFAULT_HOST
         } else {
             &self.host
         };
         Self {
             host: host.into(),
-            ..self.clone()
+            namespace: self.namespace.clone(),
+            name: self.name.clone(),
         }
     }
 }

@@ -7,6 +7,7 @@ use super::{
     Successor, Template, Yielding,
 };
 use crate::json::Value;
+use crate::schema::table::first_word;
 
 /// The table of one provider. A section starts with the types that it is for, and its lines are indented.
 pub(crate) struct ReviewedTable {
@@ -51,6 +52,13 @@ impl ReviewedTable {
         self.lines_by_type()
             .get(resource_type)
             .map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a type has a line that starts with this word.
+    pub fn has_line(&self, resource_type: &str, word: &str) -> bool {
+        self.lines(resource_type)
+            .iter()
+            .any(|line| first_word(line).0 == word)
     }
 
     /// What was reviewed for a type. There is nothing only if a line is malformed, which a test rules out.

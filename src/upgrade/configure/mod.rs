@@ -36,7 +36,7 @@ use self::draft::{ModuleDraft, TypeFacts};
 use self::labels::Labeller;
 use self::located::Declaration;
 use super::Options;
-use crate::config::{BlockName, Change, Configuration, ModuleId};
+use crate::config::{BlockName, Change, Configuration, ModuleId, provider_name};
 use crate::state::{Object, Source};
 
 /// A configuration, matched with one state.
@@ -54,18 +54,21 @@ pub(super) struct Setup<'c> {
 struct FactsByType(HashMap<(String, Source), Option<Rc<TypeFacts>>>);
 
 impl FactsByType {
-    fn of(
-        &mut self,
-        draft: &ModuleDraft,
-        index: usize,
-        options: &Options,
-    ) -> Option<Rc<TypeFacts>> {
-        let block = Some(draft.block(index)).filter(|block| block.name == "resource")?;
-        let key = (block.label(0).to_owned(), draft.source_for(block, options)?);
-        let look_up = |(resource_type, source): &(String, Source)| {
-            TypeFacts::of(resource_type, source, options.additions()).map(Rc::new)
+    /// The facts for each top-level block of a module.
+    fn of_blocks(&mut self, draft: &ModuleDraft, options: &Options) -> Vec<Option<Rc<TypeFacts>>> {
+        let mut sources = HashMap::default();
+        let of_block = |index| {
+            let block = Some(draft.block(index)).filter(|block| block.name == "resource")?;
+            let source = sources
+                .entry(provider_name(block)?)
+                .or_insert_with(|| draft.source_for(block, options));
+            let key = (block.label(0).to_owned(), source.clone()?);
+            let look_up = |(resource_type, source): &(String, Source)| {
+                TypeFacts::of(resource_type, source, options.additions()).map(Rc::new)
+            };
+            self.0.entry(key).or_insert_with_key(look_up).clone()
         };
-        self.0.entry(key).or_insert_with_key(look_up).clone()
+        (0..draft.module.blocks.len()).map(of_block).collect()
     }
 }
 
@@ -98,10 +101,7 @@ impl<'c> Setup<'c> {
                     relabelled.insert((id, BlockName::of(block).dotted()), *index);
                 }
             }
-            let indexes = 0..draft.module.blocks.len();
-            let facts: Vec<_> = indexes
-                .map(|index| facts_by_type.of(draft, index, options))
-                .collect();
+            let facts = facts_by_type.of_blocks(draft, options);
             for (index, facts) in facts.iter().enumerate() {
                 if let Some(facts) = facts {
                     moves::run(draft, index, facts);

@@ -113,10 +113,9 @@ impl Walk<'_> {
         let Some(stored) = spot.shared(name) else {
             return self.leave(need, DIFFERS_AMONG_BLOCKS);
         };
-        let name_path = AttributePath::from(name);
         let spelling = spot
             .rules
-            .and_then(|rules| rules.spelling(&name_path))
+            .and_then(|rules| rules.own_spelling(name))
             .filter(|_| is_for_today);
         let is_refused = self.is_refused(spot, name, stored);
         let Some(value) = as_argument(stored, history, self.planned).filter(|_| !is_refused) else {

@@ -14,7 +14,7 @@ use crate::provider::rules::Spelling;
 
 impl<'w> Walk<'w> {
     fn spelling<'s>(&self, spot: &Spot<'s>, name: &str) -> Option<&'s Spelling> {
-        let spelling = spot.rules?.spelling(&AttributePath::from(name))?;
+        let spelling = spot.rules?.own_spelling(name)?;
         (self.planned >= spelling.strict_since).then_some(spelling)
     }
 

@@ -16,6 +16,7 @@ use crate::json::Value;
 use crate::patch::Addition;
 use crate::provider::reviewed::{Move, Split, SplitImport, Template};
 use crate::provider::{Answers, Question, StateIndex};
+use crate::registry;
 use crate::report::spelling::import;
 use crate::schema::typing::typed_loosely;
 use crate::state::{Address, Attributes, Key, Mode, Object, Quoted};
@@ -172,11 +173,25 @@ impl Offspring<'_> {
     }
 }
 
+/// Few types have such a line, and this is much cheaper than to look up all that is known of each.
+fn may_have_offspring(object: &Object) -> bool {
+    let tables = registry::of(&object.provider).tables;
+    object.address.module.is_root()
+        && tables.is_some_and(|tables| {
+            tables
+                .reviewed
+                .has_line(&object.address.resource_type, "split")
+        })
+}
+
 /// Adds the objects that the patch is going to declare.
 pub(in crate::upgrade) fn adopt(objects: &mut Vec<Object>, options: &Options, log: &mut StateLog) {
     let Some(configuration) = options.configuration.as_ref().filter(|_| options.patch) else {
         return;
     };
+    if !objects.iter().any(may_have_offspring) {
+        return;
+    }
     let root = configuration.root();
     let catalog = Catalog::new(objects, options.additions());
     let index = StateIndex::new(objects);

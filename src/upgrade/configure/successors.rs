@@ -9,8 +9,7 @@ use crate::state::{Address, Mode, implied};
 pub(in crate::upgrade) fn declared(resource_type: &str) -> Option<Successor> {
     let provider = registry::named(implied(resource_type));
     // This is asked of every type, and few have such a line.
-    let lines = provider.tables?.reviewed.lines(resource_type);
-    let has_one = lines.iter().any(|line| line.starts_with("becomes "));
+    let has_one = provider.tables?.reviewed.has_line(resource_type, "becomes");
     has_one.then(|| provider.reviewed(resource_type).successor)?
 }
 
