@@ -118,20 +118,33 @@ impl Writer {
         self.out.push('"');
     }
 
-    fn escaped(&mut self, text: &str) {
-        for char in text.chars() {
-            match char {
-                '"' | '\\' => self.out.extend(['\\', char]),
-                '\n' => self.out.push_str("\\n"),
-                '\r' => self.out.push_str("\\r"),
-                '\t' => self.out.push_str("\\t"),
-                '\u{8}' => self.out.push_str("\\b"),
-                '\u{c}' => self.out.push_str("\\f"),
-                '\0'..' ' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => {
-                    self.literal(format_args!("\\u{:04x}", u32::from(char)));
-                }
-                _ => self.out.push(char),
+    fn escaped(&mut self, mut rest: &str) {
+        while let Some(position) = rest.bytes().position(|byte| !is_plain(byte)) {
+            let (plain, special) = rest.split_at(position);
+            let mut chars = special.chars();
+            self.out.push_str(plain);
+            if let Some(char) = chars.next() {
+                self.char(char);
             }
+            rest = chars.as_str();
+        }
+        self.out.push_str(rest);
+    }
+
+    /// Escapes what Go's encoder does.
+    fn char(&mut self, char: char) {
+        match char {
+            '"' => self.out.push_str("\\\""),
+            '\\' => self.out.push_str("\\\\"),
+            '\n' => self.out.push_str("\\n"),
+            '\r' => self.out.push_str("\\r"),
+            '\t' => self.out.push_str("\\t"),
+            '\u{8}' => self.out.push_str("\\b"),
+            '\u{c}' => self.out.push_str("\\f"),
+            '\0'..' ' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => {
+                self.literal(format_args!("\\u{:04x}", u32::from(char)));
+            }
+            _ => self.out.push(char),
         }
     }
 
@@ -200,16 +213,18 @@ fn is_dynamic(fields: &[(super::Text, Value)]) -> bool {
     ty.items().len() == 2 || ty.as_str() == Some("number")
 }
 
-/// Whether all are among the usual bytes, which Go's encoder does not escape. With no branch in the
-/// loop, the compiler checks many at once.
+/// Whether it is among the usual bytes, which need no escape.
+#[inline]
+fn is_plain(byte: u8) -> bool {
+    let is_letter_or_sign = (b'?'..=b'~').contains(&byte) & (byte != b'\\');
+    let is_digit_or_sign = (b'\''..=b';').contains(&byte);
+    is_letter_or_sign | is_digit_or_sign | (byte == b' ')
+}
+
+/// With no branch in the loop, the compiler checks many bytes at once.
 #[inline]
 fn are_plain(bytes: &[u8]) -> bool {
-    let is_plain = |byte: &u8| {
-        let is_letter_or_sign = (b'?'..=b'~').contains(byte) & (*byte != b'\\');
-        let is_digit_or_sign = (b'\''..=b';').contains(byte);
-        is_letter_or_sign | is_digit_or_sign | (*byte == b' ')
-    };
-    bytes.iter().fold(true, |all, byte| all & is_plain(byte))
+    bytes.iter().fold(true, |all, byte| all & is_plain(*byte))
 }
 
 /// Most texts are short. Pieces of a fixed size, of which the last may overlap, need no loop over single bytes.
@@ -221,4 +236,34 @@ fn may_need_escapes(text: &str) -> bool {
     };
     let (pieces, _) = bytes.as_chunks::<8>();
     !are_plain(last) || !pieces.iter().all(|piece| are_plain(piece))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Writer;
+
+    #[test]
+    fn a_special_character_is_escaped_at_any_place_in_a_text_of_any_length() {
+        let spellings = [
+            ('"', "\\\""),
+            ('\\', "\\\\"),
+            ('\n', "\\n"),
+            ('\u{1f}', "\\u001f"),
+            ('<', "\\u003c"),
+            ('&', "\\u0026"),
+            ('\u{2028}', "\\u2028"),
+            ('%', "%"),
+            ('é', "é"),
+        ];
+        for (char, spelling) in spellings {
+            for before in 0..20 {
+                for after in 0..20 {
+                    let (before, after) = ("a".repeat(before), "b".repeat(after));
+                    let mut out = Writer::inside(2, 1);
+                    out.string(&format!("{before}{char}{after}"));
+                    assert_eq!(out.finish(), format!("\"{before}{spelling}{after}\""));
+                }
+            }
+        }
+    }
 }

@@ -26,7 +26,8 @@ pub(super) fn compact(document: &impl Serialize) -> String {
 
 /// serde_json leaves some characters raw that a terminal acts on.
 fn safe_to_print(json: String) -> String {
-    if !json.contains(|char| char > '~' && is_hidden(char)) {
+    let is_plain = json.is_ascii() && !json.as_bytes().contains(&0x7f);
+    if is_plain || !json.contains(|char| char > '~' && is_hidden(char)) {
         return json;
     }
     let lines: Vec<_> = json.lines().map(printable).collect();
@@ -47,7 +48,16 @@ pub(super) fn write(files: &[FileReport], out: &mut dyn Write) -> io::Result<()>
 
 /// JSON that is to stand inside other JSON. No string in it has a raw line break.
 fn indented(json: &str, spaces: usize) -> String {
-    json.replace('\n', &format!("\n{:spaces$}", ""))
+    let indent = " ".repeat(spaces);
+    let mut text = String::with_capacity(json.len() + json.len() / 4);
+    let mut start = 0;
+    for line_break in memchr::memchr_iter(b'\n', json.as_bytes()) {
+        text.push_str(&json[start..=line_break]);
+        text.push_str(&indent);
+        start = line_break + 1;
+    }
+    text.push_str(&json[start..]);
+    text
 }
 
 /// The array of a report's objects, as it stands in its file.
