@@ -121,8 +121,11 @@ impl<'f> Branch<'f> {
             let key = &first.key[offset..];
             if let Some(dot) = key.bytes().position(|byte| byte == b'.') {
                 let prefix = &key.as_bytes()[..=dot];
-                let is_inside = |entry: &&Entry| entry.key.as_bytes()[offset..].starts_with(prefix);
-                let length = self.entries.iter().take_while(is_inside).count();
+                let is_inside = |entry: &&Entry| {
+                    let other = &entry.key.as_bytes()[offset..];
+                    other.get(dot) == Some(&b'.') && other.starts_with(prefix)
+                };
+                let length = 1 + self.entries[1..].iter().take_while(is_inside).count();
                 let inner = Branch {
                     entries: self.entries.split_off(..length)?,
                     offset: offset + prefix.len(),

@@ -102,6 +102,10 @@ pub(crate) fn waits_for_release(major: u64) -> Diagnostic {
 impl<'v> Settling<'_, 'v> {
     /// The value at a path of names and indexes, or null.
     pub fn get(&self, path: &str) -> &Value<'v> {
+        // Most paths are one name, and rewrites ask for many in each object.
+        if !path.is_empty() && !path.bytes().any(|byte| byte == b'.') {
+            return self.value.get(path);
+        }
         AttributePath::from(path).find(self.value)
     }
 

@@ -17,7 +17,7 @@ pub(super) struct Context<'s> {
     pub options: &'s Options,
     /// The format of the input.
     pub format: u8,
-    pub index: StateIndex<'s>,
+    pub index: &'s StateIndex<'s>,
     pub redactor: &'s Redactor,
     pub setup: Option<&'s Setup<'s>>,
 }

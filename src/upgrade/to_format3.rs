@@ -37,7 +37,7 @@ pub(super) fn run(
     let context = Context {
         options,
         format: state.format,
-        index: StateIndex::new(&state.objects),
+        index: &StateIndex::new(&state.objects),
         redactor: &progress.redactor,
         setup: None,
     };

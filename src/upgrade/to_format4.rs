@@ -54,10 +54,11 @@ pub(super) fn run(
     outputs::run(state, setup.as_ref(), options, progress);
     leftovers::leave_out(state, &mut progress.log);
 
+    let index = StateIndex::new(&state.objects);
     let context = Context {
         options,
         format: state.format,
-        index: StateIndex::new(&state.objects),
+        index: &index,
         redactor: &progress.redactor,
         setup: setup.as_ref(),
     };
@@ -74,10 +75,13 @@ pub(super) fn run(
     progress.log.diagnostics.extend(open_decisions);
 
     let mut parts = Vec::with_capacity(runs.len() + 2);
-    for run in runs {
-        parts.push(run.text);
-        progress.add(run.results);
-    }
+    let add_runs = || {
+        for run in runs {
+            parts.push(run.text);
+            progress.add(run.results);
+        }
+    };
+    parallel::both(objects.len(), add_runs, || drop(index));
     parts.push(format4::tail(state).into());
     outdated::report(&catalog, &mut progress.log);
     if let Some(setup) = setup {
@@ -144,7 +148,7 @@ fn inspect(objects: &[Object], options: &Options, progress: &mut Progress) {
     let context = Context {
         options,
         format: 4,
-        index: StateIndex::new(objects),
+        index: &StateIndex::new(objects),
         redactor: &progress.redactor,
         setup: Some(&setup),
     };

@@ -246,7 +246,7 @@ pub(in crate::upgrade) fn run(instance: &mut Instance) {
     }
     let info = instance.info;
     let module = instance.located.map(|located| located.scope.module());
-    for offspring in offspring(instance.object, info, module, &instance.context.index) {
+    for offspring in offspring(instance.object, info, module, instance.context.index) {
         keep(instance, &offspring);
     }
 }

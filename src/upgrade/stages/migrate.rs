@@ -22,7 +22,7 @@ pub(crate) fn run(instance: &mut Instance, flat: &mut Cow<FlatMap>) {
         };
         let mut draft = Draft::new(flat);
         let mut edits = Vec::new();
-        match (step.run)(&mut draft, &instance.context.index) {
+        match (step.run)(&mut draft, instance.context.index) {
             Ok(()) => {
                 let migrated;
                 (migrated, edits) = draft.finish(flat, Counters::Recount);

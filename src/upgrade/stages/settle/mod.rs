@@ -19,7 +19,7 @@ pub(crate) fn run<'v>(instance: &mut Instance<'v>, value: &mut Value<'v>) {
         value,
         version: &mut instance.version,
         object: instance.object,
-        index: &instance.context.index,
+        index: instance.context.index,
         configured: instance
             .located
             .as_ref()
