@@ -9,6 +9,7 @@ mod layout;
 mod pins;
 mod refusals;
 mod secrets;
+mod splits;
 mod types;
 
 use crate::support::*;
