@@ -26,6 +26,10 @@ impl Walk<'_> {
             let Some(argument) = argument.filter(|argument| !argument.conflicts.is_empty()) else {
                 continue;
             };
+            // Repeated blocks count once.
+            if block.index_of(name) != Some(index) {
+                continue;
+            }
             let mut rivals = argument
                 .conflicts
                 .iter()
@@ -33,9 +37,6 @@ impl Walk<'_> {
             let Some(rival) = rivals.find(|rival| self.is_surely_set(spot, rival)) else {
                 continue;
             };
-            if block.index_of(name) != Some(index) {
-                continue;
-            }
             if self.gives_way(spot, item, rival) {
                 self.remove_beside(spot, index, rival);
             } else if name < rival.argument_name()

@@ -126,28 +126,26 @@ impl Pass<'_> {
 
     fn unset(&mut self, slot: &mut Slot) {
         let stored = slot.get();
-        if stored.scalar().is_none() || !stored.is_zero() {
-            return;
+        let is_zero = stored.scalar().is_some() && stored.is_zero();
+        if is_zero && (stored.is_blank() || self.is_zero_unset(slot)) {
+            let summary = "clear an empty value or 0 that meant \"not set\"";
+            self.rewrite(slot, summary, Value::Null, Exposure::Constant);
         }
-        // Unlike `""`, a 0 is a value that someone may have set, which only the configuration shows.
-        let configured = self.configured.filter(|_| self.is_set(slot).is_some());
-        let values = configured.map(|configured| configured.values(slot.path().as_str()));
-        match values {
-            Some(values)
-                if !stored.is_blank() && values.iter().any(|value| is_same(value, stored)) => {}
-            None if !stored.is_blank() => {
-                let message = "early releases stored 0 where this was not set. Unless the configuration sets it, a \
-                               plan with no refresh shows an update to the default, which the object has already. \
-                               statemig stores the default where it can read the object's block";
-                let diagnostic = Diagnostic::new(Code::DefaultChanged, message);
-                self.log
-                    .report(diagnostic.severity(Severity::Note).on(slot.path()));
-            }
-            _ => {
-                let summary = "clear an empty value or 0 that meant \"not set\"";
-                self.rewrite(slot, summary, Value::Null, Exposure::Constant);
-            }
-        }
+    }
+
+    /// Unlike `""`, a 0 is a value that someone may have set, which only the configuration shows.
+    fn is_zero_unset(&mut self, slot: &Slot) -> bool {
+        let Some(configured) = self.configured.filter(|_| self.is_set(slot).is_some()) else {
+            let message = "early releases stored 0 where this was not set. Unless the configuration sets it, a plan \
+                           with no refresh shows an update to the default, which the object has already. statemig \
+                           stores the default where it can read the object's block";
+            let diagnostic =
+                Diagnostic::new(Code::DefaultChanged, message).severity(Severity::Note);
+            self.log.report(diagnostic.on(slot.path()));
+            return false;
+        };
+        let values = configured.values(slot.path().as_str());
+        !values.iter().any(|value| is_same(value, slot.get()))
     }
 
     /// Old releases took an empty collection and none for the same, and some later ones do not.
