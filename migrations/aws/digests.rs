@@ -16,6 +16,11 @@ fn digest(text: &str) -> String {
     }
 }
 
+fn put_back(object: &mut Settling, name: &str, text: String) {
+    let origin = Origin::Described("the text put back in place of its digest");
+    object.replace_from(name, Value::string(text), origin);
+}
+
 fn rendered_templates(object: &Object, answers: &mut Answers) {
     let rendered = object.attributes.top("rendered");
     if !rendered.is_empty() {
@@ -43,8 +48,7 @@ pub(super) fn restore_user_data(instance: &mut Settling) {
     };
     let remedy = match (rendered.or_else(in_configuration), readiness) {
         (Some(text), Readiness::Ready) => {
-            let origin = Origin::Described("the text put back in place of its digest");
-            return instance.replace_from("user_data", Value::string(text), origin);
+            return put_back(instance, "user_data", text);
         }
         (Some(_), _) => {
             "statemig puts the text back once it knows the release: from .terraform.lock.hcl or --patch, or at any \
@@ -73,10 +77,7 @@ pub(super) fn restore_certificate(certificate: &mut Settling) {
             .configured
             .and_then(|configured| configured.find_text(name, &is_it));
         match configured.or_else(|| certificate.index.with_digest(&stored)) {
-            Some(text) if certificate.is_ready(name, 3) => {
-                let origin = Origin::Described("the text put back in place of its digest");
-                certificate.replace_from(name, Value::string(text), origin);
-            }
+            Some(text) if certificate.is_ready(name, 3) => put_back(certificate, name, text),
             Some(_) => {}
             None => {
                 let message = "the state has only a digest of this value, where today's provider stores the text. \

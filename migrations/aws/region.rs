@@ -177,6 +177,7 @@ fn own_region<'v>(top: impl Fn(&'static str) -> &'v str) -> Option<&'v str> {
 }
 
 fn region_of_arn(arn: &str) -> Option<&str> {
+    // For parts this short, a list of characters is a faster pattern than one character.
     let region = arn.strip_prefix("arn:")?.split([':']).nth(2)?;
     is_region(region).then_some(region)
 }

@@ -1,8 +1,9 @@
 //! What every backend knows of a backup: its label, and the note that is kept with it.
 
-use crate::content::Content;
 use std::fmt;
 use std::time::SystemTime;
+
+use crate::content::Content;
 
 /// What stands between a state's name and the label of its backup.
 pub(super) const INFIX: &str = ".statemig-";

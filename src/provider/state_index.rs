@@ -65,10 +65,12 @@ impl Answers {
         for (key, answer) in other.by_key {
             match self.by_key.entry(key) {
                 Entry::Occupied(mut earlier) if *earlier.get() != answer => {
-                    drop(earlier.insert(None))
+                    earlier.insert(None);
                 }
                 Entry::Occupied(_) => {}
-                Entry::Vacant(free) => drop(free.insert(answer)),
+                Entry::Vacant(free) => {
+                    free.insert(answer);
+                }
             }
         }
     }

@@ -18,7 +18,7 @@ pub(super) fn create_private(path: &Path) -> io::Result<NamedTempFile> {
         .tempfile_in(paths::folder_of(path))
 }
 
-/// These content, on the disk, in the staging file of a state.
+/// This content, on the disk, in the staging file of a state.
 ///
 /// The file is locked. That tells it from one that a killed run has left, and when it takes the
 /// state's place, the state is still locked.

@@ -119,11 +119,11 @@ impl Walk<'_> {
             .filter(|_| is_for_today);
         let is_refused = self.is_refused(spot, name, stored);
         let Some(value) = as_argument(stored, history, self.planned).filter(|_| !is_refused) else {
-            let reason = message!(
-                "it needs `{}` to be set, and no longer takes the stored value. Its manual has those that it takes",
-                &path.without_indexes()
-            );
             if is_required && is_refused {
+                let reason = message!(
+                    "it needs `{}` to be set, and no longer takes the stored value. Its manual has those that it takes",
+                    &path.without_indexes()
+                );
                 return self.report_unplannable(self.item(&spot.route), reason);
             }
             return self.leave(need, "the provider no longer takes the stored value");
