@@ -115,13 +115,15 @@ fn a_bound_of_minus_1_stays_where_aws_could_have_taken_it() {
 #[test]
 fn a_0_stays_unless_the_configuration_shows_that_nobody_set_it() {
     const TIME: &str = "udp_idle_timeout_sec";
-    let nat = settled_beside(
-        "google_compute_router_nat",
-        0,
-        json!({TIME: "0"}),
-        &format!("{TIME} = 0"),
-    );
-    assert_eq!(nat[TIME], 0);
+    for value in ["0", "var.seconds"] {
+        let nat = settled_beside(
+            "google_compute_router_nat",
+            0,
+            json!({TIME: "0"}),
+            &format!("{TIME} = {value}"),
+        );
+        assert_eq!(nat[TIME], 0, "{value}");
+    }
 
     let result = upgrade(
         &state_with("google_compute_router_nat", 0, json!({TIME: "0"})),

@@ -145,7 +145,8 @@ impl Pass<'_> {
             return false;
         };
         let values = configured.values(slot.path().as_str());
-        !values.iter().any(|value| is_same(value, slot.get()))
+        let is_set_to_unknown = values.is_empty() && self.is_set(slot) == Some(true);
+        !is_set_to_unknown && !values.iter().any(|value| is_same(value, slot.get()))
     }
 
     /// Old releases took an empty collection and none for the same, and some later ones do not.
