@@ -102,7 +102,10 @@ pub(super) fn resolve(objects: &mut [Object], options: &Options, log: &mut State
     let mut names = BTreeSet::new();
     let mut sources = foldhash::HashMap::default();
     map_configs(objects, |config| {
-        let name = Some(&config.name).filter(|_| config.id == ProviderId::Legacy)?;
+        if config.id != ProviderId::Legacy {
+            return None;
+        }
+        let name = &config.name;
         names.insert(name.clone());
         let scope = options
             .configuration

@@ -182,8 +182,10 @@ impl Labeller<'_, '_> {
     /// Gives a block the successor of its type, if the state's objects have it or there are none.
     fn convert_type(&mut self, id: ModuleId, index: usize) -> Option<()> {
         let draft = &self.drafts[id];
-        let block = Some(&draft.module.blocks[index])
-            .filter(|_| draft.block(index).change == Change::None)?;
+        if draft.block(index).change != Change::None {
+            return None;
+        }
+        let block = &draft.module.blocks[index];
         let successor = successors::declared(block.label(0))?;
         let old = BlockName::of(block);
         let new = BlockName {
