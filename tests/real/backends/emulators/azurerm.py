@@ -12,8 +12,7 @@ from .backend import BUCKET, Backend, Era, Settings, body_if_found, checked
 from .front import Front, Reply, Request, send
 from .loopback import REF, authority, process
 
-NODE = REF / "node/bin/node"
-AZURITE = REF / "azurite/node_modules/.bin/azurite-blob"
+AZURITE = REF / "azurite-3.38.0/node_modules/.bin/azurite-blob"
 ACCOUNT = "statemig"
 ADDRESS = "127.0.0.2"
 # A test that signs in answers for the last two itself.
@@ -29,7 +28,7 @@ class Azurerm(Backend):
 
     def _serve(self) -> Iterator[None]:
         self.access_key = base64.b64encode(secrets.token_bytes(64)).decode()
-        command = [NODE, AZURITE, "--blobHost", "127.0.0.1", "--blobPort", str(self._PORT), "--inMemoryPersistence"]
+        command = [AZURITE, "--blobHost", "127.0.0.1", "--blobPort", str(self._PORT), "--inMemoryPersistence"]
         command += ["--disableTelemetry", "--skipApiVersionCheck", "--silent"]
         with process(command, self._PORT, {"AZURITE_ACCOUNTS": f"{ACCOUNT}:{self.access_key}"}):
             checked(self.send_signed(Request("PUT", f"/{BUCKET}?restype=container")))
