@@ -72,10 +72,11 @@ pub(super) fn blocks(object: &Draft, path: &str, fields: &[&str]) -> Result<Vec<
 
 /// The value of a member of a list or set of strings.
 pub(super) fn string_member<'o>(object: &'o Draft, member: &str) -> Result<&'o str, Stop> {
-    let value = object
-        .get(member)
-        .filter(|_| member.rsplit('.').next().is_some_and(is_index));
-    value.ok_or_else(|| Stop::damaged(member, "is not a string under an index"))
+    let is_under_an_index = member.rsplit('.').next().is_some_and(is_index);
+    match object.get(member) {
+        Some(value) if is_under_an_index => Ok(value),
+        _ => Err(Stop::damaged(member, "is not a string under an index")),
+    }
 }
 
 /// Turns a list of strings into a set. `hashed` gives the text whose checksum is a member's key.

@@ -57,7 +57,12 @@ impl<'a> AttributePath<'a> {
 
     /// Each name and index.
     pub fn steps(&self) -> impl DoubleEndedIterator<Item = &str> {
-        self.0.split('.').filter(|_| !self.is_root())
+        let mut steps = self.0.split('.');
+        // Splitting an empty text gives one empty part.
+        if self.is_root() {
+            steps.next();
+        }
+        steps
     }
 
     /// The names, without the indexes between them.

@@ -88,7 +88,9 @@ impl Table<'_> {
             upgraded,
             "upgrade terraform.tfstate --check",
         );
-        if let Some(aws) = real("aws-6.46.0").filter(|_| cfg!(feature = "plugins")) {
+        if cfg!(feature = "plugins")
+            && let Some(aws) = real("aws-6.46.0")
+        {
             let folder = |size| {
                 let folder = folders::with_state(&inputs::tiled(size));
                 folders::write(&folder, "plugins/terraform-provider-aws_v6.46.0", "");

@@ -305,8 +305,8 @@ fn netbios_servers(options: &mut Settling) {
 fn gateway_type(association: &mut Settling) {
     let ids = ["associated_gateway_id", "vpn_gateway_id"].map(|name| association.text(name));
     let gateway_type = ids.iter().find_map(|id| type_of_gateway(id));
-    if let Some(gateway_type) =
-        gateway_type.filter(|_| association.get("associated_gateway_type").is_null())
+    if let Some(gateway_type) = gateway_type
+        && association.get("associated_gateway_type").is_null()
     {
         association.replace(
             "associated_gateway_type",

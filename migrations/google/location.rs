@@ -119,10 +119,10 @@ impl Coordinate {
             }
         }
         let is_from_provider = self.name == "project" || self.is_always_stored(object);
-        let configured = object
-            .configured
-            .filter(|_| is_from_provider)?
-            .provider_setting(self.name)?;
+        if !is_from_provider {
+            return None;
+        }
+        let configured = object.configured?.provider_setting(self.name)?;
         Some((configured, "taken from the provider's block"))
     }
 

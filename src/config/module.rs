@@ -103,9 +103,11 @@ impl Module {
 
     /// Merges a block of an override file. What it sets takes the place of all of that name.
     pub(super) fn merge(&mut self, mut block: Item) {
-        let base = self.index_of(BlockName::of(&block));
         // The settings and locals of all blocks count, and the last one wins.
-        let Some(base) = base.filter(|_| !block.labels.is_empty()) else {
+        if block.labels.is_empty() {
+            return self.add(block);
+        }
+        let Some(base) = self.index_of(BlockName::of(&block)) else {
             return self.add(block);
         };
         let (Some(base), Some(overrides)) = (self.blocks[base].body_mut(), block.body_mut()) else {

@@ -126,7 +126,10 @@ impl Releases {
             return agreed.clone();
         }
         let mut locked = self.locks.keys().filter(|source| source.name() == name);
-        locked.next().filter(|_| locked.next().is_none()).cloned()
+        match (locked.next(), locked.next()) {
+            (Some(only), None) => Some(only.clone()),
+            _ => None,
+        }
     }
 
     /// Which of the releases that may be in use the configuration leaves.

@@ -72,9 +72,10 @@ impl<'f> Element<'f> {
                 Some(hex) => (16, hex),
                 None => (if digits.starts_with('0') { 8 } else { 10 }, digits),
             };
-            let size = i64::from_str_radix(digits, radix)
-                .ok()
-                .filter(|_| !digits.starts_with(['+', '-']))?;
+            if digits.starts_with(['+', '-']) {
+                return None;
+            }
+            let size = i64::from_str_radix(digits, radix).ok()?;
             Some(if text.starts_with('-') { -size } else { size })
         })
     }

@@ -250,9 +250,10 @@ impl Schemas {
     }
 
     fn attribute(&self, encoded: &Bytes, depth: usize) -> Option<Field> {
-        let attribute = messages::Attribute::decode(encoded.clone())
-            .ok()
-            .filter(|_| depth < MAX_DEPTH)?;
+        if depth >= MAX_DEPTH {
+            return None;
+        }
+        let attribute = messages::Attribute::decode(encoded.clone()).ok()?;
         let ty = if self.protocol == 6 && attribute.ty.is_empty() {
             let object = messages::Nesting::decode(encoded.clone()).ok()?.object?;
             nest(

@@ -283,7 +283,11 @@ impl<'d> Draft<'d> {
             let (before, after) = (self.base.get(key), pending.value.as_deref());
             let moved_from = pending.moved_from.clone().filter(|from| from != key);
             // What was here is accounted for by the edit that moved it away.
-            let lost = before.filter(|_| !sources.contains(&**key));
+            let lost = if sources.contains(&**key) {
+                None
+            } else {
+                before
+            };
             let exposure = if is_counter(key) {
                 Exposure::Public
             } else {

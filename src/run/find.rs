@@ -62,9 +62,10 @@ fn root_module_of(location: &Location) -> Option<PathBuf> {
     let Location::Path(path) = location else {
         return None;
     };
-    let folder = path
-        .parent()
-        .filter(|_| path.ends_with("terraform.tfstate"))?;
+    if !path.ends_with("terraform.tfstate") {
+        return None;
+    }
+    let folder = path.parent()?;
     let workspaces = folder
         .parent()
         .filter(|above| above.ends_with("terraform.tfstate.d"));

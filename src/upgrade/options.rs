@@ -62,10 +62,10 @@ impl Options {
         Additions {
             migrations: &self.migrations,
             plugins: self.plugins.as_deref(),
-            configuration: self
-                .configuration
-                .as_deref()
-                .filter(|_| self.to == Format::Four),
+            configuration: match self.to {
+                Format::Four => self.configuration.as_deref(),
+                Format::Three => None,
+            },
             has_patch: self.patch,
         }
     }

@@ -160,10 +160,8 @@ fn conclude(
 ) -> InstanceResult {
     let outcome = outcome(&instance, after);
     let object = instance.object;
-    if let Some(reason) = instance
-        .untyped_because
-        .take()
-        .filter(|_| after.as_flat().is_some())
+    if let Some(reason) = instance.untyped_because.take()
+        && after.as_flat().is_some()
     {
         instance.log.report(reason);
     }

@@ -119,7 +119,9 @@ pub fn description(field: &Field, default: Option<&Value>, behaviour: &Behaviour
                 .map(|other| format!("not:{other}")),
         );
     }
-    if let Some(default) = default.filter(|_| when_unset == "optional") {
+    if when_unset == "optional"
+        && let Some(default) = default
+    {
         words.push(format!("= {default}"));
     }
     words.join(" ")

@@ -27,21 +27,20 @@ pub fn first_default(meanings: &[Meaning]) -> Option<Value<'static>> {
     let has_default = meanings
         .iter()
         .any(|meaning| matches!(meaning, Meaning::Default(_)));
-    meanings
-        .iter()
-        .filter(|_| has_default)
-        .find_map(|meaning| match meaning {
-            Meaning::Default(value) => Some((*value).clone()),
-            Meaning::False => Some(Value::Bool(false)),
-            Meaning::Open => None,
-        })
+    if !has_default {
+        return None;
+    }
+    meanings.iter().find_map(|meaning| match meaning {
+        Meaning::Default(value) => Some((*value).clone()),
+        Meaning::False => Some(Value::Bool(false)),
+        Meaning::Open => None,
+    })
 }
 
 fn meaning<'s>(stage: &'s Stage, path: &Path) -> Option<Meaning<'s>> {
-    let field = stage
-        .resource
-        .field(path)
-        .filter(|_| stage.defaults.is_some())?;
+    // A release that could not be planned says nothing.
+    stage.defaults.as_ref()?;
+    let field = stage.resource.field(path)?;
     Some(match stage.default(path) {
         Some(default) => Meaning::Default(default),
         None if field.role == Role::Optional && field.ty == Type::Bool => Meaning::False,
@@ -205,7 +204,9 @@ pub fn changed_defaults(history: &TypeHistory, fills: &mut Values) -> Vec<String
                 }
             }
         }
-        if let Some(zero) = stored_for_unset(history, &path, field).filter(|_| default.is_null()) {
+        if default.is_null()
+            && let Some(zero) = stored_for_unset(history, &path, field)
+        {
             let in_todays_type = convert(&zero, &field.ty).unwrap_or_default();
             note(effect(&in_todays_type), zero.to_string());
         }

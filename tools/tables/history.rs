@@ -95,13 +95,13 @@ impl<'r> TypeHistory<'r> {
             return None;
         }
         let last_major = later.last().unwrap_or(&handover).release.major;
-        let lacking = releases
+        let mut lacking = releases
             .iter()
             .filter(|release| release.major >= last_major && release.resource(name).is_none());
-        let gone_since = lacking
-            .map(|release| release.major)
-            .next()
-            .filter(|_| releases[releases.len() - 1].resource(name).is_none());
+        let gone_since = match releases[releases.len() - 1].resource(name) {
+            Some(_) => None,
+            None => lacking.next().map(|release| release.major),
+        };
 
         let mut stored = (*handover.schema).clone();
         if name != stored_as {

@@ -237,9 +237,12 @@ impl Resource<'_> {
                 let id = (&AttributePath::from("id"), &Value::string(MARK));
                 for (path, value) in stored.iter().chain([id]) {
                     let field = self.field(path).filter(|field| fits(value, &field.ty));
-                    let Some(field) = field.filter(|_| at(&prior, path).is_blank()) else {
+                    let Some(field) = field else {
                         continue;
                     };
+                    if !at(&prior, path).is_blank() {
+                        continue;
+                    }
                     put(&mut prior, path, value.clone());
                     // Terraform proposes the stored value only where the provider may choose one. In a set it
                     // must first match the block, which any default or `""` of the old SDK prevents.

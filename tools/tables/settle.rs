@@ -40,7 +40,9 @@ fn gone(history: &TypeHistory, major: u64, fills: &Values) -> Vec<String> {
             && last.resource.effect_of(path, &Value::Null, &at_rest) == Some(Effect::Replace)
     });
     let mut lines = vec![format!("gone {major}")];
-    lines.extend(copies(history).into_iter().filter(|_| !needed.is_empty()));
+    if !needed.is_empty() {
+        lines.extend(copies(history));
+    }
     lines.extend(defaults(history, &needed));
     lines
 }

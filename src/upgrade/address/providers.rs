@@ -83,9 +83,10 @@ pub(in crate::upgrade) fn source_of<'m>(
 /// Up to 0.10 a state named none, and 0.11 named one in each module that inherited it.
 pub(super) fn bind(objects: &mut [Object], configuration: &Configuration) {
     map_configs(objects, |config| {
-        let scope = configuration
-            .scope(&config.module)
-            .filter(|_| config.was_legacy())?;
+        if !config.was_legacy() {
+            return None;
+        }
+        let scope = configuration.scope(&config.module)?;
         let binding = scope.bind(&config.name, config.alias.as_deref())?;
         let is_elsewhere = binding.depth < config.module.steps().len();
         is_elsewhere.then(|| ProviderConfig {
@@ -202,9 +203,10 @@ pub(super) fn diagnostics(objects: &[Object], options: &Options) -> Vec<Diagnost
 /// Some providers' tables end with a release that is years old.
 fn old_tables(source: &Source, options: &Options) -> Option<Diagnostic> {
     let provider = registry::at(source);
-    let year = provider
-        .outdated_since
-        .filter(|_| options.additions().plugin(source).is_none())?;
+    let year = provider.outdated_since?;
+    if options.additions().plugin(source).is_some() {
+        return None;
+    }
     let message = message!(
         "the latest release of {} that statemig knows is {}, from {}. It cannot foresee what a later one plans: \
          check the plan with verify-plan, or finish with --plugin-dir",

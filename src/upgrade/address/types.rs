@@ -130,16 +130,16 @@ fn adopt_provider(object: &mut Object, options: &Options) {
         .migrations
         .iter()
         .any(|step| step.from == object.schema_version && step.types.contains(&resource_type));
-    if let Some(schema) = provider
-        .schema(Mode::Managed, resource_type)
-        .filter(|_| !has_step)
-    {
+    if !has_step && let Some(schema) = provider.schema(Mode::Managed, resource_type) {
         object.schema_version = schema.version;
     }
 }
 
 /// An instance for each member of a set. Each has all the other attributes.
 fn instances_of<'a>(object: &Object<'a>, for_each: &ForEach) -> Vec<Object<'a>> {
+    if object.address.key != Key::None {
+        return Vec::new();
+    }
     let mut members = BTreeSet::new();
     let mut others = BTreeMap::new();
     object.attributes.each_path(&mut |path, text| {
@@ -176,10 +176,8 @@ fn instances_of<'a>(object: &Object<'a>, for_each: &ForEach) -> Vec<Object<'a>> 
         instance.address.key = Key::Name(member.into());
         Some(instance)
     };
-    let is_single = object.address.key == Key::None;
     members
         .into_iter()
-        .filter(|_| is_single)
         .map(instance)
         .collect::<Option<_>>()
         .unwrap_or_default()

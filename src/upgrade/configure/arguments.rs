@@ -37,8 +37,10 @@ impl Check<'_, '_> {
     fn block(&mut self, route: &Route, path: &AttributePath, arguments: &Arguments) {
         for at in 0..self.item(route).items().len() {
             let item = &self.item(route).items()[at];
-            let is_settled = !item.is_present() || item.change == Change::Stuck;
-            let Some(history) = arguments.get(item.argument_name()).filter(|_| !is_settled) else {
+            if !item.is_present() || item.change == Change::Stuck {
+                continue;
+            }
+            let Some(history) = arguments.get(item.argument_name()) else {
                 continue;
             };
             let path = path.child(history.name);
@@ -48,7 +50,9 @@ impl Check<'_, '_> {
                 // A map has any keys.
                 Some(argument) if matches!(argument.ty, Type::Map(_)) => {}
                 Some(_) if item.is_block() => {
-                    if let Some(content) = item.index_of("content").filter(|_| item.is_dynamic()) {
+                    if item.is_dynamic()
+                        && let Some(content) = item.index_of("content")
+                    {
                         inner = inner.child(content);
                     }
                     self.block(&inner, &path, &history.nested);

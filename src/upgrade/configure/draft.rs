@@ -43,8 +43,10 @@ impl TypeFacts {
             return retired.new;
         }
         let spelling = self.rules.as_ref()?.block.spelling(path)?;
-        let right = spelling.of(text).filter(|right| *right != text);
-        right.filter(|_| self.planned >= spelling.strict_since)
+        if self.planned < spelling.strict_since {
+            return None;
+        }
+        spelling.of(text).filter(|right| *right != text)
     }
 
     pub fn refuses(&self, path: &AttributePath) -> bool {
@@ -166,10 +168,12 @@ impl<'c> ModuleDraft<'c> {
                 .enumerate()
                 .filter(|(_, block)| block.obstacle().is_none())
         };
-        let last = editable().rfind(|(_, block)| is_in_file(block));
-        let exists = |name: &str| module.files.iter().any(|file| file.name == name);
-        if let Some((index, block)) =
-            last.or_else(|| editable().next_back().filter(|_| exists(&name)))
+        let mut last = editable().rfind(|(_, block)| is_in_file(block));
+        let file_exists = module.files.iter().any(|file| file.name == name);
+        if last.is_none() && file_exists {
+            last = editable().next_back();
+        }
+        if let Some((index, block)) = last
             && let Some(place) = &block.place
         {
             self.block_mut(index);
@@ -180,7 +184,7 @@ impl<'c> ModuleDraft<'c> {
                 .push(lines);
             return place.file.position(place.span.end);
         }
-        let file = if exists(&name) {
+        let file = if file_exists {
             format!("{}upgraded_{file_name}", module.file_prefix)
         } else {
             name

@@ -116,9 +116,8 @@ impl Labeller<'_, '_> {
         let id = |path| Some(self.configuration.scope(path)?.module_id());
         let id = match (id(old), id(new)) {
             (Some(old), Some(new)) => (old == new).then_some(old),
-            (old_id, new_id) => old_id
-                .or(new_id)
-                .filter(|_| old.steps().len() == new.steps().len()),
+            (old_id, new_id) if old.steps().len() == new.steps().len() => old_id.or(new_id),
+            _ => None,
         };
         id.into_iter().collect()
     }
@@ -137,9 +136,10 @@ impl Labeller<'_, '_> {
 
     fn relabel(&mut self, id: ModuleId, old: BlockName, new: BlockName) -> Option<()> {
         let module = self.drafts[id].module;
-        let index = module
-            .index_of(old)
-            .filter(|_| module.index_of(new).is_none())?;
+        if module.index_of(new).is_some() {
+            return None;
+        }
+        let index = module.index_of(old)?;
         let code = if old.first == new.first || old.block_type != "resource" {
             Code::ArgumentChanged
         } else {
@@ -153,8 +153,10 @@ impl Labeller<'_, '_> {
             draft.leave(index, need, "other objects of this block keep the old name");
             return None;
         }
-        let for_each = successors::declared(old.first).and_then(|successor| successor.for_each);
-        let for_each = for_each.filter(|_| old.first != new.first);
+        let for_each = match successors::declared(old.first) {
+            Some(successor) if old.first != new.first => successor.for_each,
+            _ => None,
+        };
         let block = draft.block_mut(index);
         if block.name == "provider" {
             let alias = block.index_of("alias")?;
@@ -294,13 +296,18 @@ fn repeat_for_each(block: &mut Item, for_each: &ForEach) -> Option<()> {
 
 /// Gives the members that are written out the names that the state's instances have.
 fn rename_members(draft: &mut ModuleDraft, index: usize, for_each: &ForEach) -> Option<()> {
-    let block = Some(&draft.module.blocks[index]).filter(|block| block.obstacle().is_none())?;
+    let block = &draft.module.blocks[index];
+    if block.obstacle().is_some() {
+        return None;
+    }
     let file = &block.place.as_ref()?.file;
     let successor = draft.block(index).label(0).to_owned();
     each_result(block.find(for_each.set)?.expression()?, &mut |member| {
         let old = member.as_str().unwrap_or_default();
         let new = successors::member_name(&successor, for_each, old);
-        if let Some(span) = member.span().filter(|_| new != old) {
+        if new != old
+            && let Some(span) = member.span()
+        {
             draft.structure.splice(file, span, Quoted(new).to_string());
         }
     });

@@ -34,11 +34,14 @@ impl<'w> Walk<'w> {
                 continue;
             };
             let is_here = |path: &Path| path.parent().names().eq(spot.path.names());
+            if !is_here(new) || !from.iter().all(is_here) {
+                continue;
+            }
             let history = spot
                 .arguments
                 .get(new.last())
                 .filter(|history| history.settable_in(self.planned).is_some());
-            let Some(history) = history.filter(|_| is_here(new) && from.iter().all(is_here)) else {
+            let Some(history) = history else {
                 continue;
             };
             match exchanges.iter_mut().find(|exchange| exchange.old == from) {

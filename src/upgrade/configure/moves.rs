@@ -105,7 +105,10 @@ impl Mover<'_, '_> {
         let is_due = is_set
             && (old == new || self.facts.refuses(old) || self.is_block_now(old))
             && arguments.is_settable(new, *planned);
-        let Some(target) = arguments.in_release(new, *planned).filter(|_| is_due) else {
+        if !is_due {
+            return;
+        }
+        let Some(target) = arguments.in_release(new, *planned) else {
             return;
         };
         let former = arguments.at(old).and_then(|history| history.all().next());
@@ -317,11 +320,10 @@ impl Mover<'_, '_> {
                 .is_some_and(|value| value.is_zero())
         };
         // Where the import is mechanical, each object says what to do.
-        let Some(item) = removed
-            .iter()
-            .find(|item| !is_empty(item))
-            .filter(|_| split.import.is_none())
-        else {
+        if split.import.is_some() {
+            return;
+        }
+        let Some(item) = removed.iter().find(|item| !is_empty(item)) else {
             return;
         };
         let mut diagnostic = leaves_management(split);

@@ -113,12 +113,17 @@ impl Walk<'_> {
         let Some(stored) = spot.shared(name) else {
             return self.leave(need, DIFFERS_AMONG_BLOCKS);
         };
-        let spelling = spot
-            .rules
-            .and_then(|rules| rules.own_spelling(name))
-            .filter(|_| is_for_today);
+        let spelling = match spot.rules {
+            Some(rules) if is_for_today => rules.own_spelling(name),
+            _ => None,
+        };
         let is_refused = self.is_refused(spot, name, stored);
-        let Some(value) = as_argument(stored, history, self.planned).filter(|_| !is_refused) else {
+        let value = if is_refused {
+            None
+        } else {
+            as_argument(stored, history, self.planned)
+        };
+        let Some(value) = value else {
             if is_required && is_refused {
                 let reason = message!(
                     "it needs `{}` to be set, and no longer takes the stored value. Its manual has those that it takes",

@@ -273,8 +273,10 @@ impl Search<'_> {
             .is_some_and(|former| former.ty.is_sequence());
         match new_place(facts, name) {
             Some((new, conversion)) => {
-                let text = spelled(facts, new, was_list)
-                    .filter(|_| matches!(conversion, Conversion::None | Conversion::OnlyOne));
+                let text = match conversion {
+                    Conversion::None | Conversion::OnlyOne => spelled(facts, new, was_list),
+                    _ => None,
+                };
                 self.push(
                     argument,
                     format!("refer to `{new}` in place of `{name}`"),
@@ -309,7 +311,10 @@ impl Search<'_> {
                     let is_whole = matches!(entry, Expression::Variable(_) | Expression::String(_))
                         && first == name;
                     let text = new.names().collect::<Vec<_>>().join("[0].");
-                    let splice = entry.span().filter(|_| is_whole).map(|span| (span, text));
+                    let splice = match entry.span() {
+                        Some(span) if is_whole => Some((span, text)),
+                        _ => None,
+                    };
                     self.push(
                         argument,
                         format!("ignore `{new}` in place of `{first}`"),

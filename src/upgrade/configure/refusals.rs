@@ -22,7 +22,11 @@ impl<'w> Walk<'w> {
     pub fn is_refused(&self, spot: &Spot, name: &str, value: &Value) -> bool {
         let info = self.instance.info;
         // The tables have the values of today's release only.
-        let spelling = self.spelling(spot, name).filter(|_| info.is_for_today());
+        let spelling = if info.is_for_today() {
+            self.spelling(spot, name)
+        } else {
+            None
+        };
         if spelling.is_none() && info.reviewed.retired.is_empty() {
             return false;
         }

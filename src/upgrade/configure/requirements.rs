@@ -254,14 +254,17 @@ pub(super) fn add_demands(
             }
         }
     }
-    for name in configuration.provider_names.iter().filter(|_| is_root) {
+    if !is_root {
+        return;
+    }
+    for name in &configuration.provider_names {
         let demands = demands(name);
-        let Some(first) = demands
-            .first()
-            .filter(|_| uses_implied_block(configuration, name))
-        else {
+        let Some(first) = demands.first() else {
             continue;
         };
+        if !uses_implied_block(configuration, name) {
+            continue;
+        }
         if let Some(obstacle) = module.obstacle {
             let position = module.blocks.first().and_then(Item::position);
             draft.findings.push((

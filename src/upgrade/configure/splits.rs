@@ -186,10 +186,10 @@ fn may_have_offspring(object: &Object) -> bool {
 
 /// Adds the objects that the patch is going to declare.
 pub(in crate::upgrade) fn adopt(objects: &mut Vec<Object>, options: &Options, log: &mut StateLog) {
-    let Some(configuration) = options.configuration.as_ref().filter(|_| options.patch) else {
+    let Some(configuration) = &options.configuration else {
         return;
     };
-    if !objects.iter().any(may_have_offspring) {
+    if !options.patch || !objects.iter().any(may_have_offspring) {
         return;
     }
     let root = configuration.root();

@@ -31,9 +31,10 @@ pub(super) fn has_a_say(object: &Object) -> bool {
 
 /// Adds the object's wishes, and reports what no patch can do.
 pub(in crate::upgrade) fn run(instance: &mut Instance, value: &Value) -> Option<()> {
-    let located = instance
-        .located
-        .filter(|_| has_a_say(instance.object) && !instance.info.is_gone())?;
+    let located = instance.located?;
+    if !has_a_say(instance.object) || instance.info.is_gone() {
+        return None;
+    }
     take_up_fixes(instance, located.declaration?);
     let mut walk = Walk {
         instance,

@@ -49,10 +49,10 @@ fn make_relative(instance: &mut Instance, value: &mut Value, argument: &Item) ->
         .as_str()
         .filter(|path| is_absolute(path))?
         .replace('\\', "/");
-    let relative = instance
-        .located?
-        .value_of(argument)
-        .filter(|_| argument.expression().is_some_and(refers_to_a_module_path))?;
+    if !refers_to_a_module_path(argument.expression()?) {
+        return None;
+    }
+    let relative = instance.located?.value_of(argument)?;
     // 0.11 kept even a local module under .terraform, so only what follows the module's folder is the same.
     let folder = instance.located?.scope.folder()?;
     let text = relative.as_str()?;

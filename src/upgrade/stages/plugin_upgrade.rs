@@ -93,9 +93,10 @@ fn upgrade(
         Ok(None) => return Err(Rejection::NoSuchType),
         Err(error) => return Err(Rejection::Failed(error.clone())),
     };
-    let flat = flat
-        .filter(|_| value.is_none())
-        .map(|flat| repair::for_provider(flat, &schema.body));
+    let flat = match value {
+        Some(_) => None,
+        None => flat.map(|flat| repair::for_provider(flat, &schema.body)),
+    };
     let typed_flat = flat
         .as_ref()
         .map(|flat| typed_loosely(flat, Some(&schema.body)));
