@@ -218,7 +218,8 @@ impl ResourceTypeInfo {
     pub fn import_id(&self, object: &Object) -> Option<String> {
         match self.reviewed.import_id {
             Some(template) => template.fill(|name| Some(object.attributes.top(name).to_owned())),
-            None => Some(object.id().to_owned()).filter(|id| !id.is_empty()),
+            None if object.id().is_empty() => None,
+            None => Some(object.id().to_owned()),
         }
     }
 

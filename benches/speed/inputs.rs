@@ -40,7 +40,9 @@ fn copies(instances: usize) -> Vec<Value> {
                 .filter(|resource| {
                     copy % 2 == 1 && MIGRATED.iter().any(|kind| resource["type"] == *kind)
                 });
-            older.for_each(|resource| resource["primary"]["meta"] = json!({}));
+            for resource in older {
+                resource["primary"]["meta"] = json!({});
+            }
             modules.push(module);
         }
     }

@@ -156,7 +156,8 @@ impl Coordinate {
         let mut parts = link.split('/').skip_while(|part| *part != "projects");
         while let (Some(collection), Some(name)) = (parts.next(), parts.next()) {
             if collection == self.collection {
-                return Some(name).filter(|name| !["", "-"].contains(name));
+                let is_named = !["", "-"].contains(&name);
+                return is_named.then_some(name);
             }
         }
         None
@@ -164,7 +165,10 @@ impl Coordinate {
 
     fn of_parent(&self, object: &Settling) -> Option<String> {
         PARENTS.iter().find_map(|(attribute, resource_type)| {
-            let parent = Some(object.text(attribute)).filter(|parent| !parent.is_empty())?;
+            let parent = object.text(attribute);
+            if parent.is_empty() {
+                return None;
+            }
             // A subscription may be to the topic of another project.
             if *attribute == "topic"
                 && object.object.address.resource_type == "google_pubsub_subscription"

@@ -218,7 +218,8 @@ impl<'m> Requirement<'m> {
     /// Its version constraint. Up to 0.12.25 that was the whole entry.
     pub fn version(self) -> Option<&'m Expression> {
         let entry = self.entry.expression()?;
-        Some(member(entry, "version").unwrap_or(entry)).filter(|version| version.as_str().is_some())
+        let version = member(entry, "version").unwrap_or(entry);
+        version.is_str().then_some(version)
     }
 }
 

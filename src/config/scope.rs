@@ -279,7 +279,10 @@ impl<'e> Evaluation<'e> {
                 TraversalOperator::LegacyIndex(index) => index.value().to_string(),
                 _ => return None,
             };
-            value = Some(value.member(&step).clone()).filter(|member| !member.is_null())?;
+            value = value.member(&step).clone();
+            if value.is_null() {
+                return None;
+            }
         }
         Some(value)
     }

@@ -77,10 +77,9 @@ impl SdkType {
             Self::Float => out.push_str(&shortest(element.float(name)?)),
             Self::Map => {
                 out.push('[');
-                element
-                    .collection(name)
-                    .pairs()
-                    .for_each(|(key, text)| out.extend([key, ":", text, ";"]));
+                for (key, text) in element.collection(name).pairs() {
+                    out.extend([key, ":", text, ";"]);
+                }
                 out.push(']');
             }
             Self::Object(_) => {

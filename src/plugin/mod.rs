@@ -163,7 +163,8 @@ impl Installed {
         });
         match result {
             Ok((client, answer)) => {
-                (running.client, running.streak) = (Some(client), 0);
+                running.client = Some(client);
+                running.streak = 0;
                 answer
             }
             Err(broken) => {

@@ -142,9 +142,9 @@ impl<'d> Draft<'d> {
 
     /// Removes a key and all under it.
     pub fn remove(&mut self, path: &str) {
-        self.keys(path)
-            .iter()
-            .for_each(|key| self.remove_leaf(&format!("{path}.{key}")));
+        for key in self.keys(path) {
+            self.remove_leaf(&format!("{path}.{key}"));
+        }
         self.remove_leaf(path);
     }
 
@@ -266,9 +266,9 @@ impl<'d> Draft<'d> {
                 counts.push((key, count));
             }
         }
-        counts
-            .iter()
-            .for_each(|(key, count)| self.put(key, Some(count.to_string()), Exposure::Constant));
+        for (key, count) in &counts {
+            self.put(key, Some(count.to_string()), Exposure::Constant);
+        }
         !counts.is_empty()
     }
 

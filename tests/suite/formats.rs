@@ -85,9 +85,9 @@ fn format_0_gives_what_its_format_1_twin_gives_and_its_dependencies() {
                 .unwrap()
                 .iter_mut()
                 .flat_map(|resource| resource["instances"].as_array_mut().unwrap());
-            instances.for_each(|instance| {
-                drop(instance.as_object_mut().unwrap().remove("dependencies"))
-            });
+            for instance in instances {
+                instance.as_object_mut().unwrap().remove("dependencies");
+            }
         }
         assert_eq!(binary, twin);
     }

@@ -160,10 +160,9 @@ fn many(count: usize, more: Json) -> Vec<u8> {
     let mut resources = json!({});
     for number in 0..count {
         let mut stored = json!({"id": format!("id-{number}"), "queue_url": format!("https://queue/{number}"), "availability_zone": "eu-west-1a", "policy": "{}", "vpc_id": "vpc-1"});
-        more.as_object()
-            .unwrap()
-            .iter()
-            .for_each(|(name, value)| stored[name] = value.clone());
+        for (name, value) in more.as_object().unwrap() {
+            stored[name] = value.clone();
+        }
         resources[format!(
             "{}.r{number}",
             ["aws_vpc", "aws_subnet", "aws_sqs_queue_policy"][number % 3]

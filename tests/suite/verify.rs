@@ -12,10 +12,9 @@ fn plan(changes: Json) -> Json {
 
 fn change(address: &str, actions: &[&str], more: Json) -> Json {
     let mut change = json!({"address": address, "mode": "managed", "change": {"actions": actions, "before": {"a": 1}, "after": {"a": 1}}});
-    more.as_object()
-        .unwrap()
-        .iter()
-        .for_each(|(name, value)| change[name] = value.clone());
+    for (name, value) in more.as_object().unwrap() {
+        change[name] = value.clone();
+    }
     change
 }
 

@@ -207,7 +207,10 @@ impl Labeller<'_, '_> {
 
     fn mend_output(&mut self, id: ModuleId, index: usize) -> Option<()> {
         let draft = &mut self.drafts[id];
-        let name = Some(draft.module.blocks[index].label(0)).filter(|name| !is_identifier(name))?;
+        let name = draft.module.blocks[index].label(0);
+        if is_identifier(name) {
+            return None;
+        }
         let valid = valid_name(name);
         let summary = format!("rename the output `{name}` to `{valid}`");
         let reason = "this name is not valid since Terraform 0.12";

@@ -58,7 +58,10 @@ impl FactsByType {
     fn of_blocks(&mut self, draft: &ModuleDraft, options: &Options) -> Vec<Option<Rc<TypeFacts>>> {
         let mut sources = HashMap::default();
         let of_block = |index| {
-            let block = Some(draft.block(index)).filter(|block| block.name == "resource")?;
+            let block = draft.block(index);
+            if block.name != "resource" {
+                return None;
+            }
             let source = sources
                 .entry(provider_name(block)?)
                 .or_insert_with(|| draft.source_for(block, options));

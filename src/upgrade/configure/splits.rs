@@ -152,7 +152,8 @@ impl Offspring<'_> {
         let written = |name| {
             let item = old.find(name)?;
             let text = item.place.as_ref()?.file.slice(item.expression()?.span()?);
-            Some(text.to_owned()).filter(|text| !text.contains('\n'))
+            let is_one_line = !text.contains('\n');
+            is_one_line.then(|| text.to_owned())
         };
         let mut arguments: Vec<_> = written("provider")
             .map(|provider| ("provider", provider))
@@ -252,7 +253,8 @@ pub(in crate::upgrade) fn run(instance: &mut Instance) {
 }
 
 fn keep(instance: &mut Instance, offspring: &Offspring) {
-    let id = Some(offspring.import_id.clone()).filter(|id| instance.may_publish_id(id));
+    let may_publish = instance.may_publish_id(&offspring.import_id);
+    let id = may_publish.then(|| offspring.import_id.clone());
     let mut diagnostic = leaves_management(offspring.split).fix(Fix::Import {
         to: offspring.address.clone(),
         id: id.clone(),

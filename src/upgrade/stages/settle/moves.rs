@@ -223,13 +223,13 @@ impl<'v> Mover<'_, '_, 'v> {
         if !ty.fields().is_empty() {
             self.copied_blocks.push(to.clone());
         }
-        let replaced = Some(to.find(self.settling.value)).filter(|present| !present.is_blank());
-        let edit = Edit::typed(
-            to,
-            replaced.unwrap_or(&Value::Null),
-            &value,
-            Exposure::Private,
-        );
+        let present = to.find(self.settling.value);
+        let replaced = if present.is_blank() {
+            &Value::Null
+        } else {
+            present
+        };
+        let edit = Edit::typed(to, replaced, &value, Exposure::Private);
         self.settling.log.edit(CAUSE, edit.from(origin));
         if let Some(block) = copy.block.find_mut(self.settling.value) {
             insert(block, copy.new, value);
