@@ -137,8 +137,7 @@ impl ResourceTypeInfo {
         let managed_name = (mode == Mode::Managed).then(|| name.to_owned());
         let reviewed = managed_name
             .as_ref()
-            .map(|name| provider.reviewed(name))
-            .unwrap_or_default();
+            .map_or_default(|name| provider.reviewed(name));
         let migrations = additions.migrations.iter().chain(provider.migrations);
         Self {
             provider,

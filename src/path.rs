@@ -11,8 +11,8 @@ pub(crate) struct AttributePath<'a>(Text<'a>);
 
 /// Whether a step is a list index or a set key: `3`, `-17`, `~2214680975`.
 pub(crate) fn is_index(step: &str) -> bool {
-    let step = step.strip_prefix('~').unwrap_or(step);
-    let digits = step.strip_prefix('-').unwrap_or(step);
+    let step = step.trim_prefix('~');
+    let digits = step.trim_prefix('-');
     !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 

@@ -1,5 +1,6 @@
 //! Times a command, and takes its peak memory.
 
+use std::assert_matches;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -73,7 +74,7 @@ impl<'j> Job<'j> {
             .current_dir(self.folder);
         let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status();
         let code = status.expect("the program starts").code();
-        assert!(matches!(code, Some(0 | 2)), "{command:?} failed");
+        assert_matches!(code, Some(0 | 2), "{command:?} failed");
     }
 
     pub fn run(self) {

@@ -184,11 +184,7 @@ fn region_of_arn(arn: &str) -> Option<&str> {
 
 /// `eu-west-1` of `web-1.eu-west-1.elb.amazonaws.com`, or of a URL with such a host.
 fn region_of_host(text: &str) -> Option<&str> {
-    let host = text
-        .strip_prefix("https://")
-        .unwrap_or(text)
-        .split(['/', ':'])
-        .next()?;
+    let host = text.trim_prefix("https://").split(['/', ':']).next()?;
     let labels = host
         .strip_suffix(".amazonaws.com")
         .or(host.strip_suffix(".compute.internal"))?;

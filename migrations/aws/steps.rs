@@ -129,7 +129,7 @@ pub(super) fn firehose(stream: &mut Draft, _: &StateIndex) -> StepResult {
 /// - From: Terraform 0.7.0
 pub(super) fn record_name(record: &mut Draft, _: &StateIndex) -> StepResult {
     let name = record.text("name");
-    record.set_private("name", name.strip_suffix('.').unwrap_or(&name));
+    record.set_private("name", name.trim_suffix('.'));
     Ok(())
 }
 

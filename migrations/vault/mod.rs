@@ -54,7 +54,7 @@ fn auth_backend(backend: &mut Draft, _: &StateIndex) -> StepResult {
     }
     backend.set_private("type", backend_type);
     let path = backend.text("path");
-    set_id(backend, path.strip_suffix('/').unwrap_or(&path).to_owned())
+    set_id(backend, path.trim_suffix('/').to_owned())
 }
 
 /// Keeps a secret from being read back, which became the default.

@@ -47,7 +47,7 @@ impl BackupLabel {
 
     /// The label that has exactly this [`suffix`](Self::suffix).
     pub fn from_suffix(suffix: &str) -> Option<Self> {
-        let text = suffix.strip_prefix(INFIX)?.strip_suffix(ENDING)?;
+        let text = suffix.strip_circumfix(INFIX, ENDING)?;
         let (replaced_by, numbers) = match text.strip_prefix(RESTORE_MARK) {
             Some(numbers) => (ReplacedBy::Restore, numbers),
             None => (ReplacedBy::Upgrade, text),

@@ -73,10 +73,7 @@ fn argument_in(line: &str) -> String {
 }
 
 fn unquote(word: &str) -> String {
-    match word
-        .strip_prefix('\'')
-        .and_then(|rest| rest.strip_suffix('\''))
-    {
+    match word.strip_circumfix('\'', '\'') {
         Some(inner) => inner.replace(r"'\''", "'"),
         None => word.to_owned(),
     }

@@ -28,7 +28,7 @@ impl Entry {
     }
 
     pub fn without_json(&self) -> &str {
-        self.name.strip_suffix(".json").unwrap_or(&self.name)
+        self.name.trim_suffix(".json")
     }
 
     fn is_json(&self) -> bool {

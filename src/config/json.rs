@@ -46,7 +46,8 @@ struct Reader<'f>(&'f Arc<SourceFile>);
 impl Reader<'_> {
     /// Where a part of the file's text starts.
     fn offset(&self, part: &str) -> usize {
-        part.as_ptr().addr() - self.0.text.as_ptr().addr()
+        let range = self.0.text.substr_range(part);
+        range.map_or(0, |range| range.start)
     }
 
     fn split<'t, T: serde::Deserialize<'t>>(&self, text: &'t str) -> Result<T> {

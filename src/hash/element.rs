@@ -67,7 +67,7 @@ impl<'f> Element<'f> {
     /// Go reads base prefixes here, so `010` is 8.
     pub fn int(self, name: &str) -> Result<i64, Unreadable> {
         self.parsed(name, |text| {
-            let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
+            let digits = text.trim_prefix(['+', '-']);
             let (radix, digits) = match digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
                 Some(hex) => (16, hex),
                 None => (if digits.starts_with('0') { 8 } else { 10 }, digits),

@@ -358,7 +358,7 @@ fn reindent(text: &str, old: &str, new: &str) -> String {
             heredoc_end = heredoc_end.filter(|end| *end != line.trim());
             continue;
         }
-        result.extend([new, line.strip_prefix(old).unwrap_or(line)]);
+        result.extend([new, line.trim_prefix(old)]);
         let marker = line
             .rsplit_once("<<")
             .map(|(_, marker)| marker.trim_end().trim_start_matches('-'));

@@ -22,9 +22,7 @@ pub(super) struct PlanContext<'p> {
 /// Everything in a plan that is not a plain no-op.
 pub(super) fn changes(plan: &Plan, state: Option<&StateInventory>) -> Vec<PlannedChange> {
     let prior = plan.prior_objects();
-    let missed = state
-        .map(|state| state.missed_by(&plan.resource_changes))
-        .unwrap_or_default();
+    let missed = state.map_or_default(|state| state.missed_by(&plan.resource_changes));
     let deleted = plan
         .resource_drift
         .iter()

@@ -81,8 +81,7 @@ fn package(root: &Path, path: &Path, platform: &str) -> Option<Package> {
         [_, _, name] => (
             name,
             file.strip_prefix(name)?
-                .strip_prefix('_')?
-                .strip_suffix(&format!("_{platform}.zip"))?,
+                .strip_circumfix('_', &format!("_{platform}.zip"))?,
         ),
         [] | [_] if folders.iter().all(|target| *target == platform) && is_executable(path) => {
             let (name, rest) = file.split_once("_v")?;
@@ -103,12 +102,15 @@ fn package(root: &Path, path: &Path, platform: &str) -> Option<Package> {
 }
 
 fn is_executable(path: &Path) -> bool {
-    #[cfg(unix)]
-    return path.metadata().is_ok_and(|file| {
-        std::os::unix::fs::PermissionsExt::mode(&file.permissions()) & 0o111 != 0
-    });
-    #[cfg(not(unix))]
-    return path.extension().is_some_and(|extension| extension == "exe");
+    cfg_select! {
+        unix => {
+            use std::os::unix::fs::PermissionsExt;
+            path.metadata().is_ok_and(|file| file.permissions().mode() & 0o111 != 0)
+        }
+        _ => {
+            path.extension().is_some_and(|extension| extension == "exe")
+        }
+    }
 }
 
 impl Package {

@@ -64,10 +64,7 @@ impl PluginDir {
             .ancestors()
             .take(2)
             .find(|folder| folder.ends_with(".terraform"));
-        let locks = data_folder
-            .and_then(Path::parent)
-            .map(locks_in)
-            .unwrap_or_default();
+        let locks = data_folder.and_then(Path::parent).map_or_default(locks_in);
         Ok(Self { installed, locks })
     }
 

@@ -70,7 +70,7 @@ fn root_module_of(location: &Location) -> Option<PathBuf> {
         .parent()
         .filter(|above| above.ends_with("terraform.tfstate.d"));
     let root = workspaces.and_then(Path::parent).unwrap_or(folder);
-    let is_working_folder = root.as_os_str().is_empty();
+    let is_working_folder = root.is_empty();
     Some(if is_working_folder {
         PathBuf::from(".")
     } else {

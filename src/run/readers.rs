@@ -103,7 +103,7 @@ fn booleans_and_numbers(flat: &FlatMap) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     for (key, value) in flat.iter() {
         // Terraform 0.6 kept the outputs in a map.
-        let path = key.strip_prefix("output.").unwrap_or(key);
+        let path = key.trim_prefix("output.");
         let name = path.split('.').next().unwrap_or_default();
         let is_typed_today = matches!(Value::parse(value), Ok(Value::Bool(_) | Value::Number(_)));
         if is_typed_today && !is_counter(key) && !REMOTE_STATE_ARGUMENTS.contains(&name) {

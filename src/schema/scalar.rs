@@ -21,7 +21,7 @@ pub(crate) fn plain_number(text: &str) -> Option<Text<'_>> {
         return Some(text.into());
     }
     let sign = if text.starts_with('-') { "-" } else { "" };
-    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let unsigned = text.trim_prefix(['-', '+']);
     let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
     let exponent: i16 = exponent.parse().ok()?;
     if exponent.unsigned_abs() > MAX_EXPONENT {

@@ -64,7 +64,7 @@ fn lines_of(text: &str) -> impl Iterator<Item = &str> {
         let line = &text[start..end];
         start = end + 1;
         // A checkout on Windows may have changed the line ends.
-        line.strip_suffix('\r').unwrap_or(line)
+        line.trim_suffix('\r')
     })
 }
 

@@ -129,8 +129,7 @@ impl ProviderConfig {
         let alias = self
             .alias
             .as_ref()
-            .map(|alias| format!(".{alias}{}", self.key))
-            .unwrap_or_default();
+            .map_or_default(|alias| format!(".{alias}{}", self.key));
         self.text = self
             .module
             .qualify(&format!("provider[\"{source}\"]{alias}"));

@@ -101,9 +101,7 @@ pub(crate) fn packed_list(text: &str) -> Option<Value<'static>> {
         return None;
     }
     // 0.6 also put the separator at both ends.
-    let inner = text
-        .strip_prefix(SEPARATOR)
-        .and_then(|text| text.strip_suffix(SEPARATOR));
+    let inner = text.strip_circumfix(SEPARATOR, SEPARATOR);
     let items = inner.unwrap_or(text).split(SEPARATOR);
     Some(Value::List(
         items.map(|item| Value::string(item.to_owned())).collect(),

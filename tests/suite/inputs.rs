@@ -196,8 +196,7 @@ fn input_past_a_limit_is_refused() {
     let refusal = |bytes: &[u8]| {
         statemig::upgrade(bytes, &Options::default())
             .err()
-            .map(|error| error.to_string())
-            .unwrap_or_default()
+            .map_or_default(|error| error.to_string())
     };
     let nested = |depth| {
         format!(

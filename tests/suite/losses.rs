@@ -1,5 +1,6 @@
 //! Every stored value is in the result, or the report names it. A file that is not the state is refused.
 
+use std::assert_matches;
 use std::collections::BTreeMap;
 
 use proptest::collection::{btree_map, vec};
@@ -50,10 +51,10 @@ fn an_empty_state_of_0_11_and_a_generated_one_with_resources_are_upgraded() {
             Status::Pending
         );
     }
-    assert!(matches!(
+    assert_matches!(
         refusal(&state("0.12.0-beta1", json!({}))),
         ReadError::EmptiedByPull
-    ));
+    );
 }
 
 #[test]
@@ -65,14 +66,11 @@ fn other_json_with_a_version_is_no_state() {
             json!({"version": version, "serial": 5, "model": "X1"}),
             json!({"version": version, "modules": []}),
         ] {
-            assert!(
-                matches!(refusal(&document), ReadError::NotAState),
-                "{document}"
-            );
+            assert_matches!(refusal(&document), ReadError::NotAState, "{document}");
         }
     }
     let other_modules = json!({"version": 2, "serial": 1, "modules": [{"name": "app"}]});
-    assert!(matches!(refusal(&other_modules), ReadError::NotAState));
+    assert_matches!(refusal(&other_modules), ReadError::NotAState);
 }
 
 #[test]

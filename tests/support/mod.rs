@@ -75,7 +75,7 @@ pub fn upgrade(input: &[u8], flags: &str) -> Upgraded {
 
 pub fn upgrade_with(input: &[u8], options: &Options) -> Upgraded {
     let result = statemig::upgrade(input, options).unwrap();
-    let bytes = result.state.map(|state| state.to_vec()).unwrap_or_default();
+    let bytes = result.state.map_or_default(|state| state.to_vec());
     Upgraded {
         state: if bytes.is_empty() {
             Json::Null
@@ -93,8 +93,7 @@ pub fn objects(state: &Json) -> Vec<(String, &Json, &Json)> {
     for resource in state["resources"].as_array().expect("a format 4 state") {
         let module = resource["module"]
             .as_str()
-            .map(|module| format!("{module}."))
-            .unwrap_or_default();
+            .map_or_default(|module| format!("{module}."));
         let mode = if resource["mode"] == "data" {
             "data."
         } else {
@@ -103,8 +102,7 @@ pub fn objects(state: &Json) -> Vec<(String, &Json, &Json)> {
         for instance in resource["instances"].as_array().unwrap() {
             let key = instance
                 .get("index_key")
-                .map(|key| format!("[{key}]"))
-                .unwrap_or_default();
+                .map_or_default(|key| format!("[{key}]"));
             let deposed = if instance.get("deposed").is_some() {
                 "!"
             } else {

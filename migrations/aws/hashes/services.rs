@@ -177,8 +177,8 @@ fn alias_name(alias: Element, release: Era) -> Made {
     const DUAL: &str = "dualstack.";
     let (stored, lowered) = (alias.text("name"), lower(alias.text("name")));
     let name = if release >= Provider(1, 9, 0) {
-        let name = lowered.strip_prefix(DUAL).unwrap_or(&lowered);
-        name.strip_suffix('.').unwrap_or(name)
+        let name = lowered.trim_prefix(DUAL);
+        name.trim_suffix('.')
     } else if release >= Provider(1, 8, 0) {
         let is_dual = lowered.starts_with(DUAL);
         lowered

@@ -93,8 +93,12 @@ impl SessionLock {
             .get(&self.lock_key)?
             .and_then(|lock| lock.session);
         let stored = self.agent.get(&self.record_key)?;
-        let record = LockRecord::from_json(&stored.map(|entry| entry.value).unwrap_or_default());
-        Ok(session.map(|_| record).unwrap_or_default())
+        let record = LockRecord::from_json(&stored.map_or_default(|entry| entry.value));
+        Ok(if session.is_some() {
+            record
+        } else {
+            LockRecord::default()
+        })
     }
 }
 

@@ -27,7 +27,7 @@ pub(super) fn read_backup(agent: &Agent, key: &str) -> Result<Option<Backup>> {
         Err(error) => return Err(error),
     };
     let note = agent.get(&key_under(key, NOTE))?;
-    let note = note.map(|entry| entry.value).unwrap_or_default();
+    let note = note.map_or_default(|entry| entry.value);
     let fields: BTreeMap<String, String> = serde_json::from_slice(&note).unwrap_or_default();
     let modified = fields.get(MODIFIED);
     Ok(Some(Backup {

@@ -108,8 +108,8 @@ fn customer_key(settings: &Settings) -> Result<Vec<(&'static str, String)>> {
 
 /// The lock of a state. Terraform does not encrypt it with the state's key.
 pub(super) fn lock_of(state: &Url) -> Url {
-    let stem = state.path().strip_suffix(".tfstate");
-    state.with_path(&format!("{}.tflock", stem.unwrap_or(state.path())))
+    let stem = state.path().trim_suffix(".tfstate");
+    state.with_path(&format!("{stem}.tflock"))
 }
 
 /// The reply, unless it says that there is no such object.

@@ -34,7 +34,7 @@ pub fn follow_link(path: &Path) -> Result<PathBuf> {
 
 pub fn folder_of(path: &Path) -> &Path {
     match path.parent() {
-        Some(parent) if !parent.as_os_str().is_empty() => parent,
+        Some(parent) if !parent.is_empty() => parent,
         _ => Path::new("."),
     }
 }

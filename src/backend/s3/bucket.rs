@@ -122,7 +122,7 @@ impl Bucket {
         let request = request.bucket(&self.name).key(key);
         let send = async || answer(request.clone().send(), 0, NO_SUCH_FEATURE).await;
         let acl = retry("read the object's ACL", send)?;
-        Ok(acl.map(grants_to_keep).unwrap_or_default())
+        Ok(acl.map_or_default(grants_to_keep))
     }
 
     pub fn tags(&self, key: &str) -> Result<Vec<Tag>> {
@@ -130,7 +130,7 @@ impl Bucket {
         let request = request.bucket(&self.name).key(key);
         let send = async || answer(request.clone().send(), 0, NO_SUCH_FEATURE).await;
         let tagging = retry("read the object's tags", send)?;
-        Ok(tagging.map(|tagging| tagging.tag_set).unwrap_or_default())
+        Ok(tagging.map_or_default(|tagging| tagging.tag_set))
     }
 
     pub fn put(&self, key: &str, put: Put) -> Result<Written> {

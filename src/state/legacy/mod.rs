@@ -191,10 +191,7 @@ fn outputs<'a>(
         }
         let sensitive = *value.get("sensitive") == Value::Bool(true);
         if is_wrapped && (value.has("value") || value.has("type")) {
-            value = value
-                .get_mut("value")
-                .map(std::mem::take)
-                .unwrap_or_default();
+            value = value.get_mut("value").map_or_default(std::mem::take);
         }
         outputs.push(Output {
             name,

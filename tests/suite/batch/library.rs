@@ -1,5 +1,6 @@
 //! Batches through the library, on a backend of the caller's own.
 
+use std::assert_matches;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -50,7 +51,7 @@ fn backups_need_not_lie_beside_their_states_and_are_listed_once_for_a_batch() {
 
     let found = run::find(&[memory.place()]).unwrap();
     let reports = batch.restore(&found, &RestoreOptions::default()).unwrap();
-    assert!(matches!(reports[1].result, Ok(Restored::Done { .. })));
+    assert_matches!(reports[1].result, Ok(Restored::Done { .. }));
     assert_eq!(memory.get("01"), small(1));
     assert_eq!(memory.contents().backup_listings, 1);
     assert!(memory.contents().locked.is_empty());

@@ -112,7 +112,7 @@ impl Folder {
     fn apply(&self, diff: &str) {
         let diff = diff.replace("\n\\ No newline at end of file\n", "\0\n");
         for of_file in format!("\n{diff}").split("\n--- ").skip(1) {
-            let of_file = format!("{}\n", of_file.strip_suffix('\n').unwrap_or(of_file));
+            let of_file = format!("{}\n", of_file.trim_suffix('\n'));
             let mut lines = of_file.split_inclusive('\n').skip(1);
             let name = lines
                 .next()
