@@ -45,6 +45,9 @@ pub(crate) trait Configured {
     /// of objects, with those of their arguments that are known.
     fn values(&self, path: &str) -> Vec<Value<'static>>;
 
+    /// Whether [`Self::values`] leaves none out.
+    fn knows_all_values(&self, path: &str) -> bool;
+
     /// The text in an argument, or of a file of the module, that `is_it` picks.
     fn find_text(&self, path: &str, is_it: &dyn Fn(&str) -> bool) -> Option<String>;
 }

@@ -142,6 +142,17 @@ impl Configured for Located<'_> {
             .collect()
     }
 
+    fn knows_all_values(&self, path: &str) -> bool {
+        let Some(Declaration { edited, .. }) = self.declaration else {
+            return false;
+        };
+        let known = self.values(path).len();
+        let path = AttributePath::from(path).without_indexes();
+        let holders = edited.routes_to(&path.parent());
+        let sets_it = |holder: &&Route| holder.of(edited).find(path.last()).is_some();
+        holders.iter().filter(sets_it).count() == known
+    }
+
     fn find_text(&self, path: &str, is_it: &dyn Fn(&str) -> bool) -> Option<String> {
         let values = self.values(path);
         let mut own = Vec::new();

@@ -137,6 +137,23 @@ fn a_0_stays_unless_the_configuration_shows_that_nobody_set_it() {
 }
 
 #[test]
+fn a_0_stays_if_one_of_several_blocks_sets_an_unknown_value() {
+    let stored = json!({
+        "ebs_config.#": "2",
+        "ebs_config.1.size": "10", "ebs_config.1.volumes_per_instance": "2",
+        "ebs_config.2.size": "20", "ebs_config.2.volumes_per_instance": "0",
+    });
+    let volumes = |second: &str| {
+        let first = "size = 10\nvolumes_per_instance = 2";
+        let body = format!("ebs_config {{\n{first}\n}}\nebs_config {{\nsize = 20\n{second}\n}}");
+        let group = settled_beside("aws_emr_instance_group", 0, stored.clone(), &body);
+        group["ebs_config"][1]["volumes_per_instance"].clone()
+    };
+    assert_eq!(volumes("volumes_per_instance = var.volumes"), 0);
+    assert_eq!(volumes(""), 1);
+}
+
+#[test]
 fn an_empty_collection_that_would_replace_the_object_is_cleared_or_announced() {
     const TYPE: &str = "google_storage_notification";
     let stored = json!({"custom_attributes.%": "0"});

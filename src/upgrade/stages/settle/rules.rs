@@ -135,7 +135,7 @@ impl Pass<'_> {
 
     /// Unlike `""`, a 0 is a value that someone may have set, which only the configuration shows.
     fn is_zero_unset(&mut self, slot: &Slot) -> bool {
-        let Some(configured) = self.configured.filter(|_| self.is_set(slot).is_some()) else {
+        let (Some(configured), Some(is_set)) = (self.configured, self.is_set(slot)) else {
             let message = "early releases stored 0 where this was not set. Unless the configuration sets it, a plan \
                            with no refresh shows an update to the default, which the object has already. statemig \
                            stores the default where it can read the object's block";
@@ -144,9 +144,11 @@ impl Pass<'_> {
             self.log.report(diagnostic.on(slot.path()));
             return false;
         };
-        let values = configured.values(slot.path().as_str());
-        let is_set_to_unknown = values.is_empty() && self.is_set(slot) == Some(true);
-        !is_set_to_unknown && !values.iter().any(|value| is_same(value, slot.get()))
+        let path = slot.path();
+        let values = configured.values(path.as_str());
+        // The patch may have taken away an argument that the file sets.
+        let is_unknown = is_set && values.is_empty() || !configured.knows_all_values(path.as_str());
+        !is_unknown && !values.iter().any(|value| is_same(value, slot.get()))
     }
 
     /// Old releases took an empty collection and none for the same, and some later ones do not.
@@ -160,8 +162,11 @@ impl Pass<'_> {
             return None;
         }
         let is_set = self.is_set(slot)?;
-        let wanted = match &self.configured?.values(slot.path().as_str())[..] {
+        let configured = self.configured?;
+        let path = slot.path();
+        let wanted = match &configured.values(path.as_str())[..] {
             _ if !is_set => Value::Null,
+            [_] if !configured.knows_all_values(path.as_str()) => return None,
             [value] if value.is_null() || value == empty => value.clone(),
             // The language of 0.11 had no null, so an expression that stored nothing was empty.
             [] if self.was_flat => empty.clone(),
