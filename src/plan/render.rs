@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{Class, PlannedChange, Verdict};
 use crate::printable::counted;
 use crate::report::render::comment::{self, Frame, Piece, Section};
-use crate::report::render::json;
+use crate::report::render::json_text;
 use crate::report::render::page::{BOLD, CYAN, Colors, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 
 impl Class {
@@ -136,6 +136,6 @@ impl Verdict {
             objects: self.objects,
             changes: &self.changes,
         };
-        json::pretty(&document) + "\n"
+        json_text::pretty(&document) + "\n"
     }
 }

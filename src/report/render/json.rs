@@ -3,109 +3,103 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use serde_json::value::RawValue;
 
 use super::change_lines::Action;
+use super::json_text::between_brackets;
 use crate::diagnostics::{Cause, Code, Severity, Stage};
 use crate::json::Value;
-use crate::printable::{is_hidden, printable};
+use crate::parallel;
 use crate::report::{
     Change, ConfigurationEdit, FileReport, Finding, ObjectReport, Outcome, ProviderUse, Report,
     Shown, Status, Tally,
 };
 
-/// JSON on many lines.
-pub(crate) fn pretty(document: &impl Serialize) -> String {
-    safe_to_print(serde_json::to_string_pretty(document).unwrap_or_default())
-}
+/// How many arrays and objects are open around a file, and around its lists.
+const FILE_DEPTH: usize = 2;
+const LIST_DEPTH: usize = 3;
 
-/// JSON on one line.
-pub(super) fn compact(document: &impl Serialize) -> String {
-    safe_to_print(serde_json::to_string(document).unwrap_or_default())
-}
-
-/// serde_json leaves some characters raw that a terminal acts on.
-fn safe_to_print(json: String) -> String {
-    let is_plain = json.is_ascii() && !json.as_bytes().contains(&0x7f);
-    if is_plain || !json.contains(|char| char > '~' && is_hidden(char)) {
-        return json;
-    }
-    let lines: Vec<_> = json.lines().map(printable).collect();
-    lines.join("\n")
-}
-
-/// Writes the document one state at a time, since all of it may not fit in memory.
+/// Writes the document a part at a time, since all of it may not fit in memory.
 pub(super) fn write(files: &[FileReport], out: &mut dyn Write) -> io::Result<()> {
     out.write_all(b"{\n  \"format_version\": \"1\",\n  \"files\": [")?;
     let mut separator = "";
     for file in files {
-        write!(out, "{separator}\n    ")?;
-        out.write_all(indented(&file_text(file)?, 4).as_bytes())?;
+        write!(out, "{separator}\n    {{")?;
+        write_members(file, out)?;
+        out.write_all(b"\n    }")?;
         separator = ",";
     }
     out.write_all(b"\n  ]\n}\n")
 }
 
-/// JSON that is to stand inside other JSON. No string in it has a raw line break.
-fn indented(json: &str, spaces: usize) -> String {
-    let indent = " ".repeat(spaces);
-    let mut text = String::with_capacity(json.len() + json.len() / 4);
-    let mut start = 0;
-    for line_break in memchr::memchr_iter(b'\n', json.as_bytes()) {
-        text.push_str(&json[start..=line_break]);
-        text.push_str(&indent);
-        start = line_break + 1;
+fn write_members(file: &FileReport, out: &mut dyn Write) -> io::Result<()> {
+    let report = &file.report;
+    let mut condensed_objects = None;
+    let mut condensed_findings = None;
+    if let Some(condensed) = &report.condensed {
+        condensed_objects = Some(condensed.objects.read()?);
+        condensed_findings = Some(condensed.findings.read()?);
     }
-    text.push_str(&json[start..]);
-    text
+    let objects = in_parts(&report.objects, objects).chain(condensed_objects);
+    let findings = in_parts(&report.findings, findings).chain(condensed_findings);
+
+    out.write_all(between_brackets(&Summary::of(file), FILE_DEPTH).as_bytes())?;
+    write_list("objects", objects, out)?;
+    write!(
+        out,
+        ",{}",
+        between_brackets(&OtherChanges::of(report), FILE_DEPTH)
+    )?;
+    write_list("findings", findings, out)
 }
 
-/// The array of a report's objects, as it stands in its file.
-pub(super) fn objects(report: &Report) -> String {
-    let objects: Vec<_> = report.objects.iter().map(Object::of).collect();
-    indented(&pretty(&objects), 2)
+/// The text of a long list, which is made on all cores, and only as it is asked for.
+fn in_parts<T: Sync>(items: &[T], spell: fn(&[T]) -> String) -> impl Iterator<Item = String> {
+    const AT_A_TIME: usize = 16 * parallel::RUN;
+    items
+        .chunks(AT_A_TIME)
+        .flat_map(move |items| parallel::in_runs(items.len(), |run| spell(&items[run])))
 }
 
-/// An array of findings, as it stands in its file.
+/// Writes a member of a file. Each part holds any number of the list's elements.
+fn write_list(
+    name: &str,
+    parts: impl Iterator<Item = String>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    write!(out, ",\n      \"{name}\": [")?;
+    let mut separator = "";
+    let mut closing = "]";
+    for part in parts.filter(|part| !part.is_empty()) {
+        write!(out, "{separator}{part}")?;
+        separator = ",";
+        closing = "\n      ]";
+    }
+    out.write_all(closing.as_bytes())
+}
+
+/// Elements of a file's `objects`.
+pub(super) fn objects(objects: &[ObjectReport]) -> String {
+    let objects: Vec<_> = objects.iter().map(Object::of).collect();
+    between_brackets(&objects, LIST_DEPTH)
+}
+
+/// Elements of a file's `findings`.
 pub(super) fn findings(findings: &[Finding]) -> String {
     let findings: Vec<_> = findings.iter().map(Noted::of).collect();
-    indented(&pretty(&findings), 2)
+    between_brackets(&findings, LIST_DEPTH)
 }
 
 pub(super) fn changed_outputs(report: &Report) -> Vec<String> {
+    if let Some(condensed) = &report.condensed {
+        return condensed.changed_outputs.clone();
+    }
     let changed = report.outputs.iter().filter(|output| output.changed);
     changed.map(|output| output.name.clone()).collect()
 }
 
-fn file_text(file: &FileReport) -> io::Result<String> {
-    let report = &file.report;
-    let mut document = File::of(file);
-    let Some(condensed) = &report.condensed else {
-        return Ok(pretty(&document));
-    };
-    let objects = condensed.objects.read()?;
-    let findings = condensed.findings.read()?;
-    let findings: Vec<&RawValue> = serde_json::from_str(&findings)?;
-    document.objects = Json::Written(serde_json::from_str(&objects)?);
-    document
-        .findings
-        .extend(findings.into_iter().map(Json::Written));
-    document
-        .changed_outputs
-        .clone_from(&condensed.changed_outputs);
-    Ok(pretty(&document))
-}
-
-/// A part of the document, which a condensed report has as text already.
+/// The members of a file that come before its `objects`.
 #[derive(Serialize)]
-#[serde(untagged)]
-enum Json<'r, T> {
-    Unwritten(T),
-    Written(&'r RawValue),
-}
-
-#[derive(Serialize)]
-struct File<'r> {
+struct Summary<'r> {
     path: &'r str,
     status: Status,
     format: Option<u8>,
@@ -119,18 +113,12 @@ struct File<'r> {
     counts: Tally,
     renames: Vec<Renamed<'r>>,
     providers: Vec<Provider<'r>>,
-    objects: Json<'r, Vec<Object<'r>>>,
-    changed_outputs: Vec<String>,
-    edits: Vec<Edit<'r>>,
-    patched: bool,
-    findings: Vec<Json<'r, Noted<'r>>>,
 }
 
-impl<'r> File<'r> {
+impl<'r> Summary<'r> {
     fn of(file: &'r FileReport) -> Self {
         let report = &file.report;
         let renames = report.renames.iter();
-        let findings = report.findings.iter().map(Noted::of);
         Self {
             path: &file.path,
             status: report.status,
@@ -145,11 +133,24 @@ impl<'r> File<'r> {
             counts: report.tally,
             renames: renames.map(|(from, to)| Renamed { from, to }).collect(),
             providers: report.providers.iter().map(Provider::of).collect(),
-            objects: Json::Unwritten(report.objects.iter().map(Object::of).collect()),
+        }
+    }
+}
+
+/// The members of a file between its `objects` and its `findings`.
+#[derive(Serialize)]
+struct OtherChanges<'r> {
+    changed_outputs: Vec<String>,
+    edits: Vec<Edit<'r>>,
+    patched: bool,
+}
+
+impl<'r> OtherChanges<'r> {
+    fn of(report: &'r Report) -> Self {
+        Self {
             changed_outputs: changed_outputs(report),
             edits: report.edits.iter().map(Edit::of).collect(),
             patched: report.is_patched,
-            findings: findings.map(Json::Unwritten).collect(),
         }
     }
 }

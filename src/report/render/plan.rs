@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
 
-use super::json::compact;
+use super::json_text::compact;
 use crate::json::Value;
 use crate::report::{FileReport, ObjectReport, Outcome, OutputReport, Part, Report, Status, View};
 use crate::state::{Mode, ModulePath};

@@ -86,7 +86,7 @@ impl Printer {
                 condensed.findings = self.spool.put(diff::comments(&lesser));
             }
             ReportFormat::Json => {
-                condensed.objects = self.spool.put(json::objects(report));
+                condensed.objects = self.spool.put(json::objects(&report.objects));
                 condensed.findings = self.spool.put(json::findings(&lesser));
                 condensed.changed_outputs = json::changed_outputs(report);
             }
