@@ -57,7 +57,9 @@ pub(crate) fn map_tasks<T: Send, R: Send>(
     if tasks.len() > 1
         && let Some(pool) = pool()
     {
-        return pool.install(|| tasks.into_par_iter().map(work).collect());
+        // Left to itself, rayon gives a thread many tasks at once, which no idle one can take over.
+        let tasks = tasks.into_par_iter().with_max_len(1);
+        return pool.install(|| tasks.map(work).collect());
     }
     tasks.into_iter().map(work).collect()
 }
