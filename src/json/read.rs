@@ -71,8 +71,9 @@ impl<V> Default for Members<'_, V> {
 
 impl<'a, V: Deserialize<'a>> Deserialize<'a> for Members<'a, V> {
     fn deserialize<D: Deserializer<'a>>(input: D) -> Result<Self, D::Error> {
-        /// Room for the members of a usual object, so that most never grow.
-        const FIRST_BYTES: usize = 2048;
+        /// Most objects have no more members than this, or else dozens.
+        const FEW: usize = 4;
+        const BYTES_FOR_DOZENS: usize = 2048;
         struct Each<V>(PhantomData<V>);
         impl<'a, V: Deserialize<'a>> Visitor<'a> for Each<V> {
             type Value = Members<'a, V>;
@@ -83,8 +84,8 @@ impl<'a, V: Deserialize<'a>> Deserialize<'a> for Members<'a, V> {
             fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
                 let mut members = Vec::new();
                 while let Some((Str(name), value)) = map.next_entry()? {
-                    if members.is_empty() {
-                        members.reserve(FIRST_BYTES / size_of::<(Text, V)>());
+                    if members.len() == FEW {
+                        members.reserve(BYTES_FOR_DOZENS / size_of::<(Text, V)>());
                     }
                     members.push((name, value));
                 }

@@ -137,12 +137,12 @@ fn classify_non_state(text: &str) -> Option<ReadError> {
 /// A large document, parsed on all cores. `outline` is where its text without the long list is kept.
 fn parse_in_pieces<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Option<Document<'a>> {
     let parse_outline = |text| serde_json::from_str::<Document>(outline.get_or_init(|| text)).ok();
-    if let Some(modules) = split::list(text, "modules") {
+    if let Some(modules) = split::list(text, "modules", legacy::large_module) {
         let mut document = parse_outline(modules.outline)?;
         document.modules = modules.elements;
         return Some(document);
     }
-    let resources = split::list(text, "resources")?;
+    let resources = split::list(text, "resources", |_| None)?;
     let mut document = parse_outline(resources.outline)?;
     document.resources = resources.elements;
     Some(document)

@@ -278,3 +278,39 @@ fn a_build_without_plugins_says_how_to_get_them() {
         .exits(1)
         .says("--features plugins");
 }
+
+/// With an indent, a large module is parsed in pieces. On one line it is not.
+#[test]
+fn a_large_module_gives_the_same_with_and_without_an_indent() {
+    let module = |path: Json, count: usize| {
+        let resource = |at| {
+            let attributes =
+                json!({"id": format!("{at}"), "triggers.%": "1", "triggers.a": "\"\n"});
+            (format!("null_resource.r{at}"), entry(0, attributes))
+        };
+        let resources: serde_json::Map<_, _> = (0..count).map(resource).collect();
+        json!({
+            "path": path,
+            "outputs": {"name": {"type": "string", "value": "a\tb"}},
+            "resources": resources,
+            "depends_on": ["module.small"],
+            "unread": "kept or named",
+        })
+    };
+    let modules = [
+        module(json!(["root"]), 4000),
+        module(json!(["root", "small"]), 2),
+        module(json!(["root", "large"]), 4000),
+    ];
+    let state = json!({"version": 3, "serial": 1, "lineage": "l", "modules": modules});
+    let plain = upgrade(state.to_string().as_bytes(), "");
+    assert_eq!(plain.addresses().len(), 8002);
+
+    let indented = format!("{state:#}");
+    assert!(indented.len() > 2 << 20);
+    for text in [indented.replace('\n', "\r\n"), indented] {
+        let result = upgrade(text.as_bytes(), "");
+        assert!(result.bytes == plain.bytes);
+        assert_eq!(result.report.findings, plain.report.findings);
+    }
+}

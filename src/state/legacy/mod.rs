@@ -12,7 +12,7 @@ use super::provider_config::implied;
 use super::{Key, ModulePath, ModuleStep, Object, Output, ProviderConfig, ReadError, State};
 use crate::json::read::{Members, Str, sort_members};
 use crate::json::record::{record, respell_fields};
-use crate::json::{Fields, Text, Value};
+use crate::json::{Fields, Text, Value, split};
 use crate::limits::MAX_KEY_DEPTH;
 use crate::parallel;
 
@@ -111,6 +111,32 @@ impl<'a> Deserialize<'a> for ReadModule<'a> {
     }
 }
 
+/// Parses the module at the start of a text on all cores, if it is large. Many states have only the root.
+pub(super) fn large_module(text: &str) -> split::Parsed<'_, ReadModule<'_>> {
+    let resources = split::object(text, "resources")?;
+    let (outline, rest) = split::value::<StoredModule>(&resources.outline)?;
+    let stored = StoredModule {
+        path: owned_strings(outline.path),
+        outputs: Members(owned_fields(outline.outputs.0)),
+        resources: Members(resources.elements),
+        depends_on: owned_strings(outline.depends_on),
+        rest: owned_fields(outline.rest),
+    };
+    // The outline ends as the text does.
+    let rest = &text[text.len() - rest.len()..];
+    Some((ReadModule(stored.try_into()), rest))
+}
+
+fn owned_strings(strings: Vec<Str>) -> Vec<Str<'static>> {
+    let owned = |Str(text): Str| Str(text.into_owned().into());
+    strings.into_iter().map(owned).collect()
+}
+
+fn owned_fields(fields: Fields) -> Fields<'static> {
+    let owned = |(name, value): (Text, Value)| (name.into_owned().into(), value.owned());
+    fields.into_iter().map(owned).collect()
+}
+
 pub(super) fn read<'a>(
     state: &mut State<'a>,
     modules: Vec<ReadModule<'a>>,
@@ -121,7 +147,10 @@ pub(super) fn read<'a>(
     let lists: Vec<_> = modules.iter_mut().map(take_objects).collect();
     let count = lists.iter().map(Vec::len).sum();
     let gather = || {
-        let mut objects = Vec::with_capacity(count);
+        let mut lists = lists.into_iter();
+        // The root may hold nearly all of them, which then need no copy.
+        let mut objects = lists.next().unwrap_or_default();
+        objects.reserve_exact(count - objects.len());
         for mut list in lists {
             objects.append(&mut list);
         }
