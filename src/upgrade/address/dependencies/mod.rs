@@ -1,0 +1,207 @@
+//! `depends_on` becomes `dependencies`: absolute addresses of resources that exist, with no cycle.
+
+mod index;
+mod renames;
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::sync::{Arc, OnceLock};
+
+pub(super) use renames::follow_renames;
+
+use self::index::{Id, Index};
+use crate::diagnostics::{Code, Diagnostic, Part, StateChange, StateLog, message};
+use crate::limits::MAX_MODULE_DEPENDENCIES;
+use crate::parallel;
+use crate::state::{Address, Object};
+
+/// The `dependencies` of one object.
+type Dependencies = Vec<Arc<str>>;
+
+/// What `depends_on` comes to, for each object in order. It is empty if no object has any.
+#[derive(Default)]
+pub(in crate::upgrade) struct Links {
+    runs: Vec<Vec<Dependencies>>,
+}
+
+impl Links {
+    /// Gives each object its `dependencies`.
+    pub fn store_in(self, objects: &mut [Object]) {
+        for (object, list) in objects.iter_mut().zip(self.runs.into_iter().flatten()) {
+            if object.dependencies.is_empty() {
+                object.dependencies = list;
+            } else {
+                let all: BTreeSet<_> = object.dependencies.drain(..).chain(list).collect();
+                object.dependencies = all.into_iter().collect();
+            }
+        }
+    }
+}
+
+/// The objects must be in order. They are only read, so that other work can go on meanwhile.
+pub(in crate::upgrade) fn link(objects: &[Object], log: &mut StateLog) -> Links {
+    if objects.iter().all(|object| object.depends_on.is_empty()) {
+        return Links::default();
+    }
+    log.record(StateChange::Dependencies);
+    let index = Index::new(objects);
+    let mut edges = resolve(&index, log);
+    break_cycles(&mut edges, &index, log);
+
+    // Each address is spelled once, and only if something depends on it.
+    let names = vec![OnceLock::new(); edges.len()];
+    let name = |&id: &Id| {
+        let name = names[id as usize].get_or_init(|| spelled(index.address(id)));
+        name.clone()
+    };
+    let spell = |ids: &[Id]| {
+        let mut list: Dependencies = ids.iter().map(name).collect();
+        list.sort_unstable();
+        list.dedup();
+        list
+    };
+    let runs = parallel::in_runs(edges.len(), |ids| {
+        let mut lists = Vec::with_capacity(ids.len());
+        for id in ids {
+            let resource = index.resources[id];
+            for alike in resource.chunk_by(depend_alike) {
+                let list = if alike.len() == resource.len() {
+                    spell(&edges[id])
+                } else {
+                    spell(&own_edges(&index, &alike[..1], &edges[id]))
+                };
+                lists.extend(std::iter::repeat_n(list, alike.len()));
+            }
+        }
+        lists
+    });
+    Links { runs }
+}
+
+fn depend_alike(first: &Object, next: &Object) -> bool {
+    first.depends_on == next.depends_on
+        && first.stored_address().module == next.stored_address().module
+}
+
+/// Those of a resource's edges, which are in order, that some of its objects name.
+fn own_edges<'s>(index: &Index<'s, '_>, objects: &'s [Object], edges: &[Id]) -> Vec<Id> {
+    let named = index.named_by(objects);
+    let is_edge = |id: &Id| edges.binary_search(id).is_ok();
+    let mut own: Vec<_> = named.resources.into_iter().filter(is_edge).collect();
+    for module in named.modules {
+        let ids = module.resources;
+        // A module that was past the limit has no edges, and is not gone through again.
+        if ids.len() <= edges.len() + 1 || ids.iter().take(2).any(is_edge) {
+            own.extend(ids.iter().copied().filter(is_edge));
+        }
+    }
+    own
+}
+
+/// The resources that each resource depends on.
+fn resolve(index: &Index, log: &mut StateLog) -> Vec<Vec<Id>> {
+    let of_resources = parallel::map(index.resources.len(), |id| {
+        index.named_by(index.resources[id])
+    });
+    let mut budget = MAX_MODULE_DEPENDENCIES;
+    let mut edges = Vec::with_capacity(of_resources.len());
+    for (id, named) in (0..).zip(of_resources) {
+        let mut targets = named.resources;
+        let mut too_many = Vec::new();
+        for module in named.modules {
+            let entries = module.resources.len() * index.resources[id as usize].len();
+            if entries <= budget {
+                budget -= entries;
+                targets.extend(module.resources);
+            } else {
+                too_many.push(module.entry);
+            }
+        }
+        targets.retain(|target| *target != id);
+        targets.sort_unstable();
+        targets.dedup();
+        edges.push(targets);
+
+        if !named.nothing.is_empty() {
+            let diagnostic = dropped("name no resource in the state", &named.nothing);
+            log.report(diagnostic.at(&index.address(id).resource()));
+        }
+        if !too_many.is_empty() {
+            log.report(past_the_limit(too_many).at(&index.address(id).resource()));
+        }
+    }
+    edges
+}
+
+/// A resource on the path of a depth-first walk.
+struct Visit {
+    id: usize,
+    /// How many of its edges have been followed.
+    followed: usize,
+}
+
+/// Drops each edge that leads back to a resource on the path of a depth-first walk.
+fn break_cycles(edges: &mut [Vec<Id>], index: &Index, log: &mut StateLog) {
+    let mut is_seen = vec![false; edges.len()];
+    let mut is_on_path = vec![false; edges.len()];
+    let mut path = Vec::new();
+    for id in 0..edges.len() {
+        if !is_seen[id] {
+            path.push(Visit { id, followed: 0 });
+        }
+        while let Some(visit) = path.last_mut() {
+            let id = visit.id;
+            is_seen[id] = true;
+            is_on_path[id] = true;
+            if let Some(&target) = edges[id].get(visit.followed) {
+                visit.followed += 1;
+                let id = target as usize;
+                if !is_seen[id] {
+                    path.push(Visit { id, followed: 0 });
+                }
+                continue;
+            }
+
+            let closing = edges[id].extract_if(.., |target| is_on_path[*target as usize]);
+            let names: Vec<_> = closing
+                .map(|target| spelled(index.address(target)))
+                .collect();
+            if !names.is_empty() {
+                let resource = index.address(id as Id).resource();
+                log.report(dropped("would close a cycle", &names).at(&resource));
+            }
+            is_on_path[id] = false;
+            path.pop();
+        }
+    }
+}
+
+/// The address as `dependencies` spells it: with no instance keys.
+fn spelled(address: &Address) -> Arc<str> {
+    let resource = Address {
+        module: address.module.unkeyed(),
+        ..address.resource()
+    };
+    let mut text = String::with_capacity(128);
+    let _ = write!(text, "{resource}");
+    text.into()
+}
+
+fn dropped<S: AsRef<str>>(why: &'static str, entries: &[S]) -> Diagnostic {
+    let message = message!(
+        "dependencies that {} are left out: {}",
+        why,
+        Part::names(entries)
+    );
+    Diagnostic::new(Code::DependencyDropped, message)
+}
+
+fn past_the_limit(entries: Vec<&str>) -> Diagnostic {
+    let message = message!(
+        "dependencies on whole modules pass the limit of {} entries, so these are left out: {}. \
+         Apply once, which rebuilds them, before you remove resources from the configuration",
+        MAX_MODULE_DEPENDENCIES,
+        Part::names(entries)
+    );
+    Diagnostic::new(Code::TooManyDependencies, message)
+}
