@@ -42,7 +42,9 @@ pub struct Cli {
     pub command: Command,
 }
 
+// Only the flags of the command that is run are built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Upgrade states, and report what changed
     #[command(after_help = UPGRADE_EXAMPLES)]
