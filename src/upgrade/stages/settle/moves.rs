@@ -4,7 +4,7 @@ use crate::catalog::ResourceTypeInfo;
 use crate::diagnostics::{Cause, Code, Diagnostic, Edit, Exposure, Origin, Stage, message};
 use crate::json::Value;
 use crate::path::AttributePath;
-use crate::provider::arguments::{Arguments, WhenUnset};
+use crate::provider::arguments::WhenUnset;
 use crate::provider::reviewed::{Condition, Conversion, Move, Template};
 use crate::provider::settling::Settling;
 use crate::schema::Type;
@@ -19,13 +19,10 @@ pub(super) fn run(settling: &mut Settling, info: &ResourceTypeInfo) {
     if info.reviewed.moves.is_empty() {
         return;
     }
-    let Some(arguments) = info.arguments() else {
-        return;
-    };
     let handover = info.body(*settling.version);
     let mut mover = Mover {
         settling,
-        arguments,
+        info,
         handover,
         copied_blocks: Vec::new(),
     };
@@ -53,7 +50,8 @@ pub(super) fn run(settling: &mut Settling, info: &ResourceTypeInfo) {
 
 struct Mover<'m, 's, 'v> {
     settling: &'m mut Settling<'s, 'v>,
-    arguments: &'m Arguments,
+    /// Its arguments are read at first use, which most objects never come to.
+    info: &'m ResourceTypeInfo,
     /// The handover release's type, if the object is not of a later version.
     handover: Option<&'m Type>,
     copied_blocks: Vec<AttributePath<'static>>,
@@ -75,22 +73,31 @@ impl<'v> Mover<'_, '_, 'v> {
     /// the configuration still uses the old one.
     fn is_wanted(&self, old: Option<&AttributePath>, new: &AttributePath) -> bool {
         let planned = self.settling.release.planned;
-        let Some(argument) = self.arguments.in_release(new, planned) else {
+        let Some(arguments) = self.info.arguments() else {
+            return false;
+        };
+        let Some(argument) = arguments.in_release(new, planned) else {
             return false;
         };
         let is_left_alone = matches!(argument.when_unset, WhenUnset::Kept | WhenUnset::ReadOnly);
-        let has_both = old.is_some_and(|old| self.arguments.is_settable(old, planned));
+        let has_both = old.is_some_and(|old| arguments.is_settable(old, planned));
         (is_left_alone || !has_both) && self.settling.is_open(new.as_str())
     }
 
     /// A move under a condition changes what kind of object it is, so it waits for a release without the old place.
     fn is_due(&mut self, old: &AttributePath, new: &AttributePath, condition: Condition) -> bool {
+        if self.settling.text(condition.argument) != condition.value
+            || old.find(self.settling.value).is_blank()
+        {
+            return false;
+        }
+        let Some(arguments) = self.info.arguments() else {
+            return false;
+        };
         let release = self.settling.release;
         let gone_since =
-            (release.lowest..=release.planned).find(|major| self.arguments.refuses(old, *major));
-        self.settling.text(condition.argument) == condition.value
-            && !old.find(self.settling.value).is_blank()
-            && gone_since.is_some_and(|major| self.settling.is_ready(new.as_str(), major))
+            (release.lowest..=release.planned).find(|major| arguments.refuses(old, *major));
+        gone_since.is_some_and(|major| self.settling.is_ready(new.as_str(), major))
     }
 
     fn is_safe(&mut self, new: &AttributePath) -> bool {
@@ -106,7 +113,8 @@ impl<'v> Mover<'_, '_, 'v> {
         match self.handover.and_then(|body| body.field_at(path)) {
             Some(field) => Some(field.ty.clone()),
             None => self
-                .arguments
+                .info
+                .arguments()?
                 .at(path)?
                 .type_in(self.settling.release.planned),
         }
@@ -239,9 +247,10 @@ impl<'v> Mover<'_, '_, 'v> {
     /// Takes out of the copies what is empty, or what the new block never had.
     fn tidy_copied_blocks(&mut self) {
         for path in &self.copied_blocks {
-            let (Some(history), Some(Value::List(blocks))) =
-                (self.arguments.at(path), path.find_mut(self.settling.value))
-            else {
+            let Some(history) = self.info.arguments().and_then(|all| all.at(path)) else {
+                continue;
+            };
+            let Some(Value::List(blocks)) = path.find_mut(self.settling.value) else {
                 continue;
             };
             for block in blocks {
