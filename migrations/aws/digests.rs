@@ -22,6 +22,10 @@ fn put_back(object: &mut Settling, name: &str, text: String) {
 }
 
 fn rendered_templates(object: &Object, answers: &mut Answers) {
+    // No aws type renders a template, and the type is quicker to look at than the attributes.
+    if object.address.resource_type.starts_with("aws_") {
+        return;
+    }
     let rendered = object.attributes.top("rendered");
     if !rendered.is_empty() {
         answers.emit(&digest(rendered), rendered);
