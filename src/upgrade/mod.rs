@@ -91,8 +91,6 @@ struct Progress {
     redactor: Redactor,
     /// What has been through the redaction already.
     report: Report,
-    /// How many objects have been added.
-    added: usize,
     /// The wishes of each object that has any, with its position.
     wishes: Vec<(usize, Vec<RedactedWish>)>,
     edits: Edits,
@@ -106,7 +104,6 @@ impl Progress {
             log: StateLog::default(),
             redactor: Redactor::new(state, options.policy()),
             report,
-            added: 0,
             wishes: Vec::new(),
             edits: Edits::default(),
         }
@@ -119,17 +116,23 @@ impl Progress {
         }
     }
 
-    /// Adds what became of some objects.
-    fn add(&mut self, results: Vec<InstanceResult>) {
+    /// Adds what became of the objects, which come in runs.
+    fn add(&mut self, runs: Vec<Vec<InstanceResult>>) {
         self.redact_diagnostics();
-        if results.iter().any(|result| result.is_changed) {
+        let results = || runs.iter().flatten();
+        if results().any(|result| result.is_changed) {
             self.log.record(StateChange::Instance);
         }
-        for result in results {
+        // Reports are large, so to let these lists grow would copy much.
+        let reports = results().filter(|result| result.report.is_some());
+        self.report.objects.reserve(reports.count());
+        let findings = results().map(|result| result.findings.len());
+        self.report.findings.reserve(findings.sum());
+
+        for (position, result) in runs.into_iter().flatten().enumerate() {
             if !result.wishes.is_empty() {
-                self.wishes.push((self.added, result.wishes));
+                self.wishes.push((position, result.wishes));
             }
-            self.added += 1;
             self.report.tally.add(result.outcome);
             self.report.tally.filled += result.filled;
             self.report.findings.extend(result.findings);

@@ -57,7 +57,7 @@ pub(super) fn run(
         }
         results.push(migrated.result);
     }
-    progress.add(results);
+    progress.add(vec![results]);
 
     if state.is_stamped_after_0_11() {
         state.terraform_version = LAST_READER.into();

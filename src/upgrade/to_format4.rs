@@ -75,13 +75,12 @@ pub(super) fn run(
     progress.log.diagnostics.extend(open_decisions);
 
     let mut parts = Vec::with_capacity(runs.len() + 2);
-    let add_runs = || {
-        for run in runs {
-            parts.push(run.text);
-            progress.add(run.results);
-        }
-    };
-    parallel::both(objects.len(), add_runs, || drop(index));
+    let mut results = Vec::with_capacity(runs.len());
+    for run in runs {
+        parts.push(run.text);
+        results.push(run.results);
+    }
+    parallel::both(objects.len(), || progress.add(results), || drop(index));
     parts.push(format4::tail(state).into());
     outdated::report(&catalog, &mut progress.log);
     if let Some(setup) = setup {
@@ -155,7 +154,7 @@ fn inspect(objects: &[Object], options: &Options, progress: &mut Progress) {
     let results = parallel::map(objects.len(), |at| {
         inspect_instance(&objects[at], catalog.info(at), &context)
     });
-    progress.add(results);
+    progress.add(vec![results]);
     progress.conclude(setup, objects, &catalog);
 }
 
