@@ -91,6 +91,14 @@ pub(crate) fn both<A: Send, B: Send>(
     }
 }
 
+/// Does two things at once, each of which should be worth a thread by itself.
+pub(crate) fn both_tasks<A: Send, B: Send>(
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    both(usize::MAX, first, second)
+}
+
 /// A stable sort.
 pub(crate) fn sort_by<T: Send>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering + Sync) {
     const WORTH_SHARING: usize = 4096;

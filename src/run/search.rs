@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::roots::{Root, RootBackend, is_terragrunt_unit_with_no_root, roots_under};
+use super::roots::{Discovered, Root, RootBackend, is_terragrunt_unit_with_no_root, roots_under};
 use super::{BatchError, Found, FoundState, Stateless};
 use crate::backend::{
     Backend, BackendType, Backends, Location, Place, REQUESTS_AT_A_TIME, Workspace,
 };
 use crate::diagnostics::{Code, Severity};
-use crate::parallel::map_outside_pool;
+use crate::parallel::{both_tasks, map_outside_pool};
 use crate::report::{Finding, Status};
 
 /// How far to look for states, and with which settings.
@@ -39,8 +39,17 @@ impl Search {
     /// backends. A folder yields its `*.tfstate`, except those under `.terraform`. Anything that is
     /// no folder or prefix is taken for a state, whatever its name.
     pub fn find(&self, places: &[Place]) -> Result<Found, BatchError> {
-        let mut found = Found::at(places);
-        let roots = self.roots_under(places, &found);
+        let folders: Vec<_> = places.iter().filter_map(local_folder).collect();
+        let discover = || {
+            let under = |folder: &&Path| roots_under(folder, self.backends.settings());
+            folders.iter().map(under).collect()
+        };
+        let (mut found, discovered) = if folders.is_empty() {
+            (Found::at(places), Vec::new())
+        } else {
+            both_tasks(|| Found::at(places), discover)
+        };
+        let roots = distinct_roots(discovered, &found);
         self.check_settings(places, &roots)?;
 
         if !roots.is_empty() {
@@ -68,32 +77,6 @@ impl Search {
         Ok(())
     }
 
-    /// Each root module once, however many paths lead to it.
-    fn roots_under(&self, places: &[Place], found: &Found) -> Vec<Root> {
-        let mut roots = Vec::new();
-        for place in places {
-            let Location::Path(top) = &place.location else {
-                continue;
-            };
-            if !top.is_dir() {
-                continue;
-            }
-            let mut discovered = roots_under(top, self.backends.settings());
-            if !discovered.terragrunt_units.is_empty() {
-                let paths = paths_of(&discovered.roots, found);
-                for unit in &discovered.terragrunt_units {
-                    if is_terragrunt_unit_with_no_root(unit, &paths) {
-                        discovered.roots.push(Root::of_terragrunt_unit(unit));
-                    }
-                }
-            }
-            roots.extend(discovered.roots);
-        }
-        let mut seen = BTreeSet::new();
-        roots.retain(|root| seen.insert(Location::Path(root.folder.clone()).resolved()));
-        roots
-    }
-
     fn reach(&self, root: &Root) -> Reach {
         let backend = match &root.backend {
             Ok(backend) => backend,
@@ -115,6 +98,32 @@ impl Search {
 fn type_of_url(location: &Location) -> Option<&'static BackendType> {
     let backend_type = BackendType::of(location).ok()?;
     (!backend_type.is_local()).then_some(backend_type)
+}
+
+fn local_folder(place: &Place) -> Option<&Path> {
+    match &place.location {
+        Location::Path(path) if path.is_dir() => Some(path),
+        _ => None,
+    }
+}
+
+/// Each root module once, however many paths lead to it.
+fn distinct_roots(in_folders: Vec<Discovered>, found: &Found) -> Vec<Root> {
+    let mut roots = Vec::new();
+    for mut discovered in in_folders {
+        if !discovered.terragrunt_units.is_empty() {
+            let paths = paths_of(&discovered.roots, found);
+            for unit in &discovered.terragrunt_units {
+                if is_terragrunt_unit_with_no_root(unit, &paths) {
+                    discovered.roots.push(Root::of_terragrunt_unit(unit));
+                }
+            }
+        }
+        roots.extend(discovered.roots);
+    }
+    let mut seen = BTreeSet::new();
+    roots.retain(|root| seen.insert(Location::Path(root.folder.clone()).resolved()));
+    roots
 }
 
 fn paths_of(roots: &[Root], found: &Found) -> BTreeSet<PathBuf> {

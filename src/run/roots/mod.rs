@@ -6,7 +6,7 @@ mod settings;
 
 use std::path::{Path, PathBuf};
 
-pub(super) use self::discover::{is_terragrunt_unit_with_no_root, roots_under};
+pub(super) use self::discover::{Discovered, is_terragrunt_unit_with_no_root, roots_under};
 use self::saved::SavedBackend;
 pub use self::settings::add_backend_config;
 pub(super) use self::settings::settings_of;
