@@ -99,7 +99,13 @@ impl<'f> Branch<'f> {
             .entries
             .partition_point(|entry| entry.key[self.offset..] < *prefix);
         let entries = &self.entries[start..];
-        let length = entries.partition_point(|entry| entry.key[self.offset..].starts_with(&prefix));
+        let is_inside = |entry: &Entry| entry.key[self.offset..].starts_with(&prefix);
+        // Most branches have a few keys, in a map that can have very many.
+        const FEW: usize = 8;
+        let length = match entries.iter().take(FEW).position(|entry| !is_inside(entry)) {
+            Some(length) => length,
+            None => entries.partition_point(is_inside),
+        };
         Self {
             entries: &entries[..length],
             offset: self.offset + prefix.len(),

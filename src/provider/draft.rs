@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
+use foldhash::HashSet;
+
 use crate::diagnostics::{Edit, Exposure};
-use crate::flatmap::{FlatMap, is_counter};
+use crate::flatmap::{Branch, FlatMap, is_counter};
 use crate::json::Value;
 use crate::path::{AttributePath, is_index};
 
@@ -46,9 +48,10 @@ impl<'d> Draft<'d> {
 
     /// The value of a key.
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.pending
-            .get(key)
-            .map_or_else(|| self.base.get(key), |pending| pending.value.as_deref())
+        match self.pending.get(key) {
+            Some(pending) => pending.value.as_deref(),
+            None => self.base.get(key),
+        }
     }
 
     /// The value of a key, or `""`, which is how providers read an absent one.
@@ -64,19 +67,13 @@ impl<'d> Draft<'d> {
     /// Every key under `path.`, relative to it, in byte order.
     pub fn keys(&self, path: &str) -> Vec<String> {
         let prefix = format!("{path}.");
-        let mut keys: BTreeSet<&str> = self
-            .base
-            .root()
-            .branch(path)
-            .leaves()
-            .map(|(key, _)| key)
-            .collect();
-        let later = self
-            .pending
-            .range::<str, _>((Bound::Included(&*prefix), Bound::Unbounded));
-        for (key, pending) in
-            later.map_while(|(key, pending)| Some((key.strip_prefix(&prefix)?, pending)))
-        {
+        let stored = self.base.root().branch(path);
+        let mut keys: BTreeSet<&str> = stored.leaves().map(|(key, _)| key).collect();
+        let from_prefix = (Bound::Included(prefix.as_str()), Bound::Unbounded);
+        for (key, pending) in self.pending.range::<str, _>(from_prefix) {
+            let Some(key) = key.strip_prefix(&prefix) else {
+                break;
+            };
             if pending.value.is_some() {
                 keys.insert(key);
             } else {
@@ -221,89 +218,113 @@ impl<'d> Draft<'d> {
         base.edited(edits.map(|(key, pending)| (&**key, pending.value.as_deref())))
     }
 
+    /// The path of each collection that holds an edited key. Each comes straight before those inside it.
+    fn touched_collections(&self) -> Vec<&str> {
+        let mut collections = Vec::new();
+        let mut previous = "";
+        for key in self.pending.keys() {
+            for (dot, _) in key.match_indices('.') {
+                // The keys are in order, so those of one collection are adjacent.
+                if !previous.starts_with(&key[..=dot]) {
+                    collections.push(&key[..dot]);
+                }
+            }
+            previous = key;
+        }
+        collections
+    }
+
     /// Returns whether a counter changed.
     fn recount(&mut self, result: &FlatMap) -> bool {
-        let collections: BTreeSet<_> = self
-            .pending
-            .keys()
-            .flat_map(|key| key.match_indices('.').map(|(at, _)| &key[..at]))
-            .collect();
-        let (mut counts, mut maps) = (Vec::new(), BTreeSet::new());
-        for path in collections {
-            let branch = result.root().branch(path);
-            if path
-                .match_indices('.')
-                .any(|(at, _)| maps.contains(&path[..at]))
-            {
+        let mut corrections = Vec::new();
+        let mut last_map = None;
+        for path in self.touched_collections() {
+            // In a map, a dot is part of a key.
+            let is_inside = |map| {
+                path.strip_prefix(map)
+                    .is_some_and(|rest: &str| rest.starts_with('.'))
+            };
+            if last_map.is_some_and(is_inside) {
                 continue;
             }
+            let branch = result.root().branch(path);
             let (sign, count) = if branch.counter("%").is_some() {
-                maps.insert(path);
-                // An edit makes the counter wrong, so the map as it was tells whether `#` is a key.
-                let keeps_hash = self.base.root().branch(path).hash_is_key();
-                let keys = branch
-                    .leaves()
-                    .filter(|(key, _)| *key != "%" && (keeps_hash || *key != "#"));
-                ("%", keys.count())
-            } else if branch.counter("#").is_some()
-                || branch
-                    .children()
-                    .next()
-                    .is_some_and(|(first, _)| is_index(first))
-            {
+                last_map = Some(path);
+                ("%", self.count_entries(path, branch))
+            } else if is_sequence(branch) {
                 ("#", branch.children().count())
             } else {
                 continue;
             };
             let key = format!("{path}.{sign}");
             // A counter of 1 with no keys is how a flat map holds one empty block.
-            let one_empty_block = count == 0
-                && self
-                    .pending
-                    .get(&key)
-                    .is_some_and(|set| set.value.as_deref() == Some("1"));
-            if !one_empty_block && branch.counter(sign) != Some(&count.to_string()) {
-                counts.push((key, count));
+            let was_set_to_one = |pending: &Pending| pending.value.as_deref() == Some("1");
+            let is_one_empty_block =
+                count == 0 && self.pending.get(&key).is_some_and(was_set_to_one);
+            if !is_one_empty_block && branch.counter(sign) != Some(&count.to_string()) {
+                corrections.push((key, count));
             }
         }
-        for (key, count) in &counts {
+        for (key, count) in &corrections {
             self.put(key, Some(count.to_string()), Exposure::Constant);
         }
-        !counts.is_empty()
+        !corrections.is_empty()
+    }
+
+    /// An edit makes the counter wrong, so the map as it was tells whether `#` is a key.
+    fn count_entries(&self, path: &str, map: Branch) -> usize {
+        let hash_is_key = self.base.root().branch(path).hash_is_key();
+        let keys = map.leaves().map(|(key, _)| key);
+        keys.filter(|key| *key != "%" && (hash_is_key || *key != "#"))
+            .count()
     }
 
     fn edits(&self) -> Vec<Edit> {
-        let sources: BTreeSet<_> = self
-            .pending
-            .values()
+        let all = self.pending.values();
+        let moved_away: HashSet<_> = all
             .filter_map(|pending| pending.moved_from.as_deref())
             .collect();
         let string = |text: &str| Value::string(text.to_owned());
-        let edit = |(key, pending): (&String, &Pending)| {
-            let (before, after) = (self.base.get(key), pending.value.as_deref());
+        let mut edits = Vec::new();
+        for (key, pending) in &self.pending {
+            let is_moved_away = moved_away.contains(key.as_str());
+            let after = pending.value.as_deref();
             let moved_from = pending.moved_from.clone().filter(|from| from != key);
             // What was here is accounted for by the edit that moved it away.
-            let lost = if sources.contains(&**key) {
-                None
-            } else {
-                before
-            };
-            let exposure = if is_counter(key) {
-                Exposure::Public
-            } else {
-                pending.exposure
-            };
-            let changed =
-                moved_from.is_some() || before != after && (lost.is_some() || after.is_some());
-            changed.then(|| Edit {
+            if is_moved_away && moved_from.is_none() && after.is_none() {
+                continue;
+            }
+            let before = self.base.get(key);
+            if moved_from.is_none() && before == after {
+                continue;
+            }
+            edits.push(Edit {
                 path: key.clone().into(),
                 moved_from: moved_from.map(AttributePath::from),
                 origin: None,
-                before: lost.map(string),
+                before: if is_moved_away {
+                    None
+                } else {
+                    before.map(string)
+                },
                 after: after.map(string),
-                exposure,
-            })
-        };
-        self.pending.iter().filter_map(edit).collect()
+                exposure: if is_counter(key) {
+                    Exposure::Public
+                } else {
+                    pending.exposure
+                },
+            });
+        }
+        edits
     }
+}
+
+fn is_sequence(branch: Branch) -> bool {
+    let starts_with_index = || {
+        branch
+            .children()
+            .next()
+            .is_some_and(|(first, _)| is_index(first))
+    };
+    branch.counter("#").is_some() || starts_with_index()
 }
