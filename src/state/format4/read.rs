@@ -7,6 +7,7 @@ use crate::flatmap::{FlatMap, is_set};
 use crate::json::read::{Members, Str, sort_members};
 use crate::json::record::{field_named, record, respell_fields};
 use crate::json::{Text, Value};
+use crate::parallel;
 use crate::state::legacy::texts;
 use crate::state::{
     Address, Attributes, Key, Mode, ModulePath, Object, Output, ProviderConfig, ReadError, State,
@@ -49,7 +50,7 @@ record! {
 pub(in crate::state) fn read<'a>(
     state: &mut State<'a>,
     Members(mut outputs): Members<'a, StoredOutput<'a>>,
-    resources: Vec<Resource<'a>>,
+    mut resources: Vec<Resource<'a>>,
 ) -> Result<(), ReadError> {
     sort_members(&mut outputs).map_err(|cause| ReadError::damaged("outputs", cause))?;
     for (name, stored) in outputs {
@@ -62,11 +63,24 @@ pub(in crate::state) fn read<'a>(
         });
     }
 
-    let mut reader = Reader::default();
-    for resource in resources {
-        reader.resource(resource, &mut state.objects)?;
+    let runs = resources.chunks_mut(parallel::RUN).collect();
+    let runs = parallel::map_tasks(runs, take_objects);
+    drop(resources);
+    let count = runs.iter().flatten().map(Vec::len).sum();
+    state.objects.reserve_exact(count);
+    for run in runs {
+        state.objects.append(&mut run?);
     }
     Ok(())
+}
+
+fn take_objects<'a>(resources: &mut [Resource<'a>]) -> Result<Vec<Object<'a>>, ReadError> {
+    let mut reader = Reader::default();
+    let mut objects = Vec::with_capacity(resources.len());
+    for resource in resources {
+        reader.resource(std::mem::take(resource), &mut objects)?;
+    }
+    Ok(objects)
 }
 
 /// Keeps what many resources share, so that it is parsed once.
