@@ -153,7 +153,8 @@ pub(super) fn rehash(
     let mut keys = SetKeys::default();
     for member in object.members(path) {
         refill(object, &member, fields)?;
-        let (copy, mut text) = (object.extract(&member), String::new());
+        let copy = object.extract(&member);
+        let mut text = String::new();
         let written =
             SdkType::Object(fields).write_element(Element::of(&copy), Era::Tf(0, 9, 11), &mut text);
         written.map_err(|field| {

@@ -40,7 +40,8 @@ fn platform() -> String {
 }
 
 pub(super) fn find(folder: &Path) -> io::Result<Vec<Package>> {
-    let (folder, platform) = (folder.canonicalize()?, platform());
+    let folder = folder.canonicalize()?;
+    let platform = platform();
     let mut packages = Vec::new();
     for root in [folder.join("providers"), folder.join("plugins"), folder] {
         let files = walkdir::WalkDir::new(&root)

@@ -11,10 +11,8 @@ fn check(page: &str, name: &str, head: &[&str], rows: impl Iterator<Item = Vec<S
         + &rows.map(|cells| row(&cells)).collect::<String>();
 
     let path = format!("{}/docs/{page}", env!("CARGO_MANIFEST_DIR"));
-    let (text, marker) = (
-        std::fs::read_to_string(&path).unwrap(),
-        format!("<!-- generated: {name} -->\n"),
-    );
+    let text = std::fs::read_to_string(&path).unwrap();
+    let marker = format!("<!-- generated: {name} -->\n");
     let (before, rest) = text.split_once(&marker).unwrap();
     let (present, after) = rest.split_once("<!-- end -->").unwrap();
     if std::env::var_os("UPDATE_DOCS").is_some() {

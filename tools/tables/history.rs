@@ -113,7 +113,8 @@ impl<'r> TypeHistory<'r> {
             defaults: defaults::find(&resource, &blocks),
             resource,
         };
-        let (handover, later) = (stage(handover), later.into_iter().map(stage).collect());
+        let handover = stage(handover);
+        let later = later.into_iter().map(stage).collect();
         Some(Self {
             name,
             provider,

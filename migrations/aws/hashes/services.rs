@@ -175,7 +175,8 @@ pub(super) const SIZE_CONSTRAINTS: HashRule = HashRule::sets(
 
 fn alias_name(alias: Element, release: Era) -> Made {
     const DUAL: &str = "dualstack.";
-    let (stored, lowered) = (alias.text("name"), lower(alias.text("name")));
+    let stored = alias.text("name");
+    let lowered = lower(stored);
     let name = if release >= Provider(1, 9, 0) {
         let name = lowered.trim_prefix(DUAL);
         name.trim_suffix('.')

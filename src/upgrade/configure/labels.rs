@@ -8,7 +8,7 @@ use hcl_edit::Span;
 use super::draft::{ModuleDraft, Need, is_gone};
 use super::references::Renamed;
 use super::{Scopes, successors};
-use crate::checks::names::valid_name;
+use crate::checks::names::{resources, valid_name};
 use crate::config::expressions::{bare, each_result};
 use crate::config::{BlockName, Change, Configuration, Content, Expr, Item, ModuleId};
 use crate::decisions::{ANY_NAME, Forget};
@@ -84,10 +84,7 @@ impl Labeller<'_, '_> {
     fn is_in_use(&self, id: ModuleId, name: BlockName) -> bool {
         let collect = || {
             let mut in_use = HashSet::default();
-            for resource in self
-                .objects
-                .chunk_by(|a, b| a.address.same_resource(&b.address))
-            {
+            for resource in resources(self.objects) {
                 let Some(scope) = self.scopes.of(&resource[0]) else {
                     continue;
                 };
@@ -176,7 +173,10 @@ impl Labeller<'_, '_> {
         }
         draft.note(index, need);
         if draft.obstacle(index).is_none() {
-            self.renamed[id].push(Renamed::new(old, new, for_each.is_some()));
+            self.renamed[id].push(match for_each {
+                Some(_) => Renamed::repeated(old, new),
+                None => Renamed::new(old, new),
+            });
         }
         Some(())
     }

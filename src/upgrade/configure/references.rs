@@ -11,6 +11,7 @@ use crate::config::expressions::{dotted_name, each_reference, each_result, leadi
 use crate::config::{BlockName, Change, Item};
 use crate::diagnostics::Code;
 use crate::path::AttributePath;
+use crate::provider::arguments::History;
 use crate::provider::reviewed::{Conversion, Move};
 use crate::schema::Type;
 
@@ -30,23 +31,21 @@ enum Fate {
 
 /// A provider configuration is referred to with no word before its name.
 fn as_reference(name: BlockName) -> String {
-    let dotted = name.dotted();
-    dotted
-        .strip_prefix("provider.")
-        .map_or(dotted.clone(), str::to_owned)
+    name.dotted().trim_prefix("provider.").to_owned()
 }
 
 impl Renamed {
-    pub fn new(old: BlockName, new: BlockName, is_repeated: bool) -> Self {
-        let new = as_reference(new);
-        let fate = if is_repeated {
-            Fate::Repeated(new)
-        } else {
-            Fate::Name(new)
-        };
+    pub fn new(old: BlockName, new: BlockName) -> Self {
         Self {
             old: as_reference(old),
-            fate,
+            fate: Fate::Name(as_reference(new)),
+        }
+    }
+
+    pub fn repeated(old: BlockName, new: BlockName) -> Self {
+        Self {
+            old: as_reference(old),
+            fate: Fate::Repeated(as_reference(new)),
         }
     }
 
@@ -267,14 +266,10 @@ impl Search<'_> {
         else {
             return;
         };
-        let was_list = history
-            .all()
-            .next()
-            .is_some_and(|former| former.ty.is_sequence());
         match new_place(facts, name) {
             Some((new, conversion)) => {
                 let text = match conversion {
-                    Conversion::None | Conversion::OnlyOne => spelled(facts, new, was_list),
+                    Conversion::None | Conversion::OnlyOne => spelled(facts, history, new),
                     _ => None,
                 };
                 self.push(
@@ -348,7 +343,11 @@ fn new_place<'f>(
 }
 
 /// The new place as a reference spells it, if that gives the value that the old one did.
-fn spelled(facts: &TypeFacts, new: &AttributePath, was_list: bool) -> Option<String> {
+fn spelled(facts: &TypeFacts, old: &History, new: &AttributePath) -> Option<String> {
+    let was_list = old
+        .all()
+        .next()
+        .is_some_and(|former| former.ty.is_sequence());
     let mut path = AttributePath::ROOT;
     let mut text = String::new();
     for name in new.names() {
