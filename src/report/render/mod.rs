@@ -3,8 +3,8 @@
 mod change_lines;
 pub(crate) mod comment;
 mod diff;
-mod digest;
 mod entries;
+mod grouping;
 mod json;
 pub(crate) mod json_text;
 mod markdown;

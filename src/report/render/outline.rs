@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::digest::{Digest, FindingGroup};
 use super::entries::{EXAMPLES, Entry, Limit, Scope, Writer};
+use super::grouping::{FindingGroup, Grouping};
 use super::page::Colors;
 use crate::diagnostics::Severity;
 use crate::printable::counted;
@@ -106,21 +106,21 @@ fn of_one_state(file: &FileReport, room: &Room, colors: Colors) -> Vec<Section> 
     } else {
         room.objects
     };
-    let digest = Digest::of_one(&file.report, most);
-    let changed: usize = digest.steps.iter().map(|step| step.count.places).sum();
+    let grouping = Grouping::of_one(&file.report, most);
+    let changed: usize = grouping.steps.iter().map(|step| step.count.places).sum();
     let mut limits = EVERYTHING;
     if changed > most {
         limits.changes = Limit::of(EXAMPLES);
     }
     let writer = Writer::new(Scope::OneState, colors);
-    write(writer, std::slice::from_ref(file), &digest, &limits)
+    write(writer, std::slice::from_ref(file), &grouping, &limits)
 }
 
 fn of_fleet(files: &[FileReport], room: &Room, colors: Colors) -> Vec<Section> {
-    let digest = Digest::of_fleet(files);
+    let grouping = Grouping::of_fleet(files);
     let mut sections = Vec::new();
     for limits in &EVER_SHORTER {
-        sections = write(Writer::new(Scope::Fleet, colors), files, &digest, limits);
+        sections = write(Writer::new(Scope::Fleet, colors), files, &grouping, limits);
         let lesser = sections
             .iter()
             .filter(|section| section.topic != Topic::Errors);
@@ -136,24 +136,24 @@ fn of_fleet(files: &[FileReport], room: &Room, colors: Colors) -> Vec<Section> {
 fn write(
     mut writer: Writer,
     files: &[FileReport],
-    digest: &Digest,
+    grouping: &Grouping,
     limits: &Limits,
 ) -> Vec<Section> {
     let mut sections = vec![
-        findings(&mut writer, digest, Severity::Error, Limit::NONE),
-        findings(&mut writer, digest, Severity::Warning, limits.warnings),
-        changes(&mut writer, digest, limits.changes),
+        findings(&mut writer, grouping, Severity::Error, Limit::NONE),
+        findings(&mut writer, grouping, Severity::Warning, limits.warnings),
+        changes(&mut writer, grouping, limits.changes),
         edits(&mut writer, files, limits.edits),
-        findings(&mut writer, digest, Severity::Note, limits.notes),
+        findings(&mut writer, grouping, Severity::Note, limits.notes),
         providers(&mut writer, files, limits.providers),
     ];
     sections.retain(|section| !section.entries.is_empty());
     sections
 }
 
-fn findings(writer: &mut Writer, digest: &Digest, severity: Severity, limit: Limit) -> Section {
+fn findings(writer: &mut Writer, grouping: &Grouping, severity: Severity, limit: Limit) -> Section {
     let mut count = 0;
-    for group in &digest.findings {
+    for group in &grouping.findings {
         if group.kind.severity == severity {
             writer.finding_group(group, limit);
             count += group.count.places;
@@ -171,8 +171,8 @@ fn findings(writer: &mut Writer, digest: &Digest, severity: Severity, limit: Lim
     }
 }
 
-fn changes(writer: &mut Writer, digest: &Digest, limit: Limit) -> Section {
-    writer.changes(digest, limit);
+fn changes(writer: &mut Writer, grouping: &Grouping, limit: Limit) -> Section {
+    writer.changes(grouping, limit);
     Section {
         topic: Topic::Changes,
         title: "Changes to the state".to_owned(),

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::digest::Digest;
+use super::grouping::Grouping;
 use super::page::Colors;
 use super::spool::{Spool, Spooled};
 use super::{ReportFormat, diff, json, markdown, plan, text};
@@ -27,7 +27,7 @@ pub(crate) struct Condensed {
     warnings: usize,
     notes: usize,
     /// For the text and Markdown forms.
-    pub(super) digest: Digest,
+    pub(super) grouping: Grouping,
     /// The objects, in the form's own spelling.
     pub(super) objects: Spooled,
     /// The warnings and notes, in the form's own spelling.
@@ -79,7 +79,7 @@ impl Printer {
         let report = &file.report;
         match self.format {
             ReportFormat::Text | ReportFormat::Markdown => {
-                condensed.digest = Digest::of_fleet_member(report, &lesser);
+                condensed.grouping = Grouping::of_fleet_member(report, &lesser);
             }
             ReportFormat::Diff => {
                 condensed.objects = self.spool.put(diff::hunks(report, self.colors()));

@@ -3,7 +3,7 @@
 use super::next_step::next_steps;
 use super::outline::{self, Room};
 use super::page::{BOLD, CYAN, Colors, DIM, PLAIN, Page, RED};
-use super::{Printer, digest, summary};
+use super::{Printer, grouping, summary};
 use crate::diagnostics::{Code, Severity};
 use crate::printable::counted;
 use crate::report::{FileReport, Finding, Status};
@@ -83,7 +83,7 @@ fn sections(page: &mut Page, files: &[FileReport], colors: Colors) {
 
 /// These findings of one state, the gravest first.
 pub(super) fn findings(findings: &[Finding], colors: Colors) -> String {
-    outline::all_of(&digest::findings(findings, usize::MAX), colors)
+    outline::all_of(&grouping::findings(findings, usize::MAX), colors)
 }
 
 pub(super) fn validation(files: &[FileReport], colors: Colors) -> String {

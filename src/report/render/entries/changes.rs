@@ -6,20 +6,20 @@ use super::{EXAMPLES, FIRST_PLACES, Limit, Scope, Writer};
 use crate::diagnostics::Cause;
 use crate::printable::counted;
 use crate::report::render::change_lines::{Action, Line};
-use crate::report::render::digest::{Decision, Digest};
+use crate::report::render::grouping::{Decision, Grouping};
 use crate::report::render::page::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, YELLOW};
 use crate::report::render::repeats::Group;
 
 impl Writer {
-    pub fn changes(&mut self, digest: &Digest, limit: Limit) {
-        for decision in &digest.decisions {
+    pub fn changes(&mut self, grouping: &Grouping, limit: Limit) {
+        for decision in &grouping.decisions {
             self.decision(decision, limit);
         }
         if limit == Limit::ONLY_COUNTS {
-            return self.step_counts(&digest.steps);
+            return self.step_counts(&grouping.steps);
         }
         let mut is_cut = false;
-        for step in &digest.steps {
+        for step in &grouping.steps {
             self.step(step, limit);
             let variants = step.variants.iter().take(limit.variants);
             let listed: usize = variants

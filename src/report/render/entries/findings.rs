@@ -4,7 +4,7 @@ use anstyle::Style;
 
 use super::{EXAMPLES, FIRST_PLACES, Limit, Writer};
 use crate::diagnostics::Severity;
-use crate::report::render::digest::{Advice, FindingGroup, FindingKind};
+use crate::report::render::grouping::{Advice, FindingGroup, FindingKind};
 use crate::report::render::page::{BOLD, CYAN, DIM, PLAIN, RED, YELLOW};
 use crate::report::render::repeats::Variant;
 

@@ -25,7 +25,7 @@ pub(super) struct Advice {
 pub(super) type FindingGroup = Group<FindingKind, Advice>;
 
 #[derive(Debug, Default)]
-pub(crate) struct Digest {
+pub(crate) struct Grouping {
     pub(super) findings: Vec<FindingGroup>,
     pub(super) steps: Vec<Group<Cause, Vec<Line>>>,
     /// Renames and forgotten objects, which are the user's own doing.
@@ -38,7 +38,7 @@ pub(super) enum Decision {
     Forgotten,
 }
 
-impl Digest {
+impl Grouping {
     /// All the findings of a report, and its changes up to a limit.
     pub(super) fn of_one(report: &Report, most_changes: usize) -> Self {
         let mut decisions = renames(report);
@@ -59,7 +59,7 @@ impl Digest {
         }
     }
 
-    /// The digest of several states, condensed or not.
+    /// The grouping of several states, condensed or not.
     pub(super) fn of_fleet(files: &[FileReport]) -> Self {
         let mut remainders = Vec::new();
         for FileReport { report, .. } in files {
@@ -73,7 +73,7 @@ impl Digest {
             if let Some(condensed) = &file.report.condensed {
                 parts.push(InState {
                     path,
-                    item: &condensed.digest,
+                    item: &condensed.grouping,
                 });
             }
             parts.push(InState {
@@ -81,19 +81,19 @@ impl Digest {
                 item: remainder,
             });
         }
-        let mut findings = repeats::merge(each(&parts, |digest| &digest.findings));
+        let mut findings = repeats::merge(each(&parts, |grouping| &grouping.findings));
         sort_gravest_first(&mut findings);
         Self {
             findings,
-            steps: repeats::merge(each(&parts, |digest| &digest.steps)),
-            decisions: repeats::merge(each(&parts, |digest| &digest.decisions)),
+            steps: repeats::merge(each(&parts, |grouping| &grouping.steps)),
+            decisions: repeats::merge(each(&parts, |grouping| &grouping.decisions)),
         }
     }
 }
 
 fn each<'r, T: 'r>(
-    parts: &[InState<'r, Digest>],
-    field: fn(&Digest) -> &Vec<T>,
+    parts: &[InState<'r, Grouping>],
+    field: fn(&Grouping) -> &Vec<T>,
 ) -> impl Iterator<Item = InState<'r, T>> {
     parts.iter().flat_map(move |part| {
         let path = part.path;
