@@ -1,22 +1,22 @@
 //! Calls to one running provider.
 
-use std::collections::BTreeMap;
+use std::error::Error;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use prost::Message;
-use prost::bytes::Bytes;
 use tonic::transport::{Channel, Endpoint};
+use tonic::{Request, Status};
+use tonic_prost::ProstCodec;
 
 use super::messages::{self, Diagnostic};
+use super::schemas::Schemas;
 use super::{msgpack, process};
 use crate::json::Value;
-use crate::limits::MAX_DEPTH;
+use crate::limits::MAX_BYTES;
 use crate::provider::{PluginError, RawState};
-use crate::schema::{Field, Role, Schema, Type};
-use crate::state::Mode;
+use crate::schema::Type;
 
 /// A running provider. Dropping it stops the process.
 pub struct Client {
@@ -26,33 +26,28 @@ pub struct Client {
     timeout: Duration,
 }
 
-fn bad_response() -> PluginError {
-    PluginError::Broken("its answer could not be read".into())
+/// A method of the provider, by its name in each protocol.
+#[derive(Clone, Copy)]
+pub struct Method {
+    pub in_protocol_5: &'static str,
+    pub in_protocol_6: &'static str,
 }
 
-/// The text of each error among a provider's diagnostics.
-pub(crate) fn errors(diagnostics: &[Diagnostic]) -> Vec<String> {
-    const ERROR: i32 = 1;
-    let text = |error: &Diagnostic| {
-        let parts = [&error.summary, &error.detail]
-            .into_iter()
-            .filter(|part| !part.is_empty());
-        parts
-            .map(|part| String::from_utf8_lossy(part))
-            .collect::<Vec<_>>()
-            .join(": ")
-    };
-    diagnostics
-        .iter()
-        .filter(|diagnostic| diagnostic.severity == ERROR)
-        .map(text)
-        .collect()
-}
+impl Method {
+    /// One that has the same name in both.
+    pub const fn named(name: &'static str) -> Self {
+        Self {
+            in_protocol_5: name,
+            in_protocol_6: name,
+        }
+    }
 
-pub(crate) fn check(diagnostics: &[Diagnostic]) -> Result<(), PluginError> {
-    match errors(diagnostics) {
-        errors if errors.is_empty() => Ok(()),
-        errors => Err(PluginError::Refused(errors.join("; "))),
+    fn path(self, protocol: u8) -> String {
+        let name = match protocol {
+            6 => self.in_protocol_6,
+            _ => self.in_protocol_5,
+        };
+        format!("/tfplugin{protocol}.Provider/{name}")
     }
 }
 
@@ -78,63 +73,45 @@ impl Client {
         })
     }
 
-    /// `methods` has the method's name in protocols 5 and 6.
-    pub fn call<Q: Message + 'static, A: Message + Default + 'static>(
+    pub fn call<Question, Answer>(
         &self,
-        methods: [&str; 2],
-        request: Q,
-    ) -> Result<A, PluginError> {
-        let protocol = self.process.protocol;
-        let path = format!(
-            "/tfplugin{protocol}.Provider/{}",
-            methods[usize::from(protocol == 6)]
-        )
-        .parse()
-        .map_err(|_| bad_response())?;
+        method: Method,
+        question: Question,
+    ) -> Result<Answer, PluginError>
+    where
+        Question: Message + 'static,
+        Answer: Message + Default + 'static,
+    {
+        let path = method.path(self.process.protocol);
+        let path = path.parse().map_err(|_| bad_response())?;
         let mut grpc = tonic::client::Grpc::new(self.channel.clone())
-            .max_decoding_message_size(crate::limits::MAX_BYTES as usize);
+            .max_decoding_message_size(MAX_BYTES as usize);
         let exchange = async {
-            grpc.ready()
-                .await
-                .map_err(|_| tonic::Status::unavailable(""))?;
-            grpc.unary(
-                tonic::Request::new(request),
-                path,
-                tonic_prost::ProstCodec::default(),
-            )
-            .await
+            grpc.ready().await.map_err(|_| Status::unavailable(""))?;
+            let request = Request::new(question);
+            grpc.unary(request, path, ProstCodec::default()).await
         };
-        match self
-            .runtime
-            .block_on(async { tokio::time::timeout(self.timeout, exchange).await })
-        {
-            Ok(Ok(response)) => Ok(response.into_inner()),
-            // A status that the provider sent has no local cause.
-            Ok(Err(status))
-                if std::error::Error::source(&status).is_none() && !status.message().is_empty() =>
-            {
-                Err(PluginError::Refused(status.message().into()))
-            }
-            Ok(Err(_)) => Err(PluginError::Broken(
-                "it crashed, as providers do when a step needs their settings or the cloud".into(),
-            )),
-            Err(_) => Err(PluginError::Broken(format!(
-                "it hung: no answer within {}",
-                humantime::format_duration(self.timeout)
-            ))),
+        let in_time = async { tokio::time::timeout(self.timeout, exchange).await };
+        let Ok(result) = self.runtime.block_on(in_time) else {
+            let timeout = humantime::format_duration(self.timeout);
+            let cause = format!("it hung: no answer within {timeout}");
+            return Err(PluginError::Broken(cause));
+        };
+        match result {
+            Ok(response) => Ok(response.into_inner()),
+            Err(status) => Err(failure(&status)),
         }
     }
 
     /// All the provider's schemas.
     pub fn schemas(&self) -> Result<Schemas, PluginError> {
-        let encoded: messages::SchemasResponse =
-            self.call(["GetSchema", "GetProviderSchema"], messages::Empty {})?;
+        let method = Method {
+            in_protocol_5: "GetSchema",
+            in_protocol_6: "GetProviderSchema",
+        };
+        let encoded: messages::SchemasResponse = self.call(method, messages::Empty {})?;
         check(&encoded.diagnostics)?;
-        Ok(Schemas {
-            encoded,
-            protocol: self.process.protocol,
-            decoded: Mutex::default(),
-        })
+        Ok(Schemas::new(encoded, self.process.protocol))
     }
 
     /// Upgrades stored attributes to `body`, the type's current schema.
@@ -145,148 +122,60 @@ impl Client {
         version: u64,
         stored: RawState,
     ) -> Result<Value<'static>, PluginError> {
-        let state = match stored {
-            RawState::Flat(entries) => messages::RawState {
-                flat: entries
-                    .iter()
-                    .map(|(k, v)| (k.to_string(), v.to_string()))
-                    .collect(),
-                json: String::new(),
-            },
-            RawState::Typed(value) => messages::RawState {
-                json: value.to_string(),
-                flat: BTreeMap::new(),
-            },
+        let mut state = messages::RawState::default();
+        match stored {
+            RawState::Flat(entries) => {
+                for (key, value) in entries {
+                    state.flat.insert(key.to_string(), value.to_string());
+                }
+            }
+            RawState::Typed(value) => state.json = value.to_string(),
+        }
+        let request = messages::UpgradeRequest {
+            resource_type: resource_type.into(),
+            version,
+            state,
         };
-        let answer: messages::UpgradeResponse = self.call(
-            ["UpgradeResourceState"; 2],
-            messages::UpgradeRequest {
-                resource_type: resource_type.into(),
-                version,
-                state,
-            },
-        )?;
+        let answer: messages::UpgradeResponse =
+            self.call(Method::named("UpgradeResourceState"), request)?;
         check(&answer.diagnostics)?;
         msgpack::decode(&answer.state, body).ok_or_else(bad_response)
     }
 }
 
-/// The schemas of one release.
-pub struct Schemas {
-    encoded: messages::SchemasResponse,
-    protocol: u8,
-    decoded: Mutex<BTreeMap<(Mode, String), Arc<Schema>>>,
+fn failure(status: &Status) -> PluginError {
+    // A status that the provider sent has no local cause.
+    let is_from_provider = status.source().is_none() && !status.message().is_empty();
+    if is_from_provider {
+        return PluginError::Refused(status.message().into());
+    }
+    let cause = "it crashed, as providers do when a step needs their settings or the cloud";
+    PluginError::Broken(cause.into())
 }
 
-impl Schemas {
-    fn of_mode(&self, mode: Mode) -> &BTreeMap<String, Bytes> {
-        if mode == Mode::Data {
-            &self.encoded.data_sources
-        } else {
-            &self.encoded.resources
-        }
-    }
-
-    /// The names of the resource types or data sources, in order.
-    #[cfg(feature = "tables")]
-    pub fn names(&self, mode: Mode) -> impl Iterator<Item = &str> {
-        self.of_mode(mode).keys().map(|name| &**name)
-    }
-
-    /// The schema of one type.
-    pub fn get(&self, mode: Mode, resource_type: &str) -> Result<Option<Arc<Schema>>, PluginError> {
-        let Some(encoded) = self.of_mode(mode).get(resource_type) else {
-            return Ok(None);
-        };
-        let mut decoded = self.decoded.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(Some(
-            match decoded.entry((mode, resource_type.to_owned())) {
-                std::collections::btree_map::Entry::Occupied(known) => known.get().clone(),
-                std::collections::btree_map::Entry::Vacant(new) => {
-                    new.insert(self.decode(encoded)?.into()).clone()
-                }
-            },
-        ))
-    }
-
-    /// The schema of the provider's own settings.
-    #[cfg(feature = "tables")]
-    pub fn settings(&self) -> Result<Schema, PluginError> {
-        self.decode(&self.encoded.provider)
-    }
-
-    fn decode(&self, encoded: &Bytes) -> Result<Schema, PluginError> {
-        let schema = messages::Schema::decode(encoded.clone()).map_err(|_| bad_response())?;
-        Ok(Schema {
-            version: schema.version,
-            body: self.block(&schema.block).ok_or_else(bad_response)?,
-        })
-    }
-
-    fn block(&self, block: &messages::Block) -> Option<Type> {
-        let nested = |nested: &messages::NestedBlock| {
-            let role = if nested.min_items > 0 {
-                Role::Required
-            } else {
-                Role::Optional
-            };
-            Some(Field {
-                block: true,
-                role,
-                ..Field::new(
-                    nested.name.clone(),
-                    nest(nested.nesting, self.block(&nested.block)?)?,
-                )
-            })
-        };
-        let attributes = block
-            .attributes
-            .iter()
-            .map(|attribute| self.attribute(attribute, 0));
-        attributes
-            .chain(block.blocks.iter().map(nested))
-            .collect::<Option<_>>()
-            .map(Type::object)
-    }
-
-    fn attribute(&self, encoded: &Bytes, depth: usize) -> Option<Field> {
-        if depth >= MAX_DEPTH {
-            return None;
-        }
-        let attribute = messages::Attribute::decode(encoded.clone()).ok()?;
-        let ty = if self.protocol == 6 && attribute.ty.is_empty() {
-            let object = messages::Nesting::decode(encoded.clone()).ok()?.object?;
-            nest(
-                object.nesting,
-                Type::object(
-                    object
-                        .attributes
-                        .iter()
-                        .map(|inner| self.attribute(inner, depth + 1))
-                        .collect::<Option<_>>()?,
-                ),
-            )?
-        } else {
-            Type::from_expression(&Value::parse(&attribute.ty).ok()?)?
-        };
-        let role = match (attribute.required, attribute.optional, attribute.computed) {
-            (true, ..) => Role::Required,
-            (_, true, true) => Role::Either,
-            (_, false, true) => Role::Computed,
-            _ => Role::Optional,
-        };
-        Some(Field {
-            sensitive: attribute.sensitive,
-            role,
-            ..Field::new(attribute.name, ty)
-        })
-    }
+pub(super) fn bad_response() -> PluginError {
+    PluginError::Broken("its answer could not be read".into())
 }
 
-fn nest(mode: i32, object: Type) -> Option<Type> {
-    Type::named(
-        ["single", "list", "set", "map", "group"]
-            .get(usize::try_from(mode).ok()?.checked_sub(1)?)?,
-        Some(object),
-    )
+/// The text of each error among a provider's diagnostics.
+pub(crate) fn errors(diagnostics: &[Diagnostic]) -> Vec<String> {
+    const ERROR: i32 = 1;
+    let mut errors = Vec::new();
+    for diagnostic in diagnostics {
+        if diagnostic.severity == ERROR {
+            let mut parts = vec![&diagnostic.summary[..], &diagnostic.detail[..]];
+            parts.retain(|part| !part.is_empty());
+            let parts: Vec<_> = parts.into_iter().map(String::from_utf8_lossy).collect();
+            errors.push(parts.join(": "));
+        }
+    }
+    errors
+}
+
+pub(crate) fn check(diagnostics: &[Diagnostic]) -> Result<(), PluginError> {
+    let errors = errors(diagnostics);
+    if errors.is_empty() {
+        return Ok(());
+    }
+    Err(PluginError::Refused(errors.join("; ")))
 }

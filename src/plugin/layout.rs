@@ -6,11 +6,15 @@
 //! [OS_ARCH/]terraform-provider-NAME_vVERSION*                      .terraform/plugins, up to 0.12
 //! ```
 
-use std::io;
+use std::env::consts::EXE_SUFFIX;
+use std::fs::File;
+use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use semver::Version;
+use walkdir::WalkDir;
+use zip::ZipArchive;
 
 use super::client::Client;
 use crate::provider::PluginError;
@@ -44,17 +48,12 @@ pub(super) fn find(folder: &Path) -> io::Result<Vec<Package>> {
     let platform = platform();
     let mut packages = Vec::new();
     for root in [folder.join("providers"), folder.join("plugins"), folder] {
-        let files = walkdir::WalkDir::new(&root)
-            .follow_links(true)
-            .max_depth(6)
-            .sort_by_file_name()
-            .into_iter()
-            .flatten();
-        packages.extend(
-            files
-                .filter(|entry| entry.file_type().is_file())
-                .filter_map(|entry| package(&root, entry.path(), &platform)),
-        );
+        let walk = WalkDir::new(&root).follow_links(true).max_depth(6);
+        for entry in walk.sort_by_file_name().into_iter().flatten() {
+            if entry.file_type().is_file() {
+                packages.extend(package(&root, entry.path(), &platform));
+            }
+        }
     }
     if packages.is_empty() {
         let layout = format!("HOST/NAMESPACE/NAME/VERSION/{platform}/{PREFIX}NAME");
@@ -66,24 +65,21 @@ pub(super) fn find(folder: &Path) -> io::Result<Vec<Package>> {
 }
 
 fn package(root: &Path, path: &Path, platform: &str) -> Option<Package> {
-    let mut folders: Vec<_> = path
-        .strip_prefix(root)
-        .ok()?
-        .iter()
-        .map(|part| part.to_str())
-        .collect::<Option<_>>()?;
+    let mut folders = Vec::new();
+    for part in path.strip_prefix(root).ok()? {
+        folders.push(part.to_str()?);
+    }
     let file = folders.pop()?.strip_prefix(PREFIX)?;
     let (name, version) = match folders[..] {
-        [_, _, name, version, target]
+        [_host, _namespace, name, version, target]
             if target == platform && file.starts_with(name) && is_executable(path) =>
         {
             (name, version)
         }
-        [_, _, name] => (
-            name,
-            file.strip_prefix(name)?
-                .strip_circumfix('_', &format!("_{platform}.zip"))?,
-        ),
+        [_host, _namespace, name] => {
+            let version = file.strip_circumfix(&format!("{name}_"), &format!("_{platform}.zip"))?;
+            (name, version)
+        }
         [] | [_] if folders.iter().all(|target| *target == platform) && is_executable(path) => {
             let (name, rest) = file.split_once("_v")?;
             (name, rest.trim_end_matches(".exe").split('_').next()?)
@@ -117,7 +113,11 @@ fn is_executable(path: &Path) -> bool {
 impl Package {
     pub fn start(&self, timeout: Duration) -> Result<Client, PluginError> {
         Client::start(timeout, |scratch| {
-            if self.path.extension().is_some_and(|e| e == "zip") {
+            if self
+                .path
+                .extension()
+                .is_some_and(|extension| extension == "zip")
+            {
                 self.unpack(scratch)
             } else {
                 Ok(self.path.clone())
@@ -126,29 +126,23 @@ impl Package {
     }
 
     fn unpack(&self, folder: &Path) -> io::Result<PathBuf> {
-        let mut archive =
-            zip::ZipArchive::new(io::BufReader::new(std::fs::File::open(&self.path)?))?;
-        let is_binary = |at: &usize| {
-            archive
-                .by_index(*at)
-                .is_ok_and(|file| file.name_raw().starts_with(PREFIX.as_bytes()))
+        /// Beside the binary, a provider's archive has at most a licence and some notes.
+        const MOST_FILES: usize = 64;
+        let mut archive = ZipArchive::new(BufReader::new(File::open(&self.path)?))?;
+        let is_binary = |index: &usize| {
+            let file = archive.by_index(*index);
+            file.is_ok_and(|file| file.name_raw().starts_with(PREFIX.as_bytes()))
         };
-        let at = (0..)
-            .take(64)
-            .find(is_binary)
-            .ok_or_else(|| io::Error::other("the archive holds no provider"))?;
-        let path = folder.join(format!(
-            "{PREFIX}{}{}",
-            self.name,
-            std::env::consts::EXE_SUFFIX
-        ));
-        let mut options = std::fs::File::options();
+        let Some(index) = (0..MOST_FILES).find(is_binary) else {
+            return Err(io::Error::other("the archive holds no provider"));
+        };
+
+        let path = folder.join(format!("{PREFIX}{}{EXE_SUFFIX}", self.name));
+        let mut options = File::options();
+        options.write(true).create_new(true);
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o700);
-        io::copy(
-            &mut archive.by_index(at)?,
-            &mut options.write(true).create_new(true).open(&path)?,
-        )?;
+        io::copy(&mut archive.by_index(index)?, &mut options.open(&path)?)?;
         Ok(path)
     }
 }

@@ -5,7 +5,7 @@ use rmpv::Value as Packed;
 
 use crate::json::Value;
 use crate::path::AttributePath as Path;
-use crate::plugin::client::{Client, check, errors};
+use crate::plugin::client::{Client, Method, check, errors};
 use crate::plugin::messages::{Diagnostic, DynamicValue};
 use crate::plugin::msgpack::{UNKNOWN, decode};
 use crate::provider::PluginError;
@@ -33,7 +33,11 @@ pub fn configure(client: &Client, body: &Type, settings: &Value) -> Result<(), P
         terraform_version: "1.15.5".into(),
         config: encode(settings, body),
     };
-    let answer: ConfigureResponse = client.call(["Configure", "ConfigureProvider"], request)?;
+    let method = Method {
+        in_protocol_5: "Configure",
+        in_protocol_6: "ConfigureProvider",
+    };
+    let answer: ConfigureResponse = client.call(method, request)?;
     check(&answer.diagnostics)
 }
 
@@ -49,7 +53,7 @@ pub fn plan(
         proposed: encode(proposal.proposed, body),
         config: encode(proposal.config, body),
     };
-    let answer: PlanResponse = client.call(["PlanResourceChange"; 2], request)?;
+    let answer: PlanResponse = client.call(Method::named("PlanResourceChange"), request)?;
     check(&answer.diagnostics)?;
     let names = |path: &AttributePath| {
         Path::of_steps(
@@ -78,10 +82,11 @@ pub fn validate(
         resource_type: resource_type.into(),
         config: encode(config, body),
     };
-    let answer: ConfigureResponse = client.call(
-        ["ValidateResourceTypeConfig", "ValidateResourceConfig"],
-        request,
-    )?;
+    let method = Method {
+        in_protocol_5: "ValidateResourceTypeConfig",
+        in_protocol_6: "ValidateResourceConfig",
+    };
+    let answer: ConfigureResponse = client.call(method, request)?;
     Ok(errors(&answer.diagnostics))
 }
 
@@ -91,7 +96,7 @@ pub fn import(client: &Client, resource_type: &str, id: &str) -> Result<Vec<Stri
         resource_type: resource_type.into(),
         id: id.into(),
     };
-    let answer: ImportResponse = client.call(["ImportResourceState"; 2], request)?;
+    let answer: ImportResponse = client.call(Method::named("ImportResourceState"), request)?;
     Ok(errors(&answer.diagnostics))
 }
 
