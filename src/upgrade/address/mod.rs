@@ -1,6 +1,7 @@
 //! The address stage: where each object belongs, under which provider, and after which others.
 
 mod dependencies;
+mod forget;
 mod lookup;
 mod moves;
 mod providers;

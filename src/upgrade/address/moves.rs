@@ -1,4 +1,4 @@
-//! `--forget` and `--rename`.
+//! `--rename`, and its turn with `--forget`.
 //!
 //! The flags name what the input holds. So renames run from the most specific to the most general,
 //! whatever their order: instances, resources, provider configurations, then modules from the deepest up.
@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
+use super::forget::{LeftOut, forget};
 use super::lookup::Lookup;
 use super::providers::ConfigChanges;
 use super::targets::{
@@ -15,7 +16,7 @@ use super::targets::{
     moved_address, moved_config, moved_target,
 };
 use super::types;
-use crate::decisions::{ANY_NAME, Forget, Rename};
+use crate::decisions::{ANY_NAME, Rename};
 use crate::diagnostics::{Code, Diagnostic, StateChange, StateLog, message};
 use crate::state::{Address, ModulePath, Object, Target};
 use crate::upgrade::Options;
@@ -36,15 +37,23 @@ pub(super) fn apply<'a>(
         return Vec::new();
     }
     let flags = usable(&options.renames, log);
-    let mut moves = in_order(&flags, objects);
+    let all_moves = in_order(&flags, objects);
     let mut lookup = Lookup::of_objects(objects);
 
-    let results = earlier_results(objects, &lookup, &moves);
-    let mut has_result = results.iter().map(Option::is_some);
-    let done = moves.extract_if(.., |_| has_result.next() == Some(true));
-    let mut matched: HashSet<&Rename> = done.map(|done| done.flag).collect();
+    let mut moves = Vec::new();
+    let mut matched = HashSet::default();
+    let mut taken_over = HashSet::default();
+    let results = earlier_results(objects, &lookup, &all_moves);
+    for (each, result) in all_moves.into_iter().zip(results) {
+        match result {
+            Some(result) => {
+                matched.insert(each.flag);
+                taken_over.insert(result);
+            }
+            None => moves.push(each),
+        }
+    }
 
-    let taken_over: HashSet<Target> = results.into_iter().flatten().collect();
     let forgotten = forget(objects, &lookup, &options.forget, &taken_over, log);
     if !forgotten.is_empty() {
         log.record(StateChange::Forgotten);
@@ -68,12 +77,11 @@ pub(super) fn apply<'a>(
     }
 
     let left_out = LeftOut::new(&forgotten, &options.forget);
-    matched.extend(
-        moves
-            .iter()
-            .filter(|unmade| left_out.concerns(&unmade.rename))
-            .map(|unmade| unmade.flag),
-    );
+    for unmade in &moves {
+        if left_out.concerns(&unmade.rename) {
+            matched.insert(unmade.flag);
+        }
+    }
     for flag in flags.into_iter().filter(|flag| !matched.contains(flag)) {
         log.unmatched_renames.push(flag.clone());
         if !options.allow_unmatched_renames {
@@ -142,19 +150,16 @@ fn spelled_out(flag: &Rename, objects: &[Object]) -> Vec<Rename> {
         .iter()
         .flat_map(|object| [&object.address.module, &object.provider.module]);
     let fits = |module: &&ModulePath| {
-        [&flag.old, &flag.new]
-            .iter()
-            .any(|side| is_within(module, side.module(), Star::AnyName))
+        is_within(module, flag.old.module(), Star::AnyName)
+            || is_within(module, flag.new.module(), Star::AnyName)
     };
     let modules: BTreeSet<_> = modules.filter(fits).collect();
     let fill = |target: &Target, actual: &ModulePath| {
         let mut steps = target.module().steps().to_vec();
-        for (step, actual) in steps
-            .iter_mut()
-            .zip(actual.steps())
-            .filter(|(step, _)| step.name == ANY_NAME)
-        {
-            step.name = actual.name.clone();
+        for (step, actual) in steps.iter_mut().zip(actual.steps()) {
+            if step.name == ANY_NAME {
+                step.name = actual.name.clone();
+            }
         }
         target.with_module(ModulePath::new(steps))
     };
@@ -170,14 +175,13 @@ fn spelled_out(flag: &Rename, objects: &[Object]) -> Vec<Rename> {
 /// For each move that an earlier run has made, the place where its result now lies.
 fn earlier_results(objects: &[Object], lookup: &Lookup, moves: &[Move]) -> Vec<Option<Target>> {
     let by_old = Lookup::of_targets(moves.iter().map(|each| &each.rename.old));
-    let under = |target| lookup.under(target).map(|position| &objects[position]);
     let mut results = vec![None; moves.len()];
     let mut refilled = HashSet::default();
     for (number, Move { rename, .. }) in moves.iter().enumerate().rev() {
+        let mut at_old_address = lookup.under(&rename.old);
+        let has_subject = at_old_address.any(|position| is_subject(rename, &objects[position]));
         // Its old address may be in use again, by the result of a later rename.
-        if under(&rename.old).any(|object| is_subject(rename, object))
-            && !refilled.contains(&rename.old)
-        {
+        if has_subject && !refilled.contains(&rename.old) {
             continue;
         }
         let exists = |result: &Target| {
@@ -187,12 +191,8 @@ fn earlier_results(objects: &[Object], lookup: &Lookup, moves: &[Move]) -> Vec<O
                     || is_everywhere(rename) && has_name_and_alias(result, &object.provider)
             })
         };
-        results[number] = [
-            after_later_moves(number, moves, &by_old),
-            rename.new.clone(),
-        ]
-        .into_iter()
-        .find(exists);
+        let last_place = after_later_moves(number, moves, &by_old);
+        results[number] = [last_place, rename.new.clone()].into_iter().find(exists);
         if results[number].is_some() {
             refilled.insert(&rename.new);
         }
@@ -207,93 +207,11 @@ fn after_later_moves(mut number: usize, moves: &[Move], by_old: &Lookup) -> Targ
         let later = by_old.around(&target).filter(|other| *other > number);
         let moved =
             later.filter_map(|other| Some((other, moved_target(&target, &moves[other].rename)?)));
-        let Some(next) = moved.min_by_key(|(other, _)| *other) else {
+        let Some((next, place)) = moved.min_by_key(|(other, _)| *other) else {
             return target;
         };
-        (number, target) = next;
-    }
-}
-
-/// On a second run, what was renamed may have the address of what was forgotten. That is `taken_over`.
-fn forget<'a>(
-    objects: &mut Vec<Object<'a>>,
-    lookup: &Lookup,
-    flags: &[Forget],
-    taken_over: &HashSet<Target>,
-    log: &mut StateLog,
-) -> Vec<Object<'a>> {
-    let mut is_forgotten = vec![false; objects.len()];
-    let mut seen = HashSet::default();
-    for Forget(pattern) in flags.iter().filter(|Forget(pattern)| seen.insert(pattern)) {
-        let mut positions: Vec<_> = if has_star(pattern) {
-            (0..objects.len()).collect()
-        } else {
-            lookup.under(pattern).collect()
-        };
-        let is_named = |address: &Address| covers(pattern, address, Star::AnyName);
-        positions.retain(|at| {
-            is_named(&objects[*at].address) || objects[*at].origin().is_some_and(is_named)
-        });
-        if positions.is_empty() || taken_over.contains(pattern) {
-            log.report(Diagnostic::new(
-                Code::FlagUnmatched,
-                message!("--forget {} matches nothing", pattern),
-            ));
-            continue;
-        }
-        for at in positions {
-            is_forgotten[at] = true;
-        }
-    }
-    let mut is_forgotten = is_forgotten.into_iter();
-    objects
-        .extract_if(.., |_| is_forgotten.next() == Some(true))
-        .collect()
-}
-
-/// What `--forget` has left out, in this run or an earlier one. A rename of that need not match.
-struct LeftOut<'l> {
-    objects: &'l [Object<'l>],
-    by_object: Lookup,
-    flags: &'l [Forget],
-    by_flag: Lookup,
-    with_star: Vec<usize>,
-    by_nested_flag: Lookup,
-}
-
-impl<'l> LeftOut<'l> {
-    fn new(objects: &'l [Object], flags: &'l [Forget]) -> Self {
-        let targets = || flags.iter().map(|Forget(target)| target);
-        Self {
-            objects,
-            by_object: Lookup::of_objects(objects),
-            flags,
-            by_flag: Lookup::of_targets(targets()),
-            with_star: (0..flags.len())
-                .filter(|at| has_star(&flags[*at].0))
-                .collect(),
-            by_nested_flag: Lookup::of_nested_targets(targets()),
-        }
-    }
-
-    fn concerns(&self, rename: &Rename) -> bool {
-        let holds = |outer: &Target, inner: &Target, star| match inner {
-            Target::Resource(address) | Target::Instance(address) => covers(outer, address, star),
-            _ => false,
-        };
-        let old = &rename.old;
-        let mut outer = self
-            .by_flag
-            .around(old)
-            .chain(self.with_star.iter().copied());
-        self.by_object
-            .under(old)
-            .any(|at| is_subject(rename, &self.objects[at]))
-            || outer.any(|at| holds(&self.flags[at].0, old, Star::AnyName))
-            || self
-                .by_nested_flag
-                .under(old)
-                .any(|at| holds(old, &self.flags[at].0, Star::Itself))
+        number = next;
+        target = place;
     }
 }
 
@@ -317,10 +235,10 @@ fn run(objects: &mut [Object], lookup: &mut Lookup, rename: &Rename) -> Outcome 
     if moving.is_empty() {
         return Outcome::NoMatch;
     }
-    if lookup
-        .under(&rename.new)
-        .any(|at| covers(&rename.new, &objects[at].address, Star::Itself) && !moving.contains(&at))
-    {
+    let is_in_the_way = |at: usize| {
+        covers(&rename.new, &objects[at].address, Star::Itself) && !moving.contains(&at)
+    };
+    if lookup.under(&rename.new).any(is_in_the_way) {
         return Outcome::Taken;
     }
     let mut configs = ConfigChanges::default();

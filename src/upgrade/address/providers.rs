@@ -138,22 +138,17 @@ pub(super) fn resolve(objects: &mut [Object], options: &Options, log: &mut State
 
 /// Where one instance of a resource names its configuration's module, the others need no guess.
 pub(super) fn unify(objects: &mut [Object]) {
-    for resource in objects
-        .chunk_by_mut(|a, b| a.address.same_resource(&b.address))
-        .filter(|resource| resource.len() > 1)
-    {
-        let Some(named) = resource
-            .iter()
-            .find(|object| object.provider.explicit)
-            .map(|object| object.provider.clone())
-        else {
+    for resource in objects.chunk_by_mut(|first, next| first.address.same_resource(&next.address)) {
+        if resource.len() == 1 {
+            continue;
+        }
+        let Some(explicit) = resource.iter().find(|object| object.provider.explicit) else {
             continue;
         };
-        for object in resource
-            .iter_mut()
-            .filter(|object| !object.provider.explicit)
-        {
-            if (&object.provider.name, &object.provider.alias) == (&named.name, &named.alias) {
+        let named = explicit.provider.clone();
+        for object in resource {
+            let own = &object.provider;
+            if !own.explicit && own.name == named.name && own.alias == named.alias {
                 object.provider = named.clone();
             }
         }
