@@ -3,8 +3,7 @@
 use crate::flatmap::UNKNOWN;
 use crate::hash::{Element, Era, SdkType, crc};
 use crate::path::is_index;
-use crate::provider::Draft;
-use crate::provider::{StateIndex, Stop};
+use crate::provider::{Draft, StateIndex, Stop};
 use crate::schema::{parse_bool, plain_number};
 
 pub(super) type StepResult = Result<(), Stop>;
@@ -29,13 +28,12 @@ pub(super) fn id_parts<const N: usize>(
     object: &Draft,
     names: [&'static str; N],
 ) -> Result<[String; N], Stop> {
-    match names
-        .iter()
-        .find(|name| object.is_blank(name) || object.text(name).contains(UNKNOWN))
-    {
-        Some(missing) => Err(Stop::IdPartMissing(missing)),
-        None => Ok(names.map(|name| object.text(name))),
+    for name in names {
+        if object.is_blank(name) || object.text(name).contains(UNKNOWN) {
+            return Err(Stop::IdPartMissing(name));
+        }
     }
+    Ok(names.map(|name| object.text(name)))
 }
 
 /// Makes the id of these attributes, joined by slashes.
@@ -54,20 +52,15 @@ pub(super) fn move_if_set(object: &mut Draft, from: &str, to: &str) {
 
 /// The members of a list or set of blocks, which must have no field but these.
 pub(super) fn blocks(object: &Draft, path: &str, fields: &[&str]) -> Result<Vec<String>, Stop> {
-    let is_known = |key: &String| {
-        key == "#"
-            || key
-                .split('.')
-                .nth(1)
-                .is_some_and(|field| fields.contains(&field))
-    };
-    match object.keys(path).iter().find(|key| !is_known(key)) {
-        Some(odd) => Err(Stop::damaged(
-            format!("{path}.{odd}"),
-            "is not a field that this version had",
-        )),
-        None => Ok(object.members(path)),
+    for key in object.keys(path) {
+        let field = key.split('.').nth(1);
+        let is_known = field.is_some_and(|field| fields.contains(&field));
+        if !is_known && key != "#" {
+            let problem = "is not a field that this version had";
+            return Err(Stop::damaged(format!("{path}.{key}"), problem));
+        }
     }
+    Ok(object.members(path))
 }
 
 /// The value of a member of a list or set of strings.
@@ -129,7 +122,9 @@ pub(super) fn refill(object: &mut Draft, member: &str, fields: &[(&str, SdkType)
             (SdkType::String, _) => object.set_default(&key, ""),
             (SdkType::Int, "") => object.set(&key, "0"),
             (SdkType::Int, text) => {
-                drop(plain_number(text).ok_or_else(|| Stop::damaged(&key, "is not a number"))?)
+                if plain_number(text).is_none() {
+                    return Err(Stop::damaged(&key, "is not a number"));
+                }
             }
             (SdkType::Bool, "") => object.set(&key, "false"),
             (SdkType::Bool, text) => {

@@ -51,10 +51,11 @@ impl SdkType {
         let Self::Object(fields) = self else {
             return self.write(element, "", release, out);
         };
-        fields.iter().try_for_each(|(name, sdk_type)| {
+        for (name, sdk_type) in *fields {
             out.extend([name, ":"]);
-            sdk_type.write(element, name, release, out)
-        })
+            sdk_type.write(element, name, release, out)?;
+        }
+        Ok(())
     }
 
     fn write(
@@ -121,13 +122,11 @@ impl SdkType {
 /// The shortest digits that read back exactly, in the form that Go chooses for them.
 fn shortest(number: f64) -> String {
     let scientific = format!("{number:e}");
-    match scientific
-        .split_once('e')
-        .and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?)))
+    if let Some((digits, exponent)) = scientific.split_once('e')
+        && let Ok(exponent) = exponent.parse::<i32>()
+        && !(-4..6).contains(&exponent)
     {
-        Some((digits, exponent)) if !(-4..6).contains(&exponent) => {
-            format!("{digits}e{exponent:+03}")
-        }
-        _ => number.to_string(),
+        return format!("{digits}e{exponent:+03}");
     }
+    number.to_string()
 }

@@ -148,7 +148,10 @@ impl HashRule {
 
     pub fn sum(&self, element: Element, release: Era) -> Result<Sum, Unreadable> {
         let mut text = String::new();
-        Ok(write(self.pieces, element, release, &mut text)?.unwrap_or_else(|| Sum::Is(crc(&text))))
+        match write(self.pieces, element, release, &mut text)? {
+            Some(settled) => Ok(settled),
+            None => Ok(Sum::Is(crc(&text))),
+        }
     }
 }
 
@@ -174,12 +177,13 @@ fn write(
             Piece::IfSet(inner) => {
                 let mut text = String::new();
                 write(&[*inner], element, release, &mut text)?;
-                let zero = if matches!(inner, Piece::Text(_)) {
-                    text == "-"
-                } else {
-                    text == "0-" || text == "false-"
+                let is_zero = match inner {
+                    Piece::Text(_) => text == "-",
+                    _ => text == "0-" || text == "false-",
                 };
-                out.push_str(if zero { "" } else { &text });
+                if !is_zero {
+                    out.push_str(&text);
+                }
             }
             Piece::Since(first, _) if release < first => {}
             Piece::Before(end, _) if release >= end => {}
