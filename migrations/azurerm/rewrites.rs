@@ -96,10 +96,8 @@ fn storage_account(app: &mut Settling) {
         ("AccountName=", "storage_account_name"),
         ("AccountKey=", "storage_account_access_key"),
     ] {
-        if let Some(value) = connection
-            .split(';')
-            .find_map(|part| part.strip_prefix(setting))
-        {
+        let mut parts = connection.split(';');
+        if let Some(value) = parts.find_map(|part| part.strip_prefix(setting)) {
             app.derive(name, Value::string(value.to_owned()), FROM);
         }
     }
@@ -189,10 +187,8 @@ fn basic_location(address: &mut Settling) {
     let stored = address.text("location").to_owned();
     let is_other_spelling =
         |text: &str| text != stored && text.replace(' ', "").to_lowercase() == stored;
-    if configured
-        .find_text("location", &is_other_spelling)
-        .is_none()
-    {
+    let other_spelling = configured.find_text("location", &is_other_spelling);
+    if other_spelling.is_none() {
         return;
     }
     let message = "today's provider refuses to plan a Basic address whose configuration spells `location` otherwise \

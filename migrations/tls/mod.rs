@@ -55,10 +55,10 @@ fn unused_subject_fields(certificate: &mut Settling) {
         .fields()
         .iter()
         .filter(|(_, value)| !value.is_null() && value.is_blank());
-    for path in unused
+    let paths: Vec<_> = unused
         .map(|(name, _)| format!("subject.0.{name}"))
-        .collect::<Vec<_>>()
-    {
+        .collect();
+    for path in paths {
         certificate.replace(&path, Value::Null, Exposure::Private);
     }
 }

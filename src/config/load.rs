@@ -169,10 +169,10 @@ impl Loader {
         if !module.is_known {
             module = Module::default();
         }
-        if module
+        let needs_texts = module
             .blocks_of("resource")
-            .any(|(_, block)| sets_a_digested_argument(block))
-        {
+            .any(|(_, block)| sets_a_digested_argument(block));
+        if needs_texts {
             module.texts = self.files.other_texts(&folder);
         }
         module.folder = folder;

@@ -104,9 +104,8 @@ impl Releases {
             }
         }
         for (_, block) in module.blocks_of("provider") {
-            if let Some(text) = block
-                .find("version")
-                .and_then(|version| version.expression()?.as_str())
+            if let Some(version) = block.find("version")
+                && let Some(text) = version.expression().and_then(|text| text.as_str())
             {
                 self.constrain(block.label(0), text);
             }

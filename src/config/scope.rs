@@ -91,9 +91,8 @@ impl<'c> Scope<'c> {
         let mut alias = alias.map(str::to_owned);
         for (depth, frame) in self.frames.iter().enumerate().rev() {
             let wanted = BlockName::new("resource", &name, alias.as_deref().unwrap_or_default());
-            if let Some(passed) = frame
-                .call
-                .and_then(|call| passed_provider(call, &wanted.dotted()))
+            if let Some(call) = frame.call
+                && let Some(passed) = passed_provider(call, &wanted.dotted())
             {
                 let mut parts = passed.splitn(2, '.').map(str::to_owned);
                 name = parts.next()?;

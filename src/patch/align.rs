@@ -76,10 +76,8 @@ pub(super) fn aligned(text: &str) -> Option<String> {
 
     let mut result = String::with_capacity(text.len());
     let mut copied = 0;
-    for run in finder
-        .assignments
-        .chunk_by(|a, b| a.next_line == b.line_start)
-    {
+    let are_adjacent = |first: &Assignment, next: &Assignment| first.next_line == next.line_start;
+    for run in finder.assignments.chunk_by(are_adjacent) {
         let name_width = |line: &Assignment| width(line.line_start..line.gap.start);
         let value_width = |line: &Assignment| width(line.gap.end..line.end);
         let widest_name = run.iter().map(name_width).max()?;

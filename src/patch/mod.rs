@@ -143,10 +143,10 @@ fn agree<'e>(proposals: &[Proposal<'e>]) -> Agreement<'e> {
 
     let mut states_with_block = HashMap::<usize, usize>::default();
     let mut votes = HashMap::<(usize, &Addition), usize>::default();
-    for (index, additions) in proposals
+    let of_all = proposals
         .iter()
-        .flat_map(|proposal| &proposal.edits.additions)
-    {
+        .flat_map(|proposal| &proposal.edits.additions);
+    for (index, additions) in of_all {
         *states_with_block.entry(*index).or_default() += 1;
         for (addition, _) in additions {
             *votes.entry((*index, addition)).or_default() += 1;

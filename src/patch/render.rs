@@ -97,11 +97,8 @@ impl<'r> Renderer<'r> {
     fn source(&self, range: Range<usize>) -> String {
         let mut text = String::new();
         let mut at = range.start;
-        for (start, splice) in self
-            .splices
-            .iter()
-            .flat_map(|splices| splices.range(range.clone()))
-        {
+        let splices = self.splices.iter();
+        for (start, splice) in splices.flat_map(|splices| splices.range(range.clone())) {
             text.extend([self.file.slice(at..*start), &splice.text]);
             at = splice.end;
         }

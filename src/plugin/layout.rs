@@ -113,11 +113,7 @@ fn is_executable(path: &Path) -> bool {
 impl Package {
     pub fn start(&self, timeout: Duration) -> Result<Client, PluginError> {
         Client::start(timeout, |scratch| {
-            if self
-                .path
-                .extension()
-                .is_some_and(|extension| extension == "zip")
-            {
+            if self.path.extension() == Some("zip".as_ref()) {
                 self.unpack(scratch)
             } else {
                 Ok(self.path.clone())

@@ -60,11 +60,8 @@ pub(crate) fn convert<'v>(value: &Value<'v>, ty: &Type) -> Option<Value<'v>> {
         }
         (_, Type::List(element) | Type::Set(element)) => {
             // A map is one block only if the block has a field for each of its keys.
-            if value
-                .fields()
-                .iter()
-                .any(|(name, _)| ty.field(name).is_none())
-            {
+            let mut members = value.fields().iter();
+            if members.any(|(name, _)| ty.field(name).is_none()) {
                 return None;
             }
             Some(Value::List(vec![convert(value, element)?]))

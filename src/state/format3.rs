@@ -25,10 +25,8 @@ fn modules<'s, 'a>(state: &'s State<'a>) -> BTreeMap<ModulePath, Module<'s, 'a>>
             .depends_on
             .extend(stored.depends_on.iter().map(|entry| &**entry));
     }
-    for objects in state
-        .objects
-        .chunk_by(|first, next| first.address == next.address)
-    {
+    let have_one_address = |first: &Object, next: &Object| first.address == next.address;
+    for objects in state.objects.chunk_by(have_one_address) {
         let address = &objects[0].address;
         let module = modules.entry(address.module.clone()).or_default();
         module.resources.insert(entry_key(address), objects);

@@ -37,11 +37,8 @@ impl<'v> Scalars<'v> {
         let mut missing = Vec::new();
         for (attribute, values) in &self.0 {
             for (meaning, scalars) in values {
-                if other
-                    .0
-                    .get(attribute)
-                    .is_none_or(|others| !others.contains_key(&**meaning))
-                {
+                let others = other.0.get(attribute);
+                if others.is_none_or(|others| !others.contains_key(&**meaning)) {
                     missing.extend(scalars);
                 }
             }

@@ -51,11 +51,10 @@ fn trials(resource: &Resource, blocks: Blocks) -> Vec<Trial> {
 }
 
 fn collect(trial: &Trial, block: &AttributePath, ty: &Type, found: &mut Values) {
-    for field in ty
-        .fields()
-        .iter()
-        .filter(|field| !field.block && field.name != "id")
-    {
+    for field in ty.fields() {
+        if field.block || field.name == "id" {
+            continue;
+        }
         let path = block.child(&field.name);
         let value = at(&trial.planned.value, &path);
         let is_artifact = trial.planned.is_legacy && is_artifact_of_old_sdk(value, field.role);

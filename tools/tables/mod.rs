@@ -42,10 +42,8 @@ pub fn run(arguments: &[String]) -> Result<()> {
         .filter(|provider| provider.tables.is_some())
         .collect();
     for name in names {
-        if !providers
-            .iter()
-            .any(|provider| provider.names[0] == implied(name))
-        {
+        let mut names = providers.iter().map(|provider| provider.names[0]);
+        if !names.any(|provider| provider == implied(name)) {
             return Err(
                 format!("{name} is neither a provider with tables nor a type of one").into(),
             );
@@ -116,11 +114,10 @@ fn make(provider: &'static Provider, releases: &[Release], scope: &Scope) -> Res
         return Err("a provider with tables needs a release".into());
     };
     let mut tables = Tables::default();
-    for name in handover
-        .schemas
-        .names(Mode::Data)
-        .filter(|name| scope.has(name))
-    {
+    for name in handover.schemas.names(Mode::Data) {
+        if !scope.has(name) {
+            continue;
+        }
         if let Some(schema) = handover.schemas.get(Mode::Data, name)? {
             write_schema(&mut tables.schemas, "data", name, &schema)?;
         }
@@ -173,10 +170,8 @@ fn resource_types<'r>(provider: &Provider, handover: &'r Release) -> BTreeMap<&'
         .iter()
         .flat_map(|tables| tables.reviewed.types());
     for old in reviewed {
-        if let Some(successor) = provider
-            .reviewed(old)
-            .successor
-            .filter(|successor| successor.is_converted)
+        if let Some(successor) = provider.reviewed(old).successor
+            && successor.is_converted
         {
             types.entry(successor.resource_type).or_insert(old);
         }

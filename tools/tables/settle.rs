@@ -84,17 +84,10 @@ fn id_and_steering(history: &TypeHistory) -> Vec<String> {
         let step = if has_step { " has-step" } else { "" };
         lines.push(format!("id {pattern}{step}"));
     }
-    for name in today
-        .release
-        .hints
-        .get("steering")
-        .items()
-        .iter()
-        .filter_map(Value::as_str)
-    {
-        if today
-            .field(&name.into())
-            .is_some_and(|field| field.role == Role::Either)
+    let steering = today.release.hints.get("steering").items();
+    for name in steering.iter().filter_map(Value::as_str) {
+        if let Some(field) = today.field(&name.into())
+            && field.role == Role::Either
         {
             lines.push(format!("steering {name}"));
         }

@@ -38,9 +38,8 @@ fn errors_from(resource: &Resource, values: &[(AttributePath, Value<'static>)]) 
 /// A string, or a list of it, as the attribute at a path takes it.
 pub fn shaped(resource: &Resource, path: &AttributePath, text: &str) -> Value<'static> {
     let string = Value::string(text.to_owned());
-    if resource
-        .field(path)
-        .is_some_and(|field| field.ty.is_sequence())
+    if let Some(field) = resource.field(path)
+        && field.ty.is_sequence()
     {
         Value::List(vec![string])
     } else {

@@ -113,10 +113,8 @@ impl Lock for SessionLock {
         if self.agent.send_write(request)? == Written::ConditionFailed {
             return Ok(Attempt::HeldBy(Box::new(self.holder()?)));
         }
-        match self
-            .agent
-            .set(&self.record_key, record.to_json().as_bytes())
-        {
+        let json = record.to_json();
+        match self.agent.set(&self.record_key, json.as_bytes()) {
             Ok(()) => Ok(Attempt::Taken),
             Err(error) => Err(error.and(self.release(record))),
         }

@@ -80,9 +80,8 @@ pub(super) fn address<'a>(
 ) -> Address<'a> {
     let mut start = 0;
     let mut mode = Mode::Managed;
-    if key
-        .strip_prefix("data.")
-        .is_some_and(|rest| rest.contains('.'))
+    if let Some(rest) = key.strip_prefix("data.")
+        && rest.contains('.')
     {
         mode = Mode::Data;
         start = "data.".len();

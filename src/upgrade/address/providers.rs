@@ -120,11 +120,10 @@ pub(super) fn resolve(objects: &mut [Object], options: &Options, log: &mut State
             ..config.clone()
         })
     });
-    for given in options
-        .providers
-        .iter()
-        .filter(|given| !names.contains(&given.name))
-    {
+    for given in &options.providers {
+        if names.contains(&given.name) {
+            continue;
+        }
         let message = message!(
             "--provider {} matches nothing: no provider of that name lacks a source",
             Name(&given.name)

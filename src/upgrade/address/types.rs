@@ -43,10 +43,10 @@ pub(super) fn convert(objects: &mut Vec<Object>, options: &Options, log: &mut St
     }
     let mut by_type = HashMap::<String, Option<Successor>>::default();
     let mut further = Vec::new();
-    for object in objects
-        .iter_mut()
-        .filter(|object| object.address.mode == Mode::Managed)
-    {
+    for object in objects.iter_mut() {
+        if object.address.mode != Mode::Managed {
+            continue;
+        }
         let stored_type = &*object.stored_address().resource_type;
         if !by_type.contains_key(stored_type) {
             by_type.insert(stored_type.to_owned(), successors::declared(stored_type));

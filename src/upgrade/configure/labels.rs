@@ -217,12 +217,8 @@ impl Labeller<'_, '_> {
         let need =
             Need::new(Code::ArgumentChanged, reason, summary).at(draft.block(index).position());
         let is_taken = |block: &Item| block.name == "output" && block.label(0) == valid;
-        if draft
-            .module
-            .index_of(BlockName::new("output", &valid, ""))
-            .is_some()
-            || draft.structure.blocks.values().any(is_taken)
-        {
+        let written = draft.module.index_of(BlockName::new("output", &valid, ""));
+        if written.is_some() || draft.structure.blocks.values().any(is_taken) {
             draft.leave(index, need, "another output has that name");
             return None;
         }

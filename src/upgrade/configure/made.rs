@@ -87,9 +87,9 @@ impl<'w> Walk<'w> {
                     .and_then(Item::expression)
                     .and_then(constant);
                 let stored = spot.shared(name).filter(|stored| !stored.is_blank());
-                if written
-                    .zip(stored)
-                    .is_some_and(|(written, stored)| !is_same(&written, stored))
+                if let Some(written) = written
+                    && let Some(stored) = stored
+                    && !is_same(&written, stored)
                 {
                     routes.extend(routes_of(name));
                 }

@@ -94,11 +94,10 @@ impl<'c> Setup<'c> {
 
         let mut facts_by_type = FactsByType::default();
         let mut relabelled = HashMap::default();
-        for (id, draft) in drafts
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, draft)| draft.module.is_known)
-        {
+        for (id, draft) in drafts.iter_mut().enumerate() {
+            if !draft.module.is_known {
+                continue;
+            }
             for (index, block) in &draft.structure.blocks {
                 if block.change == Change::Relabelled {
                     relabelled.insert((id, BlockName::of(block).dotted()), *index);

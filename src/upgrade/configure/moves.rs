@@ -115,10 +115,8 @@ impl Mover<'_, '_> {
         let old_names: Vec<_> = old.names().collect();
         let new_names: Vec<_> = new.names().collect();
         let shared = old.shared_blocks(new);
-        for holder in self
-            .top()
-            .routes_to(&AttributePath::of_steps(&old_names[..shared]))
-        {
+        let shared_path = AttributePath::of_steps(&old_names[..shared]);
+        for holder in self.top().routes_to(&shared_path) {
             let transfer = Transfer {
                 holder,
                 old: &old_names[shared..],
@@ -367,11 +365,10 @@ fn insert(items: &mut Vec<Item>, item: Item) {
 /// Removes each block that has lost all its items, unless the empty block means something.
 fn remove_emptied(block: &mut Item, path: &AttributePath, facts: &TypeFacts) {
     let Some(body) = block.body_mut() else { return };
-    for inner in body
-        .items
-        .iter_mut()
-        .filter(|item| item.is_block() && item.is_present())
-    {
+    for inner in &mut body.items {
+        if !inner.is_block() || !inner.is_present() {
+            continue;
+        }
         let path = path.child(&inner.name);
         remove_emptied(inner, &path, facts);
         let is_emptied = !inner.items().is_empty() && !inner.items().iter().any(Item::is_present);

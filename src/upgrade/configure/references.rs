@@ -141,10 +141,10 @@ pub(super) fn run(
             _ => draft.leave(found.block, need, "nothing takes its place just as it is"),
         }
     }
-    for index in forgotten
-        .into_iter()
-        .filter(|index| !search.imported.contains(index))
-    {
+    for index in forgotten {
+        if search.imported.contains(&index) {
+            continue;
+        }
         let block = &module.blocks[index];
         let summary = format!("remove `{}`", BlockName::of(block).dotted());
         let reason = "the state no longer has this, so a plan would create it again";
@@ -294,11 +294,8 @@ impl Search<'_> {
                 continue;
             };
             let first = name.split('.').next()?;
-            if facts
-                .arguments
-                .get(first)
-                .is_none_or(|history| history.in_release(facts.planned).is_some())
-            {
+            let history = facts.arguments.get(first);
+            if history.is_none_or(|history| history.in_release(facts.planned).is_some()) {
                 continue;
             }
             match new_place(facts, first) {

@@ -52,9 +52,8 @@ impl<'w> Walk<'w> {
             return self.follow_respelled(spot, item, name);
         }
         let known = self.located.value_of(item);
-        if known
-            .as_ref()
-            .is_some_and(|value| self.is_refused(spot, name, value))
+        if let Some(value) = &known
+            && self.is_refused(spot, name, value)
         {
             let path = spot.path.child(name).without_indexes();
             let reason = message!(

@@ -92,11 +92,8 @@ fn address_in_state(
 ) -> Option<String> {
     let by_import_id = |other: &Object, answers: &mut Answers| {
         if other.address.resource_type == split.resource_type && other.deposed.is_none() {
-            for id in fill(how.id, other)
-                .as_deref()
-                .into_iter()
-                .chain([other.id()])
-            {
+            let made_id = fill(how.id, other);
+            for id in made_id.as_deref().into_iter().chain([other.id()]) {
                 answers.emit(&id.to_lowercase(), &other.address.to_string());
             }
         }
@@ -197,11 +194,10 @@ pub(in crate::upgrade) fn adopt(objects: &mut Vec<Object>, options: &Options, lo
     let catalog = Catalog::new(objects, options.additions());
     let index = StateIndex::new(objects);
     let mut adopted = Vec::new();
-    for (at, parent) in objects
-        .iter()
-        .enumerate()
-        .filter(|(_, parent)| parent.exists && parent.address.module.is_root())
-    {
+    for (at, parent) in objects.iter().enumerate() {
+        if !parent.exists || !parent.address.module.is_root() {
+            continue;
+        }
         let info = catalog.info(at);
         for offspring in offspring(parent, info, Some(root), &index) {
             let name = BlockName::resource(
@@ -226,10 +222,10 @@ pub(in crate::upgrade) fn adopt(objects: &mut Vec<Object>, options: &Options, lo
         .iter()
         .map(|object| object.address.resource().owned())
         .collect();
-    for object in adopted
-        .into_iter()
-        .filter(|object| !taken.contains(&object.address))
-    {
+    for object in adopted {
+        if taken.contains(&object.address) {
+            continue;
+        }
         let message = message!(
             "an argument of another resource used to manage this, so the state has it as an object of its own now. \
              The patch declares it: apply that before you plan, or the plan destroys it"

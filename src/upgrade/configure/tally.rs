@@ -64,11 +64,8 @@ impl Setup<'_> {
                         .map(|path| path.last().to_owned()),
                 );
             }
-            if declared
-                .resources
-                .last()
-                .is_none_or(|last| !last.same_resource(&object.address))
-            {
+            let last = declared.resources.last();
+            if last.is_none_or(|last| !last.same_resource(&object.address)) {
                 declared.resources.push(&object.address);
             }
             declared.voters += usize::from(has_a_say(object));
@@ -87,10 +84,10 @@ impl Setup<'_> {
                 report,
             };
             let mut of_module = tally.structure(draft, &by_block);
-            for (index, declared) in by_block
-                .into_iter()
-                .filter(|(_, declared)| declared.voters > 0)
-            {
+            for (index, declared) in by_block {
+                if declared.voters == 0 {
+                    continue;
+                }
                 tally.additions(index, declared, &mut of_module);
             }
             of_module.structure.secret_names.extend(secret_names);

@@ -158,11 +158,10 @@ impl<'w> Walk<'w> {
         }
         self.check_conflicts(spot);
         let block = self.item(&spot.route);
-        for history in spot
-            .arguments
-            .iter()
-            .filter(|history| !made.contains(&history.name))
-        {
+        for history in spot.arguments.iter() {
+            if made.contains(&history.name) {
+                continue;
+            }
             let Some(argument) = history.settable_in(self.planned) else {
                 continue;
             };

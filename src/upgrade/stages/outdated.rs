@@ -37,13 +37,8 @@ pub(crate) fn note(instance: &Instance, value: &Value) {
     if instance.located.is_some() || !instance.object.provider.was_legacy() {
         return;
     }
-    for (step, is_seen) in instance
-        .info
-        .reviewed
-        .moves
-        .iter()
-        .zip(&instance.info.moves_seen)
-    {
+    let info = instance.info;
+    for (step, is_seen) in info.reviewed.moves.iter().zip(&info.moves_seen) {
         if !is_seen.load(Relaxed)
             && old_path(step).is_some_and(|old| has_value(value, &mut old.as_str().split('.')))
         {

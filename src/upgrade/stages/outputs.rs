@@ -61,10 +61,10 @@ fn mend_names(
         .iter()
         .map(|output| output.name.to_string())
         .collect();
-    for output in outputs
-        .iter_mut()
-        .filter(|output| !is_identifier(&output.name))
-    {
+    for output in outputs.iter_mut() {
+        if is_identifier(&output.name) {
+            continue;
+        }
         let old = output.name.to_string();
         let new = valid_name(&old);
         match setup {

@@ -74,12 +74,8 @@ impl Writer {
         self.page.list(4, BOLD, others);
         self.unlisted(variant, places.len());
         self.page.paragraph(6, PLAIN, &variant.content.message);
-        for line in variant
-            .content
-            .flags
-            .lines()
-            .chain(variant.content.configuration.lines())
-        {
+        let advice = &variant.content;
+        for line in advice.flags.lines().chain(advice.configuration.lines()) {
             self.page.line(8, CYAN, line);
         }
         let unlisted = variant.count.places - places.len();

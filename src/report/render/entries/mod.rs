@@ -112,10 +112,8 @@ impl Writer {
             return;
         }
         let mut rest = edits.len();
-        for (_, alike) in grouped(edits.iter().map(|edit| (&edit.summary, edit)))
-            .into_iter()
-            .take(most)
-        {
+        let by_summary = grouped(edits.iter().map(|edit| (&edit.summary, edit)));
+        for (_, alike) in by_summary.into_iter().take(most) {
             let mut line = alike[0].to_string();
             if alike.len() > 1 {
                 line.push_str(&format!(
