@@ -24,7 +24,7 @@ jobs:
       BINARY: statemig${{ matrix.suffix }}
       PLATFORM: ${{ matrix.platform }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup update stable
       - run: cargo build --release --locked --features backends
       - name: Upgrade and restore the example with the built binary
@@ -32,7 +32,7 @@ jobs:
       - run: |
           cp "target/release/$BINARY" .
           tar -czf "statemig_${GITHUB_REF_NAME}_$PLATFORM.tar.gz" "$BINARY" LICENSE README.md docs
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.platform }}
           path: "*.tar.gz"
@@ -43,7 +43,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: |
