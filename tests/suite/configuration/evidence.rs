@@ -193,6 +193,42 @@ fn user_data_gets_its_text_back() {
     }
 }
 
+/// Each text is what `terraform console` of 1.15.5 gives for the heredoc.
+#[test]
+fn a_heredoc_has_the_text_that_terraform_gives_it() {
+    use sha1::{Digest, Sha1};
+    for (heredoc, text) in [
+        (
+            "<<-EOT\n\t\t#!/bin/sh\n\t\t\techo a\n\tEOT",
+            "#!/bin/sh\n\techo a\n",
+        ),
+        (
+            "<<-EOT\n    #!/bin/sh\n\n  \n    echo a\n  EOT",
+            "#!/bin/sh\n\n  \necho a\n",
+        ),
+        (
+            "<<EOT\n#!/bin/sh\nEOTX\necho EOT\nEOT",
+            "#!/bin/sh\nEOTX\necho EOT\n",
+        ),
+        (
+            "<<-EOT\n    #!/bin/sh\n  ${\"x\"}\n    b\n  EOT",
+            "  #!/bin/sh\nx\n  b\n",
+        ),
+        (
+            "<<-EOT\r\n    #!/bin/sh\r\n    echo a\r\n  EOT",
+            "#!/bin/sh\r\necho a\r\n",
+        ),
+    ] {
+        let digest = Sha1::digest(text);
+        let digest: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+        let main = format!("resource \"aws_instance\" \"a\" {{\n  user_data = {heredoc}\n}}\n");
+        let instance = entry(1, json!({"id": "i-1", "user_data": digest}));
+        let folder = root_with(json!({"aws_instance.a": instance}), &main);
+        folder.report(UPGRADE);
+        assert_eq!(folder.attribute("aws_instance.a", "user_data"), text);
+    }
+}
+
 #[test]
 fn a_path_from_path_module_becomes_relative() {
     let file = |path: &str| entry(0, json!({"id": "1", "content": "a", "filename": path}));
