@@ -1,5 +1,6 @@
 //! What an expression is, by its form alone.
 
+use hcl_edit::Decorate;
 use hcl_edit::expr::{Expression, ObjectKey, Traversal, TraversalOperator};
 use hcl_edit::template::Element;
 use hcl_edit::visit::{Visit, visit_traversal};
@@ -63,6 +64,30 @@ pub(crate) fn member<'e>(object: &'e Expression, name: &str) -> Option<&'e Expre
     let mut members = object.as_object()?.iter();
     let (_, value) = members.find(|(key, _)| key_name(key).as_deref() == Some(name))?;
     Some(value.expr())
+}
+
+/// Whether an object or a list that is written out has a comment between its members.
+pub(crate) fn has_comments(collection: &Expression) -> bool {
+    let mut gaps = Vec::new();
+    let mut decors = Vec::new();
+    match bare(collection) {
+        Expression::Object(object) => {
+            gaps.push(object.trailing());
+            for (key, value) in object {
+                decors.extend([key.decor(), value.expr().decor()]);
+            }
+        }
+        Expression::Array(array) => {
+            gaps.push(array.trailing());
+            decors.extend(array.iter().map(Decorate::decor));
+        }
+        _ => {}
+    }
+    for decor in decors {
+        gaps.extend(decor.prefix());
+        gaps.extend(decor.suffix());
+    }
+    gaps.iter().any(|gap| !gap.trim().is_empty())
 }
 
 /// Visits each reference in an expression.

@@ -80,7 +80,7 @@ impl<'r> Renderer<'r> {
     /// The whole lines of a top-level block, and of the new blocks that follow it.
     pub fn top_level(&self, block: &Item, following: &[String]) -> String {
         let mut text = match block.change {
-            Change::Removed => self.comments_above(block).to_owned(),
+            Change::Removed => self.remains(block, ""),
             _ => self.item(block, ""),
         };
         for lines in following {
@@ -134,9 +134,29 @@ impl<'r> Renderer<'r> {
     }
 
     fn comments_above(&self, item: &Item) -> &str {
-        Some(self.above(item))
-            .filter(|above| !is_blank(above))
-            .unwrap_or_default()
+        let above = self.above(item);
+        if is_blank(above) { "" } else { above }
+    }
+
+    /// The comment after an item on its last line, with the space before it.
+    fn comment_after(&self, item: &Item) -> &str {
+        let Some(Place {
+            span,
+            lines: Some(lines),
+            ..
+        }) = &item.place
+        else {
+            return "";
+        };
+        self.file.slice(span.end..lines.end).trim_end()
+    }
+
+    /// What stays of an item that is removed: the comments around it, as whole lines.
+    fn remains(&self, item: &Item, indent: &str) -> String {
+        match self.comment_after(item).trim_start() {
+            "" => self.comments_above(item).to_owned(),
+            comment => [self.above(item), indent, comment, self.line_ending].concat(),
+        }
     }
 
     /// An item's whole lines. It takes `indent` unless it stays in lines of its own.
@@ -222,6 +242,7 @@ impl<'r> Renderer<'r> {
                 own_indent,
                 braces.trim_start(),
                 ",",
+                self.comment_after(block),
                 self.line_ending,
             ]
             .concat();
@@ -230,18 +251,29 @@ impl<'r> Renderer<'r> {
         text + indent + "]"
     }
 
-    fn expression(&self, expression: &Expression) -> String {
-        self.source(expression.span().unwrap_or_default())
+    /// An expression of the file, for an argument that has this indentation.
+    fn expression(&self, expression: &Expression, indent: &str) -> String {
+        let span = expression.span().unwrap_or_default();
+        let text = self.source(span.clone());
+        if !text.contains('\n') {
+            return text;
+        }
+        let own_indent = self.file.indent_at(span.start);
+        if own_indent == indent {
+            return text;
+        }
+        let moved = reindent(&[own_indent, &text].concat(), own_indent, indent);
+        moved.trim_prefix(indent).to_owned()
     }
 
     fn value(&self, value: &Expr, indent: &str) -> String {
         match value {
-            Expr::Source(expression) => self.expression(expression),
+            Expr::Source(expression) => self.expression(expression, indent),
             Expr::Wrapped {
                 before,
                 inner,
                 after,
-            } => [before, &*self.expression(inner), after].concat(),
+            } => [before, &*self.expression(inner, indent), after].concat(),
             Expr::Literal(value) => literal(value),
             Expr::Text(lines) => self.new_lines(lines, indent).trim().to_owned(),
         }
@@ -331,8 +363,11 @@ impl<'r> Renderer<'r> {
             let is_new = has_arrived || item.place.is_none();
             lines.owes_blank |= has_arrived && !follows_arrival;
             follows_arrival = has_arrived;
-            if item.change == Change::Removed && !self.comments_above(item).is_empty() {
-                lines.push(self.comments_above(item));
+            if item.change == Change::Removed
+                && let remains = self.remains(item, indent)
+                && !remains.is_empty()
+            {
+                lines.push(&remains);
             } else if !item.is_present() {
                 lines.owes_blank |= !self.above(item).is_empty();
                 lines.starts_late = true;

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use hcl_edit::expr::{Expression, ObjectKey};
 
-use crate::config::expressions::bare;
+use crate::config::expressions::{bare, has_comments};
 use crate::config::literal::literal;
 use crate::config::{Content, Expr, Item, constant};
 use crate::json::Value;
 use crate::provider::arguments::Argument;
 use crate::provider::reviewed::Conversion;
 use crate::schema::Type;
+use crate::state::is_identifier;
 
 /// Why there is no one way to write it. It follows "because".
 pub(super) type Uncertain = &'static str;
@@ -43,7 +44,7 @@ pub(super) fn converted(
     let value = match conversion {
         Conversion::Pairs { key, value } => return Ok(pairs(&item.name, expression, key, value)),
         Conversion::Mapped(map) => mapped(expression, conversion, map)?,
-        _ if new.is_block => return Err(NO_CONVERSION),
+        _ if new.is_block => return as_block(&item.name, expression),
         _ => reshaped(expression, old.map(|old| &old.ty), &new.ty)?,
     };
     let with_value = |value| Item {
@@ -78,10 +79,14 @@ pub(super) fn reshaped(
     Ok(Some(match bare(expression) {
         Expression::HeredocTemplate(_) => return Err(NO_CONVERSION),
         _ if !is_list => Expr::wrapped("[", expression, "]"),
-        Expression::Array(elements) => match elements.get(0) {
-            Some(only) if elements.len() == 1 => Expr::Source(Arc::new(bare(only).clone())),
-            _ => return Err("the new argument takes only one value"),
-        },
+        Expression::Array(elements) if elements.len() != 1 => {
+            return Err("the new argument takes only one value");
+        }
+        // A list that has comments stays whole, so that they do.
+        Expression::Array(elements) if !has_comments(expression) => {
+            let only = elements.get(0).ok_or(NO_CONVERSION)?;
+            Expr::Source(Arc::new(bare(only).clone()))
+        }
         _ => Expr::wrapped("one(", expression, ")"),
     }))
 }
@@ -117,7 +122,32 @@ fn mapped(
     }))
 }
 
-/// A block for each entry of a map, or a `dynamic` block if the entries are not written out.
+/// The block that has the entries of a map as its arguments, if they are written out. An empty map needs none.
+fn as_block(name: &str, map: &Expression) -> Result<Vec<Item>, Uncertain> {
+    let entries = bare(map).as_object().ok_or(NO_CONVERSION)?;
+    if has_comments(map) {
+        return Err("the comments in its map would be lost");
+    }
+    let mut arguments = Vec::new();
+    for (key, value) in entries {
+        let key = match key {
+            ObjectKey::Ident(word) => word.as_str(),
+            ObjectKey::Expression(key) => key.as_str().ok_or(NO_CONVERSION)?,
+        };
+        if !is_identifier(key) {
+            return Err(NO_CONVERSION);
+        }
+        let value = Expr::Source(Arc::new(value.expr().clone()));
+        arguments.push(Item::argument(key, value));
+    }
+    if arguments.is_empty() {
+        return Ok(Vec::new());
+    }
+    Ok(vec![Item::block(name, arguments)])
+}
+
+/// A block for each entry of a map. If the entries are not written out, or have comments between
+/// them, it is a `dynamic` block that goes over the map as it stands.
 fn pairs(name: &str, map: &Arc<Expression>, key_name: &str, value_name: &str) -> Vec<Item> {
     let pair = |block_type, key, value| {
         Item::block(
@@ -129,7 +159,9 @@ fn pairs(name: &str, map: &Arc<Expression>, key_name: &str, value_name: &str) ->
         )
     };
     let source = |expression: &Expression| Expr::Source(Arc::new(expression.clone()));
-    if let Some(entries) = bare(map).as_object() {
+    if let Some(entries) = bare(map).as_object()
+        && !has_comments(map)
+    {
         let block = |(key, value): (&ObjectKey, &hcl_edit::expr::ObjectValue)| {
             let key = match key {
                 ObjectKey::Ident(word) => Expr::Literal(Value::string(word.as_str().to_owned())),

@@ -104,3 +104,76 @@ fn a_heredoc_keeps_its_text_when_its_block_moves() {
         folder.text("main.tf")
     );
 }
+
+#[test]
+fn comments_survive_where_an_argument_changes_its_shape_or_goes() {
+    let requirements = r#"
+terraform {
+  required_providers {
+    docker = { source = "kreuzwerker/docker" }
+  }
+}
+"#;
+    let before = r#"
+resource "aws_iam_instance_profile" "a" {
+  roles = [
+    "a", # The only one.
+  ]
+}
+
+resource "docker_network" "a" {
+  name = "a"
+
+  # Above.
+  check_duplicate = true # After.
+
+  labels = {
+    team = "a" # Who pays.
+  }
+}
+
+resource "helm_release" "a" {
+  set {
+    name = "a"
+  } # For now.
+}
+"#;
+    let after = r#"
+resource "aws_iam_instance_profile" "a" {
+  role = one([
+    "a", # The only one.
+  ])
+}
+
+resource "docker_network" "a" {
+  name = "a"
+
+  # Above.
+  # After.
+
+  dynamic "labels" {
+    for_each = {
+      team = "a" # Who pays.
+    }
+
+    content {
+      label = labels.key
+      value = labels.value
+    }
+  }
+}
+
+resource "helm_release" "a" {
+  set = [
+    {
+      name = "a"
+    }, # For now.
+  ]
+}
+"#;
+    assert_patched(
+        json!({}),
+        &[requirements, before].concat(),
+        &[requirements, after].concat(),
+    );
+}
