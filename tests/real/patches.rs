@@ -228,3 +228,47 @@ fn an_empty_list_that_the_state_lacks_does_not_replace_the_certificate() {
         "{changes:?}"
     );
 }
+
+#[test]
+fn a_docker_service_plans_no_change_once_its_maps_are_blocks() {
+    let service = json!({
+        "id": "abc", "name": "a", "auth.%": "1", "auth.server_address": "registry.example",
+        "mode.#": "1", "mode.0.global": "true",
+        "task_spec.#": "1", "task_spec.0.container_spec.#": "1",
+        "task_spec.0.container_spec.0.image": "nginx",
+        "task_spec.0.container_spec.0.isolation": "default",
+        "task_spec.0.restart_policy.%": "2", "task_spec.0.restart_policy.condition": "any",
+        "task_spec.0.restart_policy.max_attempts": "3",
+    });
+    let folder = Folder::with(&legacy(json!({"docker_service.a": entry(0, service)})));
+    folder.mirror(&["docker-4.2.0"]);
+    folder.write(
+        "main.tf",
+        r#"provider "docker" {
+          host                        = "tcp://127.0.0.1:9"
+          disable_docker_daemon_check = true
+        }
+
+        resource "docker_service" "a" {
+          name = "a"
+
+          auth = {
+            server_address = "registry.example"
+          }
+
+          task_spec {
+            container_spec {
+              image = "nginx"
+            }
+
+            restart_policy = {
+              condition    = "any"
+              max_attempts = 3
+            }
+          }
+        }
+        "#,
+    );
+    folder.upgrade_and_patch("", GIT_APPLY);
+    assert_eq!(folder.changes(TERRAFORM, ""), [""; 0]);
+}

@@ -422,3 +422,28 @@ fn an_id_that_is_written_out_in_a_list_follows_the_state() {
         json!([id("resourceGroups")])
     );
 }
+
+#[test]
+fn a_map_becomes_one_block_only_if_its_entries_can_be_written_as_arguments() {
+    let main = |auth: &str| {
+        let requirement = "docker = { source = \"kreuzwerker/docker\" }";
+        format!(
+            "terraform {{\n  required_providers {{\n    {requirement}\n  }}\n}}\n\n\
+             resource \"docker_service\" \"a\" {{\n  {auth}\n}}\n"
+        )
+    };
+    assert_patched(
+        json!({}),
+        &main("auth = { \"server_address\" = var.registry }"),
+        &main("auth {\n    server_address = var.registry\n  }"),
+    );
+    for map in [
+        "var.auth",
+        "{ (var.key) = 1 }",
+        "{ username = \"a\" /* Ours. */ }",
+    ] {
+        let text = main(&format!("auth = {map}"));
+        let outcome = assert_patched(json!({}), &text, &text);
+        outcome.says("argument-changed", "write `auth` as blocks");
+    }
+}
