@@ -32,6 +32,12 @@ fn is_one_argument(lines: &str) -> bool {
     !lines.contains('\n') && lines.contains(" = ")
 }
 
+/// An item's span and its whole lines, unless it is new or shares a line with its block.
+fn in_own_lines(item: &Item) -> Option<(&Range<usize>, &Range<usize>)> {
+    let place = item.place.as_ref()?;
+    Some((&place.span, place.lines.as_ref()?))
+}
+
 /// The lines of a body so far.
 struct Lines {
     text: String,
@@ -121,12 +127,7 @@ impl<'r> Renderer<'r> {
 
     /// The comments and blank lines before an item.
     fn above(&self, item: &Item) -> &str {
-        let Some(Place {
-            span,
-            lines: Some(lines),
-            ..
-        }) = &item.place
-        else {
+        let Some((span, lines)) = in_own_lines(item) else {
             return "";
         };
         self.file
@@ -140,12 +141,7 @@ impl<'r> Renderer<'r> {
 
     /// The comment after an item on its last line, with the space before it.
     fn comment_after(&self, item: &Item) -> &str {
-        let Some(Place {
-            span,
-            lines: Some(lines),
-            ..
-        }) = &item.place
-        else {
+        let Some((span, lines)) = in_own_lines(item) else {
             return "";
         };
         self.file.slice(span.end..lines.end).trim_end()
@@ -161,12 +157,7 @@ impl<'r> Renderer<'r> {
 
     /// An item's whole lines. It takes `indent` unless it stays in lines of its own.
     fn item(&self, item: &Item, indent: &str) -> String {
-        let Some(Place {
-            span,
-            lines: Some(lines),
-            ..
-        }) = &item.place
-        else {
+        let Some((span, lines)) = in_own_lines(item) else {
             return [indent, &self.bare_item(item, indent), self.line_ending].concat();
         };
         let own_indent = self.file.indent_at(span.start);
