@@ -5,8 +5,9 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
-use std::ops::Range;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+
+use memchr::memmem;
 
 use crate::state::Mode;
 
@@ -15,6 +16,8 @@ pub(crate) struct Table<T> {
     text: &'static str,
     /// By name, for each mode. A name that the table lacks is kept too, up to [`MOST_NAMES`].
     known: [RwLock<ByName<T>>; 2],
+    /// Where the sections of data sources end, and those of resources start.
+    end_of_data: OnceLock<usize>,
 }
 
 type ByName<T> = BTreeMap<Box<str>, Option<Arc<T>>>;
@@ -30,20 +33,15 @@ pub(crate) trait Section: Sized {
 
 /// The first line of a section.
 struct Heading {
-    mode: Mode,
     name: &'static str,
     rest: &'static str,
 }
 
 impl Heading {
     fn of(line: &'static str) -> Self {
-        let (mode, line) = first_word(line);
-        let mode = match mode {
-            "data" => Mode::Data,
-            _ => Mode::Managed,
-        };
+        let (_mode, line) = first_word(line);
         let (name, rest) = first_word(line);
-        Self { mode, name, rest }
+        Self { name, rest }
     }
 }
 
@@ -75,6 +73,7 @@ impl<T: Section> Table<T> {
         Self {
             text,
             known: [const { RwLock::new(BTreeMap::new()) }; 2],
+            end_of_data: OnceLock::new(),
         }
     }
 
@@ -104,31 +103,37 @@ impl<T: Section> Table<T> {
 
     /// The text from the section of a type on, by binary search over the bytes.
     fn find(&self, mode: Mode, name: &str) -> Option<&'static str> {
+        const RESOURCE: &str = "\nresource ";
+        let bytes = self.text.as_bytes();
+        let (opening, mut range) = match mode {
+            Mode::Data => (
+                "\ndata ",
+                0..*self.end_of_data.get_or_init(|| {
+                    memmem::find(bytes, RESOURCE.as_bytes()).unwrap_or(bytes.len())
+                }),
+            ),
+            Mode::Managed => (RESOURCE, 0..bytes.len()),
+        };
+        let finder = memmem::Finder::new(opening);
         // The range holds the line break before the wanted section.
-        let mut range = 0..self.text.len();
         while !range.is_empty() {
             let middle = range.start.midpoint(range.end);
-            let Some(start) = self.first_section_after(middle..range.end) else {
+            let end = bytes.len().min(range.end + opening.len() - 1);
+            let Some(line_break) = finder
+                .find(&bytes[middle..end])
+                .map(|offset| middle + offset)
+            else {
                 range.end = middle;
                 continue;
             };
-            let section = &self.text[start..];
-            let heading = Heading::of(lines_of(section).next()?);
-            match (heading.mode, heading.name).cmp(&(mode, name)) {
-                Ordering::Less => range.start = start,
+            let section = &self.text[line_break + 1..];
+            match Heading::of(lines_of(section).next()?).name.cmp(name) {
+                Ordering::Less => range.start = line_break + 1,
                 Ordering::Greater => range.end = middle,
                 Ordering::Equal => return Some(section),
             }
         }
         None
-    }
-
-    /// Where the first section starts that comes after one of the line breaks in a range.
-    fn first_section_after(&self, range: Range<usize>) -> Option<usize> {
-        let bytes = self.text.as_bytes();
-        let line_breaks = memchr::memchr_iter(b'\n', &bytes[range.clone()]);
-        let mut starts = line_breaks.map(|offset| range.start + offset + 1);
-        starts.find(|start| bytes.get(*start).is_some_and(u8::is_ascii_alphabetic))
     }
 
     /// The mode and name of every section.
@@ -137,7 +142,13 @@ impl<T: Section> Table<T> {
         self.text
             .lines()
             .filter(|line| !line.starts_with([' ', '#']))
-            .map(Heading::of)
-            .map(|heading| (heading.mode, heading.name))
+            .map(|line| {
+                let mode = if line.starts_with("data ") {
+                    Mode::Data
+                } else {
+                    Mode::Managed
+                };
+                (mode, line.split(' ').nth(1).unwrap())
+            })
     }
 }
