@@ -118,6 +118,7 @@ impl Writer {
         self.out.push('"');
     }
 
+    #[inline(never)]
     fn escaped(&mut self, mut rest: &str) {
         while let Some(position) = rest.bytes().position(|byte| !is_plain(byte)) {
             let (plain, special) = rest.split_at(position);
@@ -213,29 +214,30 @@ fn is_dynamic(fields: &[(super::Text, Value)]) -> bool {
     ty.items().len() == 2 || ty.as_str() == Some("number")
 }
 
-/// Whether it is among the usual bytes, which need no escape.
+/// For each byte, whether it is a character that needs no escape.
+const IS_PLAIN: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = b' ';
+    while byte <= b'~' {
+        table[byte as usize] = !matches!(byte, b'"' | b'\\' | b'<' | b'>' | b'&');
+        byte += 1;
+    }
+    table
+};
+
 #[inline]
 fn is_plain(byte: u8) -> bool {
-    let is_letter_or_sign = (b'?'..=b'~').contains(&byte) & (byte != b'\\');
-    let is_digit_or_sign = (b'\''..=b';').contains(&byte);
-    is_letter_or_sign | is_digit_or_sign | (byte == b' ')
+    IS_PLAIN[usize::from(byte)]
 }
 
-/// With no branch in the loop, the compiler checks many bytes at once.
-#[inline]
-fn are_plain(bytes: &[u8]) -> bool {
-    bytes.iter().fold(true, |all, byte| all & is_plain(*byte))
-}
-
-/// Most texts are short. Pieces of a fixed size, of which the last may overlap, need no loop over single bytes.
+/// Nearly all texts need none, so it is faster not to stop at the first.
 #[inline]
 fn may_need_escapes(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    let Some(last) = bytes.last_chunk::<8>() else {
-        return !are_plain(bytes);
-    };
-    let (pieces, _) = bytes.as_chunks::<8>();
-    !are_plain(last) || !pieces.iter().all(|piece| are_plain(piece))
+    let mut is_all_plain = true;
+    for byte in text.bytes() {
+        is_all_plain &= is_plain(byte);
+    }
+    !is_all_plain
 }
 
 #[cfg(test)]
