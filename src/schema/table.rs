@@ -103,11 +103,13 @@ impl<T: Section> Table<T> {
 
     /// The text from the section of a type on, by binary search over the bytes.
     fn find(&self, mode: Mode, name: &str) -> Option<&'static str> {
-        const RESOURCE: &str = "\nresource ";
+        // Only a heading starts with a letter, and two bytes are found much faster than a word.
+        const DATA: &str = "\nd";
+        const RESOURCE: &str = "\nr";
         let bytes = self.text.as_bytes();
         let (opening, mut range) = match mode {
             Mode::Data => (
-                "\ndata ",
+                DATA,
                 0..*self.end_of_data.get_or_init(|| {
                     memmem::find(bytes, RESOURCE.as_bytes()).unwrap_or(bytes.len())
                 }),
