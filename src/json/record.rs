@@ -11,10 +11,7 @@ pub fn field_named(key: &str, names: &[&'static str]) -> Option<&'static str> {
         '\u{17f}' => 's',
         _ => char.to_ascii_lowercase(),
     };
-    if let Some(exact) = names.iter().find(|name| is_equal(name, key)) {
-        return Some(exact);
-    }
-    let matches_key = |name: &&str| key.chars().map(fold).eq(name.chars());
+    let matches_key = |name: &&str| is_equal(name, key) || key.chars().map(fold).eq(name.chars());
     names.iter().copied().find(matches_key)
 }
 
@@ -65,7 +62,11 @@ macro_rules! record {
                         $(let mut $field: Option<Option<$type>> = None;)*
                         let mut rest = Vec::new();
                         while let Some($crate::json::read::Str(key)) = map.next_key()? {
-                            let known = $crate::json::record::field_named(&key, &[$($key),*]);
+                            // Nearly every file has the exact names.
+                            let known = match &*key {
+                                $($key => Some($key),)*
+                                other => $crate::json::record::field_named(other, &[$($key),*]),
+                            };
                             match known.unwrap_or_default() {
                                 $(
                                     $key if $field.is_some() => {
