@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use serde::ser::{Error, Serialize, Serializer};
 use serde_json::value::RawValue;
 
+use super::names::{position, search};
+
 /// A string that is borrowed from the input unless it had escapes or was made by a stage.
 pub type Text<'a> = Cow<'a, str>;
 
@@ -63,7 +65,7 @@ impl<'a> Value<'a> {
 
     /// The member of that name, or null.
     pub fn get(&self, name: &str) -> &Self {
-        let Ok(position) = self.position(name) else {
+        let Some(position) = self.position(name) else {
             return &Value::Null;
         };
         let (_, member) = &self.fields()[position];
@@ -83,12 +85,12 @@ impl<'a> Value<'a> {
 
     /// Whether this object has a member of that name, even a null one.
     pub fn has(&self, name: &str) -> bool {
-        self.position(name).is_ok()
+        self.position(name).is_some()
     }
 
     /// The member of that name, to change it.
     pub fn get_mut(&mut self, name: &str) -> Option<&mut Self> {
-        let position = self.position(name).ok()?;
+        let position = self.position(name)?;
         let Self::Object(fields) = self else {
             return None;
         };
@@ -99,11 +101,10 @@ impl<'a> Value<'a> {
     /// Sets a member of an object and returns what it held. Other values stay as they are.
     pub fn insert(&mut self, name: impl Into<Text<'a>>, value: Self) -> Self {
         let name = name.into();
-        let position = self.position(&name);
         let Self::Object(fields) = self else {
             return Self::Null;
         };
-        match position {
+        match search(fields, &name, |(key, _)| key) {
             Ok(position) => {
                 let (_, member) = &mut fields[position];
                 std::mem::replace(member, value)
@@ -115,9 +116,8 @@ impl<'a> Value<'a> {
         }
     }
 
-    pub(crate) fn position(&self, name: &str) -> Result<usize, usize> {
-        self.fields()
-            .binary_search_by(|(key, _)| compare(key, name))
+    fn position(&self, name: &str) -> Option<usize> {
+        position(self.fields(), name, |(key, _)| key)
     }
 
     /// The text of a string.
@@ -200,21 +200,6 @@ impl<'a> Value<'a> {
             }
         }
     }
-}
-
-/// Byte order. Most names differ in their first byte, which spares a call to `memcmp`.
-#[inline]
-pub(crate) fn compare(left: &str, right: &str) -> std::cmp::Ordering {
-    let by_first_byte = left.as_bytes().first().cmp(&right.as_bytes().first());
-    by_first_byte.then_with(|| left.cmp(right))
-}
-
-/// As [`compare`], for equality.
-#[inline]
-pub(crate) fn is_equal(left: &str, right: &str) -> bool {
-    left.len() == right.len()
-        && left.as_bytes().first() == right.as_bytes().first()
-        && left == right
 }
 
 impl Serialize for Value<'_> {

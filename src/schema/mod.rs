@@ -15,7 +15,7 @@ pub(crate) use equality::{is_same, may_stand_for, meaning};
 pub(crate) use infer::{infer, infer_entries};
 pub(crate) use scalar::{parse_bool, plain_number};
 
-use crate::json::{Text, Value, compare};
+use crate::json::{Text, Value, names};
 use crate::path::AttributePath;
 
 /// The schema of one resource type or data source.
@@ -157,9 +157,7 @@ impl Type {
     /// The field of that name, among [`Self::fields`].
     pub fn field(&self, name: &str) -> Option<&Field> {
         let fields = self.fields();
-        let position = fields
-            .binary_search_by(|field| compare(&field.name, name))
-            .ok()?;
+        let position = names::position(fields, name, |field| &field.name)?;
         Some(&fields[position])
     }
 

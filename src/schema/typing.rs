@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Field, Type, infer, parse_bool, plain_number, set_order};
 use crate::flatmap::{Branch, FlatMap, Node, Shape, is_count};
-use crate::json::{Fields, Value, compare, is_equal};
+use crate::json::{Fields, Value, is_equal, names};
 use crate::state::literal_type;
 
 /// A stored value that its attribute's type cannot hold.
@@ -140,9 +140,7 @@ fn position_of(name: &str, fields: &[Field], likely: usize) -> Option<usize> {
     let mut ahead = fields[likely..].iter().take(LOOK_AHEAD);
     match ahead.position(|field| is_equal(&field.name, name)) {
         Some(distance) => Some(likely + distance),
-        None => fields
-            .binary_search_by(|field| compare(&field.name, name))
-            .ok(),
+        None => names::position(fields, name, |field| &field.name),
     }
 }
 
