@@ -184,6 +184,10 @@ fn region_of_arn(arn: &str) -> Option<&str> {
 
 /// `eu-west-1` of `web-1.eu-west-1.elb.amazonaws.com`, or of a URL with such a host.
 fn region_of_host(text: &str) -> Option<&str> {
+    // Most of the attributes are not there, and most ids have no dot.
+    if !text.as_bytes().contains(&b'.') {
+        return None;
+    }
     let host = text.trim_prefix("https://").split(['/', ':']).next()?;
     let labels = host
         .strip_suffix(".amazonaws.com")

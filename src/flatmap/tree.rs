@@ -81,12 +81,11 @@ impl<'f> Branch<'f> {
 
     /// The value of `#` or `%`. They sort before digits and letters, so they are found at once.
     pub fn counter(&self, sign: &str) -> Option<&'f str> {
-        for (key, value) in self.leaves() {
-            if key.as_bytes().first() > Some(&b'%') {
-                break;
-            }
-            if key == sign {
-                return Some(value);
+        for entry in self.entries {
+            match &entry.key.as_bytes()[self.offset..] {
+                [first, ..] if *first > b'%' => break,
+                [only] if sign.as_bytes() == [*only] => return Some(&entry.value),
+                _ => {}
             }
         }
         None
