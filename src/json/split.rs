@@ -18,9 +18,19 @@ const SPACE: [char; 4] = [' ', '\n', '\r', '\t'];
 
 /// A document, taken apart at one list or object.
 pub struct Split<T> {
-    pub elements: Vec<T>,
+    /// Its elements, as the threads parsed them.
+    pub pieces: Vec<Vec<T>>,
     /// The text with that list or object empty.
     pub outline: String,
+}
+
+/// The elements of all pieces, in one list.
+pub fn joined<T>(pieces: Vec<Vec<T>>) -> Vec<T> {
+    let mut elements = Vec::with_capacity(pieces.iter().map(Vec::len).sum());
+    for mut piece in pieces {
+        elements.append(&mut piece);
+    }
+    elements
 }
 
 /// What was at the start of a text, and the text that follows it.
@@ -98,19 +108,17 @@ impl<'a, T: Send> Container<'a, T> {
         let pieces =
             crate::parallel::map_tasks(ranges.clone(), |range| self.piece(text.get(range)?));
 
-        let count = pieces
-            .iter()
-            .flatten()
-            .map(|piece| piece.elements.len())
-            .sum();
-        let mut elements = Vec::with_capacity(count);
+        let mut proven = Vec::with_capacity(pieces.len());
         for (piece, range) in pieces.into_iter().zip(ranges) {
             let piece = piece?;
-            elements.extend(piece.elements);
+            proven.push(piece.elements);
             if piece.rest.starts_with(self.closing) {
                 let closing = range.end - piece.rest.len();
                 let outline = [&text[..inside], &text[closing..]].concat();
-                return Some(Split { elements, outline });
+                return Some(Split {
+                    pieces: proven,
+                    outline,
+                });
             }
             if !piece.rest.is_empty() {
                 return None;
@@ -186,7 +194,7 @@ fn guess_bounds(text: &str, inside: usize) -> Option<Vec<usize>> {
 mod tests {
     use serde_json::{Value, json};
 
-    use super::{list, object};
+    use super::{joined, list, object};
 
     fn document() -> String {
         let items: Vec<_> = (0..30_000)
@@ -201,7 +209,7 @@ mod tests {
             let split = list::<Value>(&text, "items", |_| None).unwrap();
             let mut whole: Value = serde_json::from_str(&split.outline).unwrap();
             assert_eq!(whole["items"], json!([]));
-            whole["items"] = split.elements.into();
+            whole["items"] = joined(split.pieces).into();
             assert!(whole == serde_json::from_str::<Value>(&text).unwrap());
         }
     }
@@ -234,7 +242,7 @@ mod tests {
         let split = object::<Value>(&text, "items").unwrap();
         let mut whole: Value = serde_json::from_str(&split.outline).unwrap();
         assert_eq!(whole["items"], json!({}));
-        whole["items"] = split.elements.into_iter().collect();
+        whole["items"] = joined(split.pieces).into_iter().collect();
         assert!(whole == serde_json::from_str::<Value>(&text).unwrap());
     }
 
@@ -255,7 +263,7 @@ mod tests {
             let (element, rest) = super::value::<Value>(text)?;
             Some((json!(element.get("large").is_some()), rest))
         });
-        let elements = split.unwrap().elements.into_iter();
+        let elements = joined(split.unwrap().pieces).into_iter();
         let offered: Vec<_> = elements.map(|element| element == true).collect();
         assert_eq!(offered, [false, true, false, false, true, true]);
     }

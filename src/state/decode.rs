@@ -139,12 +139,12 @@ fn parse_in_pieces<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Option<D
     let parse_outline = |text| serde_json::from_str::<Document>(outline.get_or_init(|| text)).ok();
     if let Some(modules) = split::list(text, "modules", legacy::large_module) {
         let mut document = parse_outline(modules.outline)?;
-        document.modules = modules.elements;
+        document.modules = split::joined(modules.pieces);
         return Some(document);
     }
     let resources = split::list(text, "resources", |_| None)?;
     let mut document = parse_outline(resources.outline)?;
-    document.resources = resources.elements;
+    document.resources = split::joined(resources.pieces);
     Some(document)
 }
 

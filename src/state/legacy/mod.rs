@@ -35,6 +35,9 @@ pub(super) struct Module<'a> {
     unknown_fields: Vec<(String, String)>,
 }
 
+/// An entry of a module's `resources`, with its key.
+type Entry<'a> = (Text<'a>, Option<Resource<'a>>);
+
 impl<'a> TryFrom<StoredModule<'a>> for Module<'a> {
     type Error = ReadError;
 
@@ -47,31 +50,11 @@ impl<'a> TryFrom<StoredModule<'a>> for Module<'a> {
             has_path: !stored.path.is_empty(),
             outputs,
             depends_on: texts(stored.depends_on),
-            objects: Vec::with_capacity(resources.len()),
+            objects: Vec::new(),
             unknown_fields: Vec::new(),
         };
         module.note_unknown_fields(stored.rest, || path.as_str().to_owned());
-        // Most resources of a module share a few configurations.
-        let mut providers = foldhash::HashMap::<ProviderSpelling, Arc<ProviderConfig>>::default();
-        for (key, entry) in resources {
-            let entry = entry.unwrap_or_default();
-            let address = resource::address(&path, &key, &entry.resource_type.0);
-            let resource_type = &address.resource_type;
-            let spelling = ProviderSpelling {
-                stored: entry.provider.0.clone(),
-                implied: resource::slice(resource_type, 0..implied(resource_type).len()),
-            };
-            let parse = || {
-                Arc::new(ProviderConfig::parse(
-                    &entry.provider.0,
-                    &path,
-                    resource_type,
-                ))
-            };
-            let provider = providers.entry(spelling).or_insert_with(parse).clone();
-            resource::read(&mut module, address, provider, entry)?;
-        }
-        Ok(module)
+        module.with_entries(vec![resources])
     }
 }
 
@@ -83,7 +66,29 @@ struct ProviderSpelling<'a> {
     implied: Text<'a>,
 }
 
-impl Module<'_> {
+impl<'a> Module<'a> {
+    /// Adds the objects of some entries, which come in the pieces that they were parsed in.
+    fn with_entries(mut self, pieces: Vec<Vec<Entry<'a>>>) -> Result<Self, ReadError> {
+        self.objects
+            .reserve_exact(pieces.iter().map(Vec::len).sum());
+        // Most resources of a module share a few configurations.
+        let mut providers = foldhash::HashMap::<ProviderSpelling, Arc<ProviderConfig>>::default();
+        for (key, entry) in pieces.into_iter().flatten() {
+            let entry = entry.unwrap_or_default();
+            let address = resource::address(&self.path, &key, &entry.resource_type.0);
+            let resource_type = &address.resource_type;
+            let spelling = ProviderSpelling {
+                stored: entry.provider.0.clone(),
+                implied: resource::slice(resource_type, 0..implied(resource_type).len()),
+            };
+            let parse =
+                || ProviderConfig::parse(&entry.provider.0, &self.path, resource_type).into();
+            let provider = providers.entry(spelling).or_insert_with(parse).clone();
+            resource::read(&mut self, address, provider, entry)?;
+        }
+        Ok(self)
+    }
+
     fn note_unknown_fields(&mut self, fields: Fields, place: impl Fn() -> String) {
         for (name, value) in fields {
             if !value.is_blank() {
@@ -118,13 +123,14 @@ pub(super) fn large_module(text: &str) -> split::Parsed<'_, ReadModule<'_>> {
     let stored = StoredModule {
         path: owned_strings(outline.path),
         outputs: Members(owned_fields(outline.outputs.0)),
-        resources: Members(resources.elements),
+        resources: Members::default(),
         depends_on: owned_strings(outline.depends_on),
         rest: owned_fields(outline.rest),
     };
     // The outline ends as the text does.
     let rest = &text[text.len() - rest.len()..];
-    Some((ReadModule(stored.try_into()), rest))
+    let module = Module::try_from(stored).and_then(|module| module.with_entries(resources.pieces));
+    Some((ReadModule(module), rest))
 }
 
 fn owned_strings(strings: Vec<Str>) -> Vec<Str<'static>> {
