@@ -99,6 +99,18 @@ pub(crate) fn both_tasks<A: Send, B: Send>(
     both(usize::MAX, first, second)
 }
 
+/// The lists that tasks have made, as one. The first may hold nearly all, so it is not copied.
+pub(crate) fn joined<T>(lists: Vec<Vec<T>>) -> Vec<T> {
+    let count: usize = lists.iter().map(Vec::len).sum();
+    let mut lists = lists.into_iter();
+    let mut all = lists.next().unwrap_or_default();
+    all.reserve_exact(count - all.len());
+    for mut list in lists {
+        all.append(&mut list);
+    }
+    all
+}
+
 /// A stable sort.
 pub(crate) fn sort_by<T: Send>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering + Sync) {
     const WORTH_SHARING: usize = 4096;

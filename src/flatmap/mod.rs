@@ -9,7 +9,7 @@ pub(crate) use tree::{Branch, Node, Shape};
 
 use self::thin_cow::ThinCow;
 use crate::json::read::{Members, Str, sort_members};
-use crate::json::{Text, compare, is_equal};
+use crate::json::{Text, is_equal, names};
 use crate::limits::MAX_KEY_DEPTH;
 
 /// What old releases wrote, by mistake, for a value that was not known yet.
@@ -62,7 +62,7 @@ impl<'a> FlatMap<'a> {
     }
 
     fn position(&self, key: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|entry| compare(&entry.key, key))
+        names::search(&self.0, key, |entry| &entry.key)
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {

@@ -24,15 +24,6 @@ pub struct Split<T> {
     pub outline: String,
 }
 
-/// The elements of all pieces, in one list.
-pub fn joined<T>(pieces: Vec<Vec<T>>) -> Vec<T> {
-    let mut elements = Vec::with_capacity(pieces.iter().map(Vec::len).sum());
-    for mut piece in pieces {
-        elements.append(&mut piece);
-    }
-    elements
-}
-
 /// What was at the start of a text, and the text that follows it.
 pub type Parsed<'a, T> = Option<(T, &'a str)>;
 
@@ -194,7 +185,8 @@ fn guess_bounds(text: &str, inside: usize) -> Option<Vec<usize>> {
 mod tests {
     use serde_json::{Value, json};
 
-    use super::{joined, list, object};
+    use super::{list, object};
+    use crate::parallel::joined;
 
     fn document() -> String {
         let items: Vec<_> = (0..30_000)

@@ -10,6 +10,7 @@ use crate::json::read::{self, JsonError, Members, Str};
 use crate::json::record::{record, respell_fields};
 use crate::json::{Value, split};
 use crate::limits::MAX_BYTES;
+use crate::parallel;
 
 /// Bytes as text: UTF-8, or what a byte-order mark says.
 pub(crate) fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
@@ -139,12 +140,12 @@ fn parse_in_pieces<'a>(text: &'a str, outline: &'a OnceCell<String>) -> Option<D
     let parse_outline = |text| serde_json::from_str::<Document>(outline.get_or_init(|| text)).ok();
     if let Some(modules) = split::list(text, "modules", legacy::large_module) {
         let mut document = parse_outline(modules.outline)?;
-        document.modules = split::joined(modules.pieces);
+        document.modules = parallel::joined(modules.pieces);
         return Some(document);
     }
     let resources = split::list(text, "resources", |_| None)?;
     let mut document = parse_outline(resources.outline)?;
-    document.resources = split::joined(resources.pieces);
+    document.resources = parallel::joined(resources.pieces);
     Some(document)
 }
 

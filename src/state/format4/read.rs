@@ -66,11 +66,7 @@ pub(in crate::state) fn read<'a>(
     let runs = resources.chunks_mut(parallel::RUN).collect();
     let runs = parallel::map_tasks(runs, take_objects);
     drop(resources);
-    let count = runs.iter().flatten().map(Vec::len).sum();
-    state.objects.reserve_exact(count);
-    for run in runs {
-        state.objects.append(&mut run?);
-    }
+    state.objects = parallel::joined(runs.into_iter().collect::<Result<_, _>>()?);
     Ok(())
 }
 

@@ -152,16 +152,7 @@ pub(super) fn read<'a>(
     let take_objects = |module: &mut Module<'a>| std::mem::take(&mut module.objects);
     let lists: Vec<_> = modules.iter_mut().map(take_objects).collect();
     let count = lists.iter().map(Vec::len).sum();
-    let gather = || {
-        let mut lists = lists.into_iter();
-        // The root may hold nearly all of them, which then need no copy.
-        let mut objects = lists.next().unwrap_or_default();
-        objects.reserve_exact(count - objects.len());
-        for mut list in lists {
-            objects.append(&mut list);
-        }
-        objects
-    };
+    let gather = || parallel::joined(lists);
     let (objects, result) = parallel::both(count, gather, || read_modules(state, modules));
     state.objects = objects;
     result
