@@ -130,7 +130,7 @@ pub(crate) struct Object<'a> {
     pub meta: Fields<'a>,
     /// References relative to the module, as releases up to 0.12.13 stored them.
     pub depends_on: Vec<Text<'a>>,
-    /// Absolute resource addresses.
+    /// Absolute resource addresses, as later releases stored them.
     pub dependencies: Vec<Arc<str>>,
     pub extras: Option<Box<InstanceExtras<'a>>>,
 }

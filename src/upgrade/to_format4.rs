@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::address::Links;
 use super::configure::{Setup, splits};
 use super::instance::Context;
 use super::pipeline::{InstanceResult, inspect_instance, upgrade_instance};
@@ -14,7 +15,7 @@ use crate::json::Value;
 use crate::parallel;
 use crate::provider::StateIndex;
 use crate::report::{ObjectReport, Outcome};
-use crate::state::format4::{self, Run};
+use crate::state::format4::{self, Body, Run};
 use crate::state::{Address, Object, State};
 
 /// 0.12 would load the file but silently drop every resource. This version makes it refuse.
@@ -49,7 +50,6 @@ pub(super) fn run(
             catalog
         },
     );
-    links.store_in(&mut state.objects);
     let setup = set_up(&state.objects, &forgotten, options, progress);
     outputs::run(state, setup.as_ref(), options, progress);
     leftovers::leave_out(state, &mut progress.log);
@@ -68,7 +68,7 @@ pub(super) fn run(
         || address::check(objects, options),
         || {
             parallel::in_runs(objects.len(), |range| {
-                upgrade_run(objects, range, &catalog, &context)
+                upgrade_run(objects, range, &catalog, &links, &context)
             })
         },
     );
@@ -80,7 +80,11 @@ pub(super) fn run(
         parts.push(run.text);
         results.push(run.results);
     }
-    parallel::both(objects.len(), || progress.add(results), || drop(index));
+    parallel::both(
+        objects.len(),
+        || progress.add(results),
+        || drop((index, links)),
+    );
     parts.push(format4::tail(state).into());
     outdated::report(&catalog, &mut progress.log);
     if let Some(setup) = setup {
@@ -182,17 +186,15 @@ fn upgrade_run(
     objects: &[Object],
     range: Range<usize>,
     catalog: &Catalog,
+    links: &Links,
     context: &Context,
 ) -> UpgradedRun {
     let mut run = Run::new(objects, range.start);
     let mut results = Vec::with_capacity(range.len());
     for at in range {
-        results.push(upgrade_instance(
-            &objects[at],
-            catalog.info(at),
-            context,
-            |body| run.push(body),
-        ));
+        let object = &objects[at];
+        let write = |body: &Body| run.push(body, &links.dependencies(at, object));
+        results.push(upgrade_instance(object, catalog.info(at), context, write));
     }
     UpgradedRun {
         text: Part::of_state(&run.finish(), objects.len()),

@@ -95,12 +95,12 @@ impl<'s, 'a> Run<'s, 'a> {
     }
 
     /// Writes the next object.
-    pub fn push(&mut self, body: &Body) {
+    pub fn push(&mut self, body: &Body, dependencies: &[&str]) {
         let object = &self.objects[self.next];
         if !continues_resource(self.objects, self.next) {
             open_resource(self.out.item(), object);
         }
-        write_instance(self.out.item(), object, body);
+        write_instance(self.out.item(), object, body, dependencies);
         self.next += 1;
         if !continues_resource(self.objects, self.next) {
             close_resource(&mut self.out, object);
@@ -152,7 +152,7 @@ fn open_resource(out: &mut Writer, object: &Object) {
     out.key("instances").open('[');
 }
 
-fn write_instance(out: &mut Writer, object: &Object, body: &Body) {
+fn write_instance(out: &mut Writer, object: &Object, body: &Body, dependencies: &[&str]) {
     let rest = object.instance_rest();
     out.open('{');
     if object.address.key != Key::None {
@@ -189,9 +189,9 @@ fn write_instance(out: &mut Writer, object: &Object, body: &Body) {
         let meta = Value::Object(object.meta.clone()).to_string();
         out.key("private").string(&BASE64_STANDARD.encode(meta));
     }
-    if !object.dependencies.is_empty() {
-        let dependencies = object.dependencies.iter().map(|entry| &**entry);
-        out.key("dependencies").strings(dependencies);
+    if !dependencies.is_empty() {
+        out.key("dependencies")
+            .strings(dependencies.iter().copied());
     }
     for (name, value) in rest {
         if !BEFORE_DEPENDENCIES.contains(&&**name) {

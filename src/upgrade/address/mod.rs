@@ -8,7 +8,7 @@ mod providers;
 mod targets;
 mod types;
 
-pub(super) use dependencies::link;
+pub(super) use dependencies::{Links, link};
 pub(super) use providers::source_of;
 
 use super::Options;

@@ -1,12 +1,14 @@
 //! `depends_on` becomes `dependencies`: absolute addresses of resources that exist, with no cycle.
 
 mod index;
+mod links;
 mod renames;
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
-use std::sync::{Arc, OnceLock};
+use std::iter::repeat_n;
+use std::sync::Arc;
 
+pub(in crate::upgrade) use links::Links;
 pub(super) use renames::follow_renames;
 
 use self::index::{Id, Index};
@@ -14,29 +16,6 @@ use crate::diagnostics::{Code, Diagnostic, Part, StateChange, StateLog, message}
 use crate::limits::MAX_MODULE_DEPENDENCIES;
 use crate::parallel;
 use crate::state::{Address, Object};
-
-/// The `dependencies` of one object.
-type Dependencies = Vec<Arc<str>>;
-
-/// What `depends_on` comes to, for each object in order. It is empty if no object has any.
-#[derive(Default)]
-pub(in crate::upgrade) struct Links {
-    runs: Vec<Vec<Dependencies>>,
-}
-
-impl Links {
-    /// Gives each object its `dependencies`.
-    pub fn store_in(self, objects: &mut [Object]) {
-        for (object, list) in objects.iter_mut().zip(self.runs.into_iter().flatten()) {
-            if object.dependencies.is_empty() {
-                object.dependencies = list;
-            } else {
-                let all: BTreeSet<_> = object.dependencies.drain(..).chain(list).collect();
-                object.dependencies = all.into_iter().collect();
-            }
-        }
-    }
-}
 
 /// The objects must be in order. They are only read, so that other work can go on meanwhile.
 pub(in crate::upgrade) fn link(objects: &[Object], log: &mut StateLog) -> Links {
@@ -48,34 +27,39 @@ pub(in crate::upgrade) fn link(objects: &[Object], log: &mut StateLog) -> Links 
     let mut edges = resolve(&index, log);
     break_cycles(&mut edges, &index, log);
 
-    // Each address is spelled once, and only if something depends on it.
-    let names = vec![OnceLock::new(); edges.len()];
-    let name = |&id: &Id| {
-        let name = names[id as usize].get_or_init(|| spelled(index.address(id)));
-        name.clone()
-    };
-    let spell = |ids: &[Id]| {
-        let mut list: Dependencies = ids.iter().map(name).collect();
-        list.sort_unstable();
-        list.dedup();
-        list
-    };
-    let runs = parallel::in_runs(edges.len(), |ids| {
-        let mut lists = Vec::with_capacity(ids.len());
-        for id in ids {
-            let resource = index.resources[id];
-            for alike in resource.chunk_by(depend_alike) {
-                let list = if alike.len() == resource.len() {
-                    spell(&edges[id])
-                } else {
-                    spell(&own_edges(&index, &alike[..1], &edges[id]))
-                };
-                lists.extend(std::iter::repeat_n(list, alike.len()));
-            }
-        }
-        lists
+    // The objects of a resource nearly always share its list. The others get lists of their own.
+    let own_lists = parallel::map(edges.len(), |id| {
+        lists_apart(&index, index.resources[id], &edges[id])
     });
-    Links { runs }
+    let mut lists = edges;
+    let mut list_of_object = Vec::with_capacity(objects.len());
+    for (id, own_lists) in own_lists.into_iter().enumerate() {
+        if own_lists.is_empty() {
+            list_of_object.extend(repeat_n(id, index.resources[id].len()));
+        }
+        for own in own_lists {
+            list_of_object.extend(repeat_n(lists.len(), own.objects));
+            lists.push(own.edges);
+        }
+    }
+    Links::new(&index, lists, list_of_object)
+}
+
+/// What some consecutive objects of a resource depend on.
+struct OwnList {
+    objects: usize,
+    edges: Vec<Id>,
+}
+
+/// A list for each run of a resource's objects that depend alike, or none if they all do.
+fn lists_apart<'s>(index: &Index<'s, '_>, resource: &'s [Object], edges: &[Id]) -> Vec<OwnList> {
+    let runs = resource.chunk_by(depend_alike);
+    runs.filter(|alike| alike.len() < resource.len())
+        .map(|alike| OwnList {
+            objects: alike.len(),
+            edges: own_edges(index, &alike[..1], edges),
+        })
+        .collect()
 }
 
 fn depend_alike(first: &Object, next: &Object) -> bool {
@@ -178,13 +162,17 @@ fn break_cycles(edges: &mut [Vec<Id>], index: &Index, log: &mut StateLog) {
 
 /// The address as `dependencies` spells it: with no instance keys.
 fn spelled(address: &Address) -> Arc<str> {
+    let mut text = String::new();
+    spell(address, &mut text);
+    text.into()
+}
+
+fn spell(address: &Address, out: &mut String) {
     let resource = Address {
         module: address.module.unkeyed(),
         ..address.resource()
     };
-    let mut text = String::with_capacity(128);
-    let _ = write!(text, "{resource}");
-    text.into()
+    let _ = write!(out, "{resource}");
 }
 
 fn dropped<S: AsRef<str>>(why: &'static str, entries: &[S]) -> Diagnostic {
