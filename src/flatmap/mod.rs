@@ -1,16 +1,13 @@
 //! The flat attribute map of old states: `tags.%`, `tags.Name`, `ingress.#`, `ingress.<hash>.port`.
 
+mod read;
 mod thin_cow;
 mod tree;
-
-use serde::de::{Deserialize, Deserializer, Error};
 
 pub(crate) use tree::{Branch, Node, Shape};
 
 use self::thin_cow::ThinCow;
-use crate::json::read::{Members, Str, sort_members};
 use crate::json::{Text, is_equal, names};
-use crate::limits::MAX_KEY_DEPTH;
 
 /// What old releases wrote, by mistake, for a value that was not known yet.
 pub(crate) const UNKNOWN: &str = "74D93920-ED26-11E3-AC10-0800200C9A66";
@@ -40,27 +37,6 @@ impl<'a> Entry<'a> {
 pub(crate) struct FlatMap<'a>(Vec<Entry<'a>>);
 
 impl<'a> FlatMap<'a> {
-    pub fn new<V: Into<Text<'a>> + PartialEq>(
-        mut members: Vec<(Text<'a>, V)>,
-    ) -> Result<Self, String> {
-        let too_deep =
-            |key: &str| key.len() >= MAX_KEY_DEPTH && key.matches('.').count() >= MAX_KEY_DEPTH;
-        if members.iter().any(|(key, _)| too_deep(key)) {
-            return Err(format!(
-                "a key has more than the limit of {MAX_KEY_DEPTH} dot-separated parts"
-            ));
-        }
-        sort_members(&mut members)?;
-        // Maps are most of a state's memory, so each gets a place of its exact size.
-        let mut entries = Vec::with_capacity(members.len());
-        entries.extend(
-            members
-                .into_iter()
-                .map(|(key, value)| Entry::new(key, value)),
-        );
-        Ok(Self(entries))
-    }
-
     fn position(&self, key: &str) -> Result<usize, usize> {
         names::search(&self.0, key, |entry| &entry.key)
     }
@@ -129,12 +105,6 @@ impl<'a> FlatMap<'a> {
 
     pub fn root(&self) -> Branch<'_> {
         Branch::root(&self.0)
-    }
-}
-
-impl<'a> Deserialize<'a> for FlatMap<'a> {
-    fn deserialize<D: Deserializer<'a>>(input: D) -> Result<Self, D::Error> {
-        Self::new(Members::<Str>::deserialize(input)?.0).map_err(D::Error::custom)
     }
 }
 

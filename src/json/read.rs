@@ -98,15 +98,25 @@ impl<'a, V: Deserialize<'a>> Deserialize<'a> for Members<'a, V> {
 
 /// Sorts members by name. A name given twice must have one value: taking either would be a guess.
 pub fn sort_members<V: PartialEq>(members: &mut Vec<(Text, V)>) -> Result<(), String> {
-    if members.is_sorted_by(|(first, _), (next, _)| compare(first, next).is_lt()) {
+    sort_by_name(members, |(name, _)| name)
+}
+
+/// The same for members of any type.
+#[inline]
+pub(crate) fn sort_by_name<T: PartialEq>(
+    members: &mut Vec<T>,
+    name_of: impl Fn(&T) -> &str,
+) -> Result<(), String> {
+    if members.is_sorted_by(|first, next| compare(name_of(first), name_of(next)).is_lt()) {
         return Ok(());
     }
-    members.sort_by(|(first, _), (next, _)| first.cmp(next));
+    members.sort_by(|first, next| name_of(first).cmp(name_of(next)));
     members.dedup();
-    for [(first, _), (next, _)] in members.array_windows() {
-        if first == next {
+    for [first, next] in members.array_windows() {
+        let name = name_of(first);
+        if name == name_of(next) {
             return Err(format!(
-                "the key {first:?} is given twice, with different values"
+                "the key {name:?} is given twice, with different values"
             ));
         }
     }
