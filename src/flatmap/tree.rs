@@ -156,6 +156,12 @@ impl<'f> Branch<'f> {
         self.children().next().is_none()
     }
 
+    /// Whether its one key is this counter, and that says 0.
+    #[inline]
+    pub fn is_only_a_count_of_none(&self, sign: &str) -> bool {
+        matches!(self.entries, [only] if *only.value == *"0" && only.key[self.offset..] == *sign)
+    }
+
     pub fn has_counter(&self) -> bool {
         self.counter("#").or(self.counter("%")).is_some()
     }

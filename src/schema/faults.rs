@@ -1,6 +1,7 @@
 //! What is wrong in a flat map: counters that disagree, and values that no provider can read.
 
 use super::Type;
+use super::finder::FieldFinder;
 use super::typing::{Layout, is_list_of_blocks, is_one_empty_block, layout};
 use crate::flatmap::{Branch, FlatMap, Node, Shape, UNKNOWN, is_set};
 
@@ -47,13 +48,16 @@ pub(crate) fn faults(flat: &FlatMap, body: Option<&Type>, format: u8) -> Vec<(St
 
 impl Survey {
     fn fields(&mut self, block: Branch, ty: Option<&Type>) {
+        let fields = ty.map_or_default(Type::fields);
+        let mut finder = FieldFinder::new(fields);
         for (name, node) in block.children() {
             // Most values are sound strings, and need no look at the schema.
             if matches!(node, Node::Leaf(text) if is_set(text)) {
+                finder.skip();
                 continue;
             }
-            let field = ty.and_then(|ty| ty.field(name));
-            self.node(block, name, node, field.map(|field| &field.ty));
+            let ty = finder.position(name).map(|position| &fields[position].ty);
+            self.node(block, name, node, ty);
         }
     }
 
@@ -73,6 +77,9 @@ impl Survey {
 
     fn branch(&mut self, name: &str, branch: Branch, ty: Option<&Type>) {
         match ty {
+            // Half of all collections are empty.
+            Some(Type::List(_) | Type::Set(_)) if branch.is_only_a_count_of_none("#") => {}
+            Some(Type::Map(_)) if branch.is_only_a_count_of_none("%") => {}
             Some(Type::Object(_)) => self.fields(branch, ty),
             Some(Type::Map(element)) if !is_list_of_blocks(branch) => {
                 self.map(branch, Some(element))

@@ -3,6 +3,7 @@
 pub(crate) mod convert;
 mod equality;
 pub(crate) mod faults;
+mod finder;
 pub(crate) mod flatten;
 mod infer;
 mod scalar;

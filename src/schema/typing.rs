@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::finder::FieldFinder;
 use super::{Field, Type, infer, parse_bool, plain_number, set_order};
 use crate::flatmap::{Branch, FlatMap, Node, Shape, is_count};
-use crate::json::{Fields, Value, is_equal, names};
+use crate::json::{Fields, Value};
 use crate::state::literal_type;
 
 /// A stored value that its attribute's type cannot hold.
@@ -110,13 +111,12 @@ fn object<'f>(branch: Branch<'f>, fields: &'f [Field]) -> Typed<'f> {
             .map(|field| ((&*field.name).into(), field.absent())),
     );
     let mut unnamed = Vec::new();
-    let mut next = 0;
+    let mut finder = FieldFinder::new(fields);
     for (name, node) in branch.children() {
-        let Some(position) = position_of(name, fields, next) else {
+        let Some(position) = finder.position(name) else {
             unnamed.push((name, node));
             continue;
         };
-        next = position + 1;
         let typed = value(branch, name, node, &fields[position].ty)?;
         // A path with both a value and keys under it: only one of them can fit.
         if !typed.is_null() {
@@ -131,17 +131,6 @@ fn object<'f>(branch: Branch<'f>, fields: &'f [Field]) -> Typed<'f> {
         members.sort_by(|(first, _), (next, _)| first.cmp(next));
     }
     Ok(Value::Object(members))
-}
-
-/// Keys and fields are in nearly the same order, so the field is first looked for from `likely` on.
-#[inline]
-fn position_of(name: &str, fields: &[Field], likely: usize) -> Option<usize> {
-    const LOOK_AHEAD: usize = 8;
-    let mut ahead = fields[likely..].iter().take(LOOK_AHEAD);
-    match ahead.position(|field| is_equal(&field.name, name)) {
-        Some(distance) => Some(likely + distance),
-        None => names::position(fields, name, |field| &field.name),
-    }
 }
 
 /// Keeps what the schema does not name. Where a name has both a value and keys under it, those keep their dots.
@@ -161,6 +150,9 @@ fn keep_unnamed<'f>(block: Branch<'f>, name: &'f str, node: Node<'f>, members: &
 
 fn sequence<'f>(branch: Branch<'f>, ty: &'f Type, element: &'f Type) -> Typed<'f> {
     let mut items = Vec::new();
+    if branch.is_only_a_count_of_none("#") {
+        return Ok(Value::List(items));
+    }
     match layout(branch, ty) {
         Layout::Foreign => return misfit(branch.path().to_owned(), ty),
         Layout::OneBlock => items.push(object(branch, element.fields())?),
