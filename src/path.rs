@@ -84,6 +84,15 @@ impl<'a> AttributePath<'a> {
         }
     }
 
+    /// As [`Self::child`], for a name from a table, which at the top level needs no copy.
+    pub fn attribute(&self, name: &'static str) -> AttributePath<'static> {
+        if self.is_root() {
+            name.into()
+        } else {
+            self.child(name)
+        }
+    }
+
     /// The path of an element of this list.
     pub fn element(&self, index: usize) -> AttributePath<'static> {
         self.child(&index.to_string())

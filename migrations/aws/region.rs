@@ -70,7 +70,7 @@ pub(super) fn fill(object: &mut Settling) {
 }
 
 fn find(object: &Settling) -> Option<(String, &'static str)> {
-    if let Some(region) = own_region(|name| object.text(name)) {
+    if let Some(region) = own_region(|name| object.top(name)) {
         return Some((
             region.to_owned(),
             "taken from the object's own ARN, zone or host name",
@@ -90,19 +90,16 @@ fn find(object: &Settling) -> Option<(String, &'static str)> {
 }
 
 fn of_neighbours(object: &Settling) -> Option<String> {
-    let own_id = object.text("id");
+    let own_id = object.top("id");
     let is_neighbour_itself = ["vpc-", "subnet-", "sg-", "rtb-"]
         .iter()
         .any(|prefix| own_id.starts_with(prefix));
-    let mut ids: Vec<_> = NEIGHBOURS.iter().map(|name| object.text(name)).collect();
-    if is_neighbour_itself {
-        ids.push(own_id);
-    }
-    ids.retain(|id| !id.is_empty());
+    let named = NEIGHBOURS.iter().map(|name| object.top(name));
+    let ids = named.chain(is_neighbour_itself.then_some(own_id));
 
     // Old route tables and security groups show no region themselves, but they name their VPC.
     let region_of_vpc = |id| look_up(object, &look_up(object, &vpc_key(id))?);
-    ids.iter()
+    ids.filter(|id| !id.is_empty())
         .find_map(|id| look_up(object, id).or_else(|| region_of_vpc(id)))
 }
 

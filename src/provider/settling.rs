@@ -117,6 +117,11 @@ impl<'v> Settling<'_, 'v> {
         self.get(path).as_str().unwrap_or_default()
     }
 
+    /// The string at the top level that has this name, or `""`.
+    pub fn top(&self, name: &str) -> &str {
+        self.value.get(name).as_str().unwrap_or_default()
+    }
+
     /// Whether an attribute may get a change that is safe only from a major release on. Where
     /// nobody knows yet, the report says so.
     pub fn is_ready(&mut self, path: &str, safe_since: u64) -> bool {
@@ -136,7 +141,7 @@ impl<'v> Settling<'_, 'v> {
     pub fn lacks_steering(&self, name: &str) -> bool {
         self.rules
             .is_some_and(|rules| rules.steering.contains(&name))
-            && self.get(name).is_blank()
+            && self.value.get(name).is_blank()
             && self.is_open(name)
     }
 

@@ -25,10 +25,10 @@ fn check_block(instance: &mut Instance, block: &Value, path: &AttributePath, rul
     for (name, rule) in &rules.attributes {
         let diagnostic = match rule {
             SettleRule::Required if is_absent(block.get(name)) => {
-                missing(instance, block.get(name), path.child(name))
+                missing(instance, block.get(name), path.attribute(name))
             }
             SettleRule::Changed(changed) if is_concerned(block.get(name), changed) => {
-                changed_default(instance, block.get(name), path.child(name), changed)
+                changed_default(instance, block.get(name), path.attribute(name), changed)
             }
             _ => None,
         };
@@ -36,7 +36,7 @@ fn check_block(instance: &mut Instance, block: &Value, path: &AttributePath, rul
     }
     for (name, rules) in &rules.nested {
         for (index, inner) in block.get(name).items().iter().enumerate() {
-            check_block(instance, inner, &path.child(name).element(index), rules);
+            check_block(instance, inner, &path.attribute(name).element(index), rules);
         }
     }
 }

@@ -48,7 +48,7 @@ impl<'v> Slot<'_, 'v> {
 
     /// Most rules have nothing to do, so the path is made only when it is needed.
     fn path(&self) -> AttributePath<'static> {
-        self.parent.child(self.name)
+        self.parent.attribute(self.name)
     }
 
     fn edit(&self, value: &Value, exposure: Exposure) -> Edit {
@@ -87,10 +87,10 @@ impl Pass<'_> {
             match block.get_mut(name) {
                 Some(Value::List(items)) => {
                     for (index, item) in items.iter_mut().enumerate() {
-                        self.block(item, &path.child(name).element(index), rules);
+                        self.block(item, &path.attribute(name).element(index), rules);
                     }
                 }
-                Some(single @ Value::Object(_)) => self.block(single, &path.child(name), rules),
+                Some(single @ Value::Object(_)) => self.block(single, &path.attribute(name), rules),
                 _ => {}
             }
         }
