@@ -7,7 +7,7 @@ mod tree;
 pub(crate) use tree::{Branch, Node, Shape};
 
 use self::thin_cow::ThinCow;
-use crate::json::{Text, is_equal, names};
+use crate::json::{Text, names};
 
 /// What old releases wrote, by mistake, for a value that was not known yet.
 pub(crate) const UNKNOWN: &str = "74D93920-ED26-11E3-AC10-0800200C9A66";
@@ -37,24 +37,13 @@ impl<'a> Entry<'a> {
 pub(crate) struct FlatMap<'a>(Vec<Entry<'a>>);
 
 impl<'a> FlatMap<'a> {
-    fn position(&self, key: &str) -> Result<usize, usize> {
-        names::search(&self.0, key, |entry| &entry.key)
-    }
-
     pub fn get(&self, key: &str) -> Option<&str> {
-        // A scan reads only the keys of the right length. A search reads one key at each step,
-        // and in a large state those are seldom in the cache.
-        const WORTH_A_SEARCH: usize = 128;
-        let entry = if self.len() < WORTH_A_SEARCH {
-            self.0.iter().find(|entry| is_equal(&entry.key, key))?
-        } else {
-            &self.0[self.position(key).ok()?]
-        };
-        Some(&entry.value)
+        let position = names::position(&self.0, key, |entry| &entry.key)?;
+        Some(&self.0[position].value)
     }
 
     pub fn insert(&mut self, key: Text<'a>, value: Text<'a>) {
-        match self.position(&key) {
+        match names::search(&self.0, &key, |entry| &entry.key) {
             Ok(position) => self.0[position].value = value.into(),
             Err(position) => self.0.insert(position, Entry::new(key, value)),
         }

@@ -29,16 +29,13 @@ pub(crate) fn search<T>(items: &[T], name: &str, name_of: fn(&T) -> &str) -> Res
 /// As [`search`], but faster, since it need not say where a missing name would go.
 #[inline]
 pub(crate) fn position<T>(items: &[T], name: &str, name_of: fn(&T) -> &str) -> Option<usize> {
-    /// More than a resource has attributes. The keys of a larger map may all start alike.
-    const FEW: usize = 128;
-    if items.len() > FEW {
+    // A scan reads only the names of the right length. A search reads one name at each step, and
+    // in a large state those are seldom in the cache.
+    const WORTH_A_SEARCH: usize = 128;
+    if items.len() >= WORTH_A_SEARCH {
         return search(items, name, name_of).ok();
     }
-    let wanted = first_byte(name);
-    let start = items.partition_point(|item| first_byte(name_of(item)) < wanted);
-    let later = items[start..].iter().map(name_of);
-    let mut alike = later.take_while(|other| first_byte(other) == wanted);
-    Some(start + alike.position(|other| other == name)?)
+    items.iter().position(|item| is_equal(name_of(item), name))
 }
 
 #[cfg(test)]
