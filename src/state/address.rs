@@ -189,7 +189,9 @@ pub struct Address<'a> {
 impl Address<'_> {
     /// Whether both are instances of one resource.
     pub fn same_resource(&self, other: &Address) -> bool {
-        self.name == other.name
+        // Most neighbours differ in a length, which is known without fetching their text.
+        self.resource_type.len() == other.resource_type.len()
+            && self.name == other.name
             && self.resource_type == other.resource_type
             && self.mode == other.mode
             && self.module == other.module
