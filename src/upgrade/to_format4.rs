@@ -183,7 +183,8 @@ fn upgrade_run(
     links: &Links,
     context: &Context,
 ) -> UpgradedRun {
-    let mut run = Run::new(objects, range.start);
+    let start = range.start;
+    let mut run = Run::new(objects, start);
     let mut results = Vec::with_capacity(range.len());
     for at in range {
         let object = &objects[at];
@@ -191,7 +192,7 @@ fn upgrade_run(
         results.push(upgrade_instance(object, catalog.info(at), context, write));
     }
     UpgradedRun {
-        text: Part::of_state(&run.finish(), objects.len()),
+        text: Part::of_state(&run.finish(), start),
         results,
     }
 }
