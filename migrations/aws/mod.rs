@@ -8,6 +8,7 @@ mod region;
 mod rewrites;
 mod scaling;
 mod steps;
+mod waf;
 
 use super::shared::{nothing, set};
 use crate::provider::{Migration, Provider, tables};

@@ -133,6 +133,11 @@ pub(super) const REWRITES: &[Rewrite] = &[
         "turn instance_id into a targets block",
         association_targets,
     ),
+    Rewrite::new(
+        &["aws_wafv2_rule_group", "aws_wafv2_web_acl"],
+        "give the statements of rules the defaults that they gained",
+        super::waf::fill_statements,
+    ),
 ];
 
 /// Releases up to 2.70 take `example.com.` and `example.com` as equal. Later ones replace the object.

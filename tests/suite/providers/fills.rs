@@ -73,3 +73,28 @@ fn a_credential_of_which_only_a_digest_was_stored_is_announced() {
         ["aws_sns_platform_application.x platform_credential"]
     );
 }
+
+#[test]
+fn waf_statements_take_their_gained_defaults_at_any_depth() {
+    let statement = "rule.7.statement.0.rate_based_statement.0";
+    let inner = "scope_down_statement.0.not_statement.0.statement.0.xss_match_statement.0";
+    let stored = json!({
+        format!("{statement}.limit"): "100",
+        format!("{statement}.{inner}.field_to_match.0.body.#"): "1",
+        "rule.8.statement.0.xss_match_statement.0.field_to_match.0.uri_path.#": "1",
+    });
+    let rules = settled("aws_wafv2_web_acl", 0, stored)["rule"].clone();
+    let is_rate_based = |rule: &&Json| rule["statement"][0]["rate_based_statement"][0].is_object();
+    let rate_based = rules
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(is_rate_based)
+        .unwrap();
+    let body = format!("/{}/field_to_match/0/body", inner.replace('.', "/"));
+    assert_values(
+        &rate_based["statement"][0]["rate_based_statement"][0],
+        json!({"/evaluation_window_sec": 300, body: [{"oversize_handling": "CONTINUE"}]}),
+    );
+    assert_eq!(rules.to_string().matches("CONTINUE").count(), 1);
+}
