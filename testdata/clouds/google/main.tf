@@ -109,3 +109,15 @@ resource "google_storage_notification" "uploads" {
   payload_format = "JSON_API_V1"
   topic          = "projects/shop-prod/topics/uploads"
 }
+
+# The cluster has no `state`, which the provider plans as READY.
+
+resource "google_bigtable_instance" "events" {
+  name = "events"
+
+  cluster {
+    cluster_id = "events-a"
+    zone       = "europe-west1-b"
+    num_nodes  = 3
+  }
+}

@@ -98,3 +98,11 @@ fn waf_statements_take_their_gained_defaults_at_any_depth() {
     );
     assert_eq!(rules.to_string().matches("CONTINUE").count(), 1);
 }
+
+#[test]
+fn a_bigtable_cluster_has_the_state_that_the_provider_plans() {
+    let stored =
+        json!({"cluster.#": "1", "cluster.0.cluster_id": "a", "cluster.0.zone": "us-east1-b"});
+    let instance = settled("google_bigtable_instance", 0, stored);
+    assert_eq!(instance["cluster"][0]["state"], "READY");
+}
