@@ -6,7 +6,7 @@ use crate::parallel;
 
 /// The bytes of a state, in the parts that threads wrote them in.
 ///
-/// Most parts of a large state are compressed, so that it is not held whole beside the old one.
+/// Those of a large state are compressed, so that it is not held whole beside the old one.
 #[derive(Clone, Default)]
 pub struct Content<'c>(pub(crate) Vec<Part<'c>>);
 
@@ -66,11 +66,11 @@ impl std::fmt::Debug for Content<'_> {
 }
 
 impl Part<'_> {
-    /// A copy of the part of a state that comes after this many objects.
-    pub fn of_state(text: &str, objects_before: usize) -> Self {
-        /// For so few objects, the memory is not worth the time.
-        const LEFT_PLAIN: usize = 8192;
-        if objects_before < LEFT_PLAIN {
+    /// A copy of a part of a state that has this many objects.
+    pub fn of_state(text: &str, objects: usize) -> Self {
+        /// With fewer objects, the memory is not worth the time.
+        const WORTH_PACKING: usize = 8192;
+        if objects < WORTH_PACKING {
             return text.to_owned().into();
         }
         let bytes = lz4_flex::block::compress(text.as_bytes());

@@ -183,8 +183,7 @@ fn upgrade_run(
     links: &Links,
     context: &Context,
 ) -> UpgradedRun {
-    let start = range.start;
-    let mut run = Run::new(objects, start);
+    let mut run = Run::new(objects, range.start);
     let mut results = Vec::with_capacity(range.len());
     for at in range {
         let object = &objects[at];
@@ -192,7 +191,7 @@ fn upgrade_run(
         results.push(upgrade_instance(object, catalog.info(at), context, write));
     }
     UpgradedRun {
-        text: Part::of_state(&run.finish(), start),
+        text: Part::of_state(&run.finish(), objects.len()),
         results,
     }
 }
