@@ -66,12 +66,16 @@ impl std::fmt::Debug for Content<'_> {
 }
 
 impl Part<'_> {
-    /// A copy of a part of a state that has this many objects.
-    pub fn of_state(text: &str, objects: usize) -> Self {
+    /// A part of a state that has this many objects. The text may have much room to spare.
+    pub fn of_state(text: String, objects: usize) -> Self {
         /// With fewer objects, the memory is not worth the time.
         const WORTH_PACKING: usize = 8192;
+        if objects <= parallel::RUN {
+            // No other run could use the room, so a copy would only touch more memory.
+            return text.into();
+        }
         if objects < WORTH_PACKING {
-            return text.to_owned().into();
+            return text.as_str().to_owned().into();
         }
         let bytes = lz4_flex::block::compress(text.as_bytes());
         Self::Packed {
@@ -105,7 +109,11 @@ mod tests {
     fn packed_parts_give_back_their_text() {
         let long = "{\n  \"a\": \"b\"\n},\n".repeat(10_000);
         let texts = ["", "short", &long];
-        let content = Content(texts.map(|text| Part::of_state(text, usize::MAX)).into());
+        let content = Content(
+            texts
+                .map(|text| Part::of_state(text.into(), usize::MAX))
+                .into(),
+        );
         assert!(
             matches!(&content.0[2], Part::Packed { bytes, .. } if bytes.len() < long.len() / 10)
         );

@@ -191,7 +191,7 @@ fn upgrade_run(
         results.push(upgrade_instance(object, catalog.info(at), context, write));
     }
     UpgradedRun {
-        text: Part::of_state(&run.finish(), objects.len()),
+        text: Part::of_state(run.finish(), objects.len()),
         results,
     }
 }

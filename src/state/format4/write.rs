@@ -107,7 +107,7 @@ impl<'s, 'a> Run<'s, 'a> {
         }
     }
 
-    /// The text. It has much room to spare, so a copy is what should be kept.
+    /// The text, which has much room to spare.
     pub fn finish(self) -> String {
         self.out.finish()
     }
