@@ -4,7 +4,7 @@
 
 use crate::json::Value;
 use crate::path::AttributePath;
-use crate::schema::table::{Section, depth_of, first_word};
+use crate::schema::table::{Section, count_at, depth_of, first_word};
 use crate::schema::{Field, Type};
 
 /// The arguments and nested blocks of one block, in name order.
@@ -158,7 +158,7 @@ impl Section for Arguments {
 }
 
 fn read_block(lines: &mut &[&'static str], depth: usize) -> Option<Arguments> {
-    let mut histories = Vec::<History>::new();
+    let mut histories = Vec::<History>::with_capacity(count_at(lines, depth));
     while let Some(line) = lines.first().filter(|line| depth_of(line) == depth) {
         *lines = &lines[1..];
         let (name, rest) = first_word(&line[depth..]);

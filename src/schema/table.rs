@@ -58,6 +58,13 @@ pub(crate) fn depth_of(line: &str) -> usize {
     line.bytes().take_while(|byte| *byte == b' ').count()
 }
 
+/// How many lines the block at the start has at its own depth.
+pub(crate) fn count_at(lines: &[&str], depth: usize) -> usize {
+    let depths = lines.iter().map(|line| depth_of(line));
+    let of_block = depths.take_while(|other| *other >= depth);
+    of_block.filter(|other| *other == depth).count()
+}
+
 fn lines_of(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
     memchr::memchr_iter(b'\n', text.as_bytes()).map(move |end| {

@@ -9,7 +9,7 @@
 
 use std::fmt::{self, Display};
 
-use super::table::{Section, depth_of};
+use super::table::{Section, count_at, depth_of};
 use super::{Field, Schema, Type};
 
 impl Section for Schema {
@@ -23,7 +23,7 @@ impl Section for Schema {
 }
 
 fn parse_fields(lines: &mut &[&'static str], depth: usize) -> Option<Vec<Field>> {
-    let mut fields = Vec::new();
+    let mut fields = Vec::with_capacity(count_at(lines, depth));
     while let [line, rest @ ..] = *lines
         && depth_of(line) == depth
     {
