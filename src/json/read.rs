@@ -134,15 +134,20 @@ impl<'a> Value<'a> {
         serde_json::from_str(text).map_err(|error| cause(&error))
     }
 
+    /// The same for text that is known to be JSON.
+    pub(crate) fn from_raw(raw: &'a RawValue) -> Result<Self, String> {
+        Self::at_depth(raw, 0)
+    }
+
     // Only a raw value keeps a number's digits, so each level is first split into raw members.
-    fn from_raw(raw: &'a RawValue, depth: usize) -> Result<Self, String> {
+    fn at_depth(raw: &'a RawValue, depth: usize) -> Result<Self, String> {
         if depth > MAX_DEPTH {
             return Err(format!(
                 "a value is nested deeper than the limit of {MAX_DEPTH} levels"
             ));
         }
         let text = raw.get();
-        let inner = |raw| Self::from_raw(raw, depth + 1);
+        let inner = |raw| Self::at_depth(raw, depth + 1);
         Ok(match text.as_bytes() {
             [b'n', ..] => Self::Null,
             [b't' | b'f', ..] => Self::Bool(text == "true"),
@@ -172,7 +177,7 @@ impl<'a> Value<'a> {
 
 impl<'a> Deserialize<'a> for Value<'a> {
     fn deserialize<D: Deserializer<'a>>(input: D) -> Result<Self, D::Error> {
-        Self::from_raw(Deserialize::deserialize(input)?, 0).map_err(D::Error::custom)
+        Self::from_raw(Deserialize::deserialize(input)?).map_err(D::Error::custom)
     }
 }
 

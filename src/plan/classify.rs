@@ -1,8 +1,9 @@
 //! Puts one change of a plan in its class.
 
 use super::Class::{Harmful, Harmless, InPlace, Pending};
+use super::change::Change;
 use super::differences::{Difference, Differences, marks_any};
-use super::document::{Change, ResourceChange};
+use super::document::ResourceChange;
 use super::judge::PlanContext;
 use super::{PlannedChange, remedy};
 use crate::json::Value;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::document::Change;
+use super::change::Change;
 use crate::json::Value;
 use crate::path::AttributePath;
 

@@ -1,11 +1,11 @@
 //! The parts of plan JSON that a verdict needs.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::change::Change;
 use crate::json::Value;
 use crate::json::read::{self, JsonError};
 use crate::provider::Provider;
@@ -74,25 +74,6 @@ pub(super) struct ResourceChange<'a> {
     pub deposed: Option<String>,
     action_reason: Option<String>,
     pub change: Change<'a>,
-}
-
-#[derive(Deserialize)]
-#[serde(bound(deserialize = "'de: 'a, 'a: 'de"))]
-pub(super) struct Change<'a> {
-    pub actions: Vec<Cow<'a, str>>,
-    #[serde(default)]
-    pub before: Value<'a>,
-    #[serde(default)]
-    pub after: Value<'a>,
-    #[serde(default)]
-    pub after_unknown: Value<'a>,
-    #[serde(default)]
-    pub before_sensitive: Value<'a>,
-    #[serde(default)]
-    pub after_sensitive: Value<'a>,
-    #[serde(default)]
-    pub replace_paths: Value<'a>,
-    pub importing: Option<IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]

@@ -3,6 +3,7 @@
 //! A verdict names attributes. It gives a value only in a line for the configuration, and only
 //! one that is no secret.
 
+mod change;
 mod classify;
 mod differences;
 mod document;

@@ -412,3 +412,20 @@ fn what_is_no_plan_is_an_error() {
             .says(cause);
     }
 }
+
+#[test]
+fn the_values_of_a_change_count_even_where_its_actions_come_last() {
+    let verdict = |before: &str| {
+        let change =
+            format!(r#"{{"before": {before}, "after": {{"a": 2}}, "actions": ["update"]}}"#);
+        let entry = format!(r#"{{"address": "a_a.x", "change": {change}}}"#);
+        let start = r#""format_version": "1.2", "planned_values": {}"#;
+        let plan = format!(r#"{{{start}, "resource_changes": [{entry}]}}"#);
+        verify(plan.as_bytes(), None)
+    };
+    assert_eq!(verdict(r#"{"a": 1}"#).unwrap().changes[0].attributes, ["a"]);
+
+    let error = verdict(r#"{"a": 1, "a": 3}"#).unwrap_err().to_string();
+    assert!(error.contains("resource_changes[0].change"), "{error}");
+    assert!(error.contains(r#"the key "a" is given twice"#), "{error}");
+}
