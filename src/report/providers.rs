@@ -38,16 +38,17 @@ impl std::fmt::Display for ProviderUse {
 impl Report {
     /// Fills in `providers`.
     pub(crate) fn list_providers(&mut self, objects: &[Object]) {
-        let mut counts = foldhash::HashMap::<&ProviderConfig, usize>::default();
+        let mut counts = foldhash::HashMap::<*const ProviderConfig, _>::default();
         for run in objects.chunk_by(|first, next| Arc::ptr_eq(&first.provider, &next.provider)) {
-            let existing = run.iter().filter(|object| object.exists);
-            *counts.entry(&run[0].provider).or_default() += existing.count();
+            let provider = &run[0].provider;
+            let (_, count) = counts.entry(Arc::as_ptr(provider)).or_insert((provider, 0));
+            *count += run.iter().filter(|object| object.exists).count();
         }
-        counts.retain(|_, count| *count > 0);
+        counts.retain(|_, (_, count)| *count > 0);
 
         // One configuration can have several spellings.
         let mut uses = BTreeMap::new();
-        for (provider, count) in counts {
+        for (provider, count) in counts.into_values() {
             let address = provider.target().to_string();
             let key = (address.clone(), provider.source());
             let entry = uses.entry(key).or_insert_with(|| ProviderUse {
