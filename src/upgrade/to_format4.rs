@@ -40,14 +40,14 @@ pub(super) fn run(
     splits::adopt(&mut state.objects, options, &mut progress.log);
     address::put_in_order(state, &forgotten, &mut progress.log);
 
-    let (links, (catalog, open_decisions)) = parallel::both(
+    let (links, catalog) = parallel::both(
         state.objects.len(),
         || address::link(&state.objects, &mut progress.log),
         || {
             progress.report.list_providers(&state.objects);
             let catalog = Catalog::new(&state.objects, options.additions());
             progress.redactor.learn(&state.objects, &catalog);
-            (catalog, address::check(&state.objects, options))
+            catalog
         },
     );
     let setup = set_up(&state.objects, &forgotten, options, progress);
@@ -63,9 +63,15 @@ pub(super) fn run(
         setup: setup.as_ref(),
     };
     let objects = &state.objects;
-    let runs = parallel::in_runs(objects.len(), |range| {
-        upgrade_run(objects, range, &catalog, &links, &context)
-    });
+    let (open_decisions, runs) = parallel::both(
+        objects.len(),
+        || address::check(objects, options),
+        || {
+            parallel::in_runs(objects.len(), |range| {
+                upgrade_run(objects, range, &catalog, &links, &context)
+            })
+        },
+    );
     progress.log.diagnostics.extend(open_decisions);
 
     let mut parts = Vec::with_capacity(runs.len() + 2);

@@ -48,8 +48,10 @@ impl Links {
         };
         let linked = self.lists[list].iter().map(|id| self.address(*id));
         let mut all: Vec<_> = stored.chain(linked).collect();
-        all.sort_unstable();
-        all.dedup();
+        if !all.is_sorted_by(|first, next| first < next) {
+            all.sort_unstable();
+            all.dedup();
+        }
         all
     }
 
