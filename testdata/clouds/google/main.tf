@@ -113,7 +113,8 @@ resource "google_storage_notification" "uploads" {
 # The cluster has no `state`, which the provider plans as READY.
 
 resource "google_bigtable_instance" "events" {
-  name = "events"
+  name          = "events"
+  instance_type = "PRODUCTION"
 
   cluster {
     cluster_id = "events-a"
