@@ -26,7 +26,7 @@ static GAINED: [Gained; 2] = [
     },
 ];
 
-/// Gives statements the defaults that they gained after 2.70. Each is what WAF did before it had the setting.
+/// Gives statements the defaults that they gained after 2.70.
 ///
 /// `body = [{}]` becomes `body = [{oversize_handling = "CONTINUE"}]`.
 pub(super) fn fill_statements(object: &mut Settling) {

@@ -77,7 +77,7 @@ impl Survey {
 
     fn branch(&mut self, name: &str, branch: Branch, ty: Option<&Type>) {
         match ty {
-            // Half of all collections are empty.
+            // Many collections are empty, and need no closer look.
             Some(Type::List(_) | Type::Set(_)) if branch.is_only_a_count_of_none("#") => {}
             Some(Type::Map(_)) if branch.is_only_a_count_of_none("%") => {}
             Some(Type::Object(_)) => self.fields(branch, ty),
